@@ -1,0 +1,37 @@
+/** One labelled prompt. */
+export interface Row {
+  /** Unique among the rows and decoys, and recognisable in the user's file: "pair_01/neutral". */
+  id: string;
+  text: string;
+  label: 0 | 1;
+  /** Rows with the same value are never split across folds. A pair's id, for pairs. */
+  group: string;
+  /** The row's other columns, by name. An empty cell is "". */
+  columns: Record<string, string>;
+}
+
+/** A look-alike of the positive prompt of `group` that lacks the property being studied. */
+export interface Decoy {
+  id: string;
+  text: string;
+  group: string;
+}
+
+/** A file that a dataset was read from. */
+export interface SourceFile {
+  path: string;
+  sha256: string;
+}
+
+/** Labelled prompts. For pairs, rows run negative, positive, pair by pair, in the file's order. */
+export interface Dataset {
+  design: "pairs" | "groups" | "rows";
+  rows: Row[];
+  decoys: Decoy[];
+  /** The user's own words for labels 0 and 1. */
+  labels: { negative: string; positive: string };
+  /** The column that was used for each role, such as `{ text: "statement", group: "city" }`. */
+  roles: Record<string, string>;
+  files: SourceFile[];
+  warnings: string[];
+}
