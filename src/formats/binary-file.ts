@@ -1,0 +1,71 @@
+import { readSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { InputError } from "../errors.js";
+import { MAX_TRANSFER_BYTES } from "./atomic-write.js";
+import { fileError } from "./file-errors.js";
+
+/** The most bytes that one array holds on Node 20. */
+const MAX_ARRAY_BYTES = 2 ** 32;
+
+/** A file that is open for reading at any offset. */
+export interface BinaryFile {
+  path: string;
+  size: number;
+  /** Fills all of `target`, or throws. */
+  read(target: Uint8Array, offset: number): Promise<void>;
+  readSync(target: Uint8Array, offset: number): void;
+  close(): Promise<void>;
+}
+
+export async function openBinaryFile(path: string): Promise<BinaryFile> {
+  const explain = (error: unknown): never => {
+    throw fileError(error, "read", path);
+  };
+  const handle = await open(path).catch(explain);
+  const stats = await handle.stat();
+  if (!stats.isFile()) {
+    await handle.close();
+    throw new InputError(`Cannot read ${path}: it is not a file.`);
+  }
+  const endedEarly = () => new InputError(`${path} ends too early: it is cut short or damaged.`);
+  const nextLength = (target: Uint8Array, done: number) =>
+    Math.min(MAX_TRANSFER_BYTES, target.length - done);
+
+  return {
+    path,
+    size: stats.size,
+    async read(target, offset) {
+      for (let done = 0; done < target.length; ) {
+        const reading = handle.read(target, done, nextLength(target, done), offset + done);
+        const { bytesRead } = await reading.catch(explain);
+        if (bytesRead === 0) throw endedEarly();
+        done += bytesRead;
+      }
+    },
+    readSync(target, offset) {
+      for (let done = 0; done < target.length; ) {
+        try {
+          const count = readSync(handle.fd, target, done, nextLength(target, done), offset + done);
+          if (count === 0) throw endedEarly();
+          done += count;
+        } catch (error) {
+          explain(error);
+        }
+      }
+    },
+    close: () => handle.close(),
+  };
+}
+
+/** A range of the file, checked against its length before any memory is set aside. */
+export async function readBytes(file: BinaryFile, offset: number, bytes: number): Promise<Buffer> {
+  if (offset + bytes > file.size) {
+    throw new InputError(`${file.path} ends too early: it is cut short or damaged.`);
+  }
+  if (bytes >= MAX_ARRAY_BYTES) {
+    throw new InputError(`${file.path} holds an array of 4 GB or more. Save it in smaller parts.`);
+  }
+  const target = Buffer.allocUnsafeSlow(bytes);
+  await file.read(target, offset);
+  return target;
+}
