@@ -1,0 +1,77 @@
+"""Reads and edits a transformers model's activations through PyTorch hooks."""
+from collections import defaultdict
+from contextlib import ExitStack
+
+import torch
+from transformers import AutoModelForCausalLM
+
+NEW_TOKENS = 15
+
+# Per family: the list of blocks, the final norm, and in a block the attention, its output
+# projection and the norm before the MLP.
+LLAMA_PARTS = ("layers", "norm", "self_attn", "self_attn.o_proj", "post_attention_layernorm")
+PARTS = {
+    "gpt2": ("h", "ln_f", "attn", "attn.c_proj", "ln_2"),
+    "gpt_neox": ("layers", "final_layer_norm", "attention", "attention.dense", "post_attention_layernorm"),
+    "llama": LLAMA_PARTS,
+    "qwen2": LLAMA_PARTS,
+}
+
+
+class HookedModel:
+    """A checkpoint in float32 with eager attention, run one prompt at a time."""
+
+    def __init__(self, source, revision=None):
+        self.model = AutoModelForCausalLM.from_pretrained(
+            source, revision=revision, dtype=torch.float32, attn_implementation="eager"
+        ).eval()
+        self.config = self.model.config
+        blocks, final_norm, attention, projection, mlp_norm = PARTS[self.config.model_type]
+        self.blocks = self.model.base_model.get_submodule(blocks)
+        self.final_norm = self.model.base_model.get_submodule(final_norm)
+        self.attentions = [block.get_submodule(attention) for block in self.blocks]
+        self.projections = [block.get_submodule(projection) for block in self.blocks]
+        self.mlp_norms = [block.get_submodule(mlp_norm) for block in self.blocks]
+
+    @torch.inference_mode()
+    def logits(self, ids):
+        """[vocabulary], at the last token."""
+        return self.model(input_ids=torch.tensor([ids]), use_cache=False).logits[0, -1].clone()
+
+    def greedy(self, ids, stop=()):
+        """The likeliest next tokens, and the least by which one led the runner-up's logit."""
+        new, leads = [], []
+        while len(new) < NEW_TOKENS:
+            top = self.logits(ids + new).topk(2)
+            leads.append(float(top.values[0] - top.values[1]))
+            if int(top.indices[0]) in stop:
+                break
+            new.append(int(top.indices[0]))
+        return new, min(leads)
+
+    def capture(self, ids):
+        """Every site. Hooks registered before this call have already made their edits."""
+        seen = defaultdict(list)
+
+        def keep_input(name, module, pick=lambda inputs: inputs[0][0]):
+            return module.register_forward_pre_hook(lambda _, inputs: seen[name].append(pick(inputs).clone()))
+
+        def keep_output(name, module, pick=lambda output: output[0]):
+            return module.register_forward_hook(lambda _, __, output: seen[name].append(pick(output).clone()))
+
+        with ExitStack() as hooks:
+            for layer, block in enumerate(self.blocks):
+                attention, projection = self.attentions[layer], self.projections[layer]
+                hooks.enter_context(keep_input("resid_pre", block))
+                hooks.enter_context(keep_output("pattern", attention, lambda output: output[1][0, :, -1]))
+                hooks.enter_context(keep_input("heads", projection, lambda inputs: inputs[0][0, -1]))
+                hooks.enter_context(keep_output("attn_out", projection))
+                if not getattr(self.config, "use_parallel_residual", False):
+                    hooks.enter_context(keep_input("resid_mid", self.mlp_norms[layer]))
+                hooks.enter_context(keep_output("mlp_out", block.mlp))
+                hooks.enter_context(keep_output("resid_post", block))
+            hooks.enter_context(keep_output("final_norm", self.final_norm))
+            logits = self.logits(ids)
+
+        sites = {name: torch.stack(layers) for name, layers in seen.items()}
+        return sites | {"final_norm": sites["final_norm"][0], "logits": logits}
