@@ -1,0 +1,77 @@
+import { type PlotOptions, plot } from "@observablehq/plot";
+// The same library as "linkedom" in one file, which loads in a third of the time.
+import { parseHTML } from "linkedom/worker";
+import { Html, html } from "../page/html.js";
+import { LIGHT, type Palette, SANS, THEMED } from "../palette.js";
+import { printable } from "../printable.js";
+
+export interface Canvas {
+  width: number;
+  /** Whether this is the drawing for a phone. */
+  narrow: boolean;
+  colors: Palette;
+}
+
+export interface Figure {
+  /** The name of its file, without `.svg`. */
+  name: string;
+  /** What it shows, for a reader who cannot see it. */
+  description: string;
+  /** Small enough for a phone as it is, so that one drawing serves every screen. */
+  compact?: boolean;
+  /** Pass a user's text through `printable` before it becomes a label. */
+  draw(canvas: Canvas): PlotOptions;
+}
+
+const WIDE = 720;
+const NARROW = 343;
+export const FONT_SIZE = 12.5;
+
+/** Roughly how many pixels a label takes: there are no fonts to measure it with. */
+export function labelWidth(label: string): number {
+  const fullWidth = label.match(/[\u1100-\uffff]/g)?.length ?? 0;
+  return Math.ceil(FONT_SIZE * (0.56 * label.length + 0.44 * fullWidth));
+}
+
+/** For a page. A shrunken figure is unreadable, so a phone gets a drawing of its own. */
+export function inlineFigure(figure: Figure): Html {
+  const drawing = (width: number) => new Html(render(figure, width, THEMED).outerHTML);
+  if (figure.compact) return html`<div class="compact">${drawing(NARROW)}</div>`;
+  return html`<div class="wide">${drawing(WIDE)}</div><div class="narrow">${drawing(NARROW)}</div>`;
+}
+
+/** An SVG file with plain colours, for slides and editors. */
+export function standaloneFigure(figure: Figure): string {
+  const svg = render(figure, figure.compact ? NARROW : WIDE, LIGHT);
+  svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
+  svg.setAttribute("font-family", SANS.replaceAll('"', "'"));
+  svg.setAttribute("color", LIGHT.ink);
+  svg.insertAdjacentHTML("afterbegin", `<rect width="100%" height="100%" fill="${LIGHT.paper}"/>`);
+  // XML has no name for the no-break space.
+  return `${svg.outerHTML.replaceAll("&nbsp;", "&#160;")}\n`;
+}
+
+function render(figure: Figure, width: number, colors: Palette) {
+  const { document } = parseHTML("<html></html>");
+  const options = figure.draw({ width, narrow: width === NARROW, colors });
+  const svg = plot({ width, ...options, document, figure: false });
+  svg.querySelector("style")?.remove();
+  svg.removeAttribute("class");
+  svg.setAttribute("font-size", String(FONT_SIZE));
+  svg.setAttribute("role", "img");
+  const description = document.createElement("desc");
+  description.textContent = printable(figure.description);
+  svg.prepend(description);
+  for (const element of svg.querySelectorAll("*")) roundCoordinates(element);
+  return svg;
+}
+
+const COORDINATES = ["d", "transform", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy"];
+
+/** Plot writes 17 digits, which would be half of the page. */
+function roundCoordinates(element: ReturnType<typeof plot>): void {
+  for (const name of COORDINATES) {
+    const value: string | null = element.getAttribute(name);
+    if (value) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));
+  }
+}

@@ -1,0 +1,152 @@
+import { randomUUID } from "node:crypto";
+import { constants, existsSync } from "node:fs";
+import * as fs from "node:fs/promises";
+import { dirname, join, resolve } from "node:path";
+import { EnvironmentError, InputError, invalid } from "../../errors.js";
+
+export interface FolderOptions {
+  /** Default: a new folder under `results/`. */
+  out?: string;
+  /** Replace an earlier run's folder. A folder that holds anything else is never replaced. */
+  overwrite?: boolean;
+}
+
+/** Lists what a run wrote, which is all that a later run may replace. */
+const MANIFEST = ".residprobe.json";
+const STAGING_PREFIX = ".residprobe-";
+/** What file managers leave in any folder that is opened. */
+const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
+
+/** Throws what `writeFolder` would throw for these options, so that no work is done in vain. */
+export async function checkFolder({ out, overwrite }: FolderOptions): Promise<void> {
+  if (out?.trim() === "") throw invalid("--out", "the path of a folder", out);
+  const path = resolve(out ?? "results");
+  let nearest = path;
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  try {
+    await fs.access(nearest, constants.W_OK);
+  } catch {
+    throw new InputError(`Cannot write in ${nearest}. Give --out a folder somewhere else.`);
+  }
+  if (!(await fs.stat(nearest)).isDirectory()) {
+    throw new InputError(`${nearest} is a file, not a folder. Give --out a new folder.`);
+  }
+  if (out !== undefined && nearest === path) await checkReplaceable(path, overwrite);
+}
+
+/**
+ * Lets `fill` write into a temporary folder, which takes its place only when it is complete.
+ * `kind` starts the name of a folder under `results/`. Returns the folder's absolute path.
+ */
+export async function writeFolder(
+  kind: string,
+  options: FolderOptions,
+  fill: (folder: string) => Promise<void>,
+): Promise<string> {
+  await checkFolder(options);
+  const path = resolve(options.out ?? join("results", `${kind}-${timestamp()}`));
+  // An existing folder may be a mount point or the working directory, which cannot be renamed.
+  const exists = options.out !== undefined && existsSync(path);
+  const staging = join(exists ? path : dirname(path), STAGING_PREFIX + randomUUID());
+  try {
+    await fs.mkdir(staging, { recursive: true });
+    await fill(staging);
+    const manifest = { version: 1, files: await listFiles(staging) };
+    await fs.writeFile(join(staging, MANIFEST), JSON.stringify(manifest));
+    if (options.out === undefined) return await renameToUnused(staging, path);
+    await checkFolder(options);
+    await (exists ? replaceContents(staging, path) : fs.rename(staging, path));
+    return path;
+  } catch (cause) {
+    if (!(cause instanceof Error && "syscall" in cause)) throw cause;
+    const remedy = "Close any program that has its files open, or give --out another folder.";
+    throw new EnvironmentError(`Could not write ${path} (${cause.message}). ${remedy}`, { cause });
+  } finally {
+    await fs.rm(staging, { recursive: true, force: true });
+  }
+}
+
+async function checkReplaceable(path: string, overwrite = false): Promise<void> {
+  const entries = await listEntries(path);
+  if (entries.length === 0) return;
+  const written = await readManifest(path);
+  if (written === undefined) {
+    const cause = `${path} holds files that residprobe did not write.`;
+    throw new InputError(`${cause} Give --out a new or empty folder.`);
+  }
+  if (!overwrite) {
+    const remedy = "Give --out a new folder, or add --overwrite to replace it.";
+    throw new InputError(`${path} holds an earlier run. ${remedy}`);
+  }
+  const added = (await listFiles(path)).find((file) => file !== MANIFEST && !written.has(file));
+  if (added !== undefined) {
+    const cause = `${path} holds ${added}, which residprobe did not write.`;
+    throw new InputError(`${cause} Move it away, or give --out a new folder.`);
+  }
+}
+
+async function readManifest(folder: string): Promise<Set<string> | undefined> {
+  try {
+    const { version, files } = JSON.parse(await fs.readFile(join(folder, MANIFEST), "utf8"));
+    return version === 1 ? new Set(files) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function isContent(name: string): boolean {
+  return !name.startsWith(STAGING_PREFIX) && !LITTER.test(name);
+}
+
+async function listEntries(folder: string): Promise<string[]> {
+  return (await fs.readdir(folder)).filter(isContent);
+}
+
+/** Every file and subfolder, with forward slashes on any system. */
+async function listFiles(folder: string): Promise<string[]> {
+  const files = await fs.readdir(folder, { recursive: true });
+  return files.map((file) => file.replaceAll("\\", "/")).filter(isContent);
+}
+
+/** All or nothing: when one entry cannot move, as when Excel has a table open, the rest go back. */
+async function replaceContents(staging: string, folder: string): Promise<void> {
+  const earlier = `${staging}-earlier`;
+  const move = (from: string, to: string) => (name: string) => [join(from, name), join(to, name)];
+  const moves = [
+    ...(await listEntries(folder)).map(move(folder, earlier)),
+    ...(await listEntries(staging)).map(move(staging, folder)),
+  ];
+  await fs.mkdir(earlier);
+  const done: string[][] = [];
+  try {
+    for (const [from, to] of moves) {
+      await fs.rename(from, to);
+      done.unshift([from, to]);
+    }
+  } catch (error) {
+    for (const [from, to] of done) await fs.rename(to, from);
+    await fs.rmdir(earlier);
+    throw error;
+  }
+  await fs.rm(earlier, { recursive: true });
+}
+
+/** Runs that finish in the same second get `-2`, `-3` and so on. */
+async function renameToUnused(staging: string, path: string): Promise<string> {
+  for (let count = 1; ; count++) {
+    const candidate = count === 1 ? path : `${path}-${count}`;
+    try {
+      await fs.rename(staging, candidate);
+      return candidate;
+    } catch (error) {
+      if (!existsSync(candidate)) throw error;
+    }
+  }
+}
+
+/** Local time, as 2025-01-31-142530. */
+function timestamp(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
+  return local.toISOString().slice(0, 19).replace("T", "-").replaceAll(":", "");
+}

@@ -1,0 +1,127 @@
+import { DARK, LIGHT, type Palette, SANS } from "../palette.js";
+
+function properties(palette: Palette): string {
+  return Object.entries(palette)
+    .map(([name, color]) => `--${name}: ${color};`)
+    .join(" ");
+}
+
+export const STYLESHEET = `
+:root {
+  ${properties(LIGHT)}
+  --sans: ${SANS};
+  --serif: Charter, "Bitstream Charter", "Sitka Text", Cambria, Georgia, "Liberation Serif", serif;
+  --mono: ui-monospace, "Cascadia Mono", Consolas, "Liberation Mono", monospace;
+  color-scheme: light dark;
+}
+@media screen and (prefers-color-scheme: dark) { :root { ${properties(DARK)} } }
+
+* { box-sizing: border-box; }
+[hidden] { display: none !important; }
+body {
+  max-width: 752px; margin: 0 auto; padding: 3.5rem 16px 4rem;
+  background: var(--paper); color: var(--ink);
+  font: 1rem/1.55 var(--sans); overflow-wrap: break-word; text-size-adjust: 100%;
+}
+h1, h2 { font-family: var(--serif); font-weight: 600; text-wrap: balance; }
+h1 { margin: .5rem 0 1rem; font-size: clamp(1.65rem, 5.5vw, 2.35rem); line-height: 1.15; }
+h2 { margin: 0 0 .5rem; font-size: 1.5rem; line-height: 1.25; }
+h3 { margin: 1.75rem 0 .4rem; font-size: 1rem; font-weight: 600; }
+p, ul { margin: 0 0 .8rem; }
+ul { padding-left: 1.2rem; }
+a { color: var(--blue); text-underline-offset: .2em; }
+section { margin-top: 3rem; padding-top: 1.5rem; border-top: 1px solid var(--rule); }
+code, pre { font: .8125rem/1.5 var(--mono); overflow-wrap: anywhere; }
+pre, blockquote { margin: 0 0 1rem; padding: .8rem 1rem; background: var(--panel); border-radius: 4px; }
+pre { white-space: pre-wrap; }
+blockquote { font: 1.0625rem/1.55 var(--serif); }
+summary { margin: .6rem 0; color: var(--blue); font-size: .875rem; cursor: pointer; }
+nav { display: flex; flex-wrap: wrap; gap: .3rem 1.1rem; margin-top: 1.5rem; font-size: .875rem; }
+footer { margin-top: 3rem; }
+.kicker, .note, figcaption, footer { color: var(--muted); font-size: .875rem; }
+.kicker { margin: 0; }
+.lead { font: 1.1875rem/1.5 var(--serif); }
+.text { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext; }
+.warnings { margin: 1.25rem 0; padding: .7rem 1rem; background: var(--panel); font-size: .875rem; }
+.warnings ul { margin: .2rem 0 0; }
+
+.answers { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 1.25rem 2rem; margin: 1.5rem 0; }
+.answers > div { min-width: 0; padding-top: .6rem; border-top: 2px solid var(--ink); }
+.answers h3 { margin: 0; }
+.answers p { margin: .2rem 0 0; font-size: .9375rem; }
+.answers strong { margin-right: .3rem; font: 600 2.1rem/1.2 var(--serif); color: var(--ink); }
+
+figure { margin: 1rem 0 1.5rem; break-inside: avoid; }
+figure h3 { margin-top: 0; }
+figcaption { margin-top: .4rem; }
+svg { display: block; max-width: 100%; height: auto; overflow: visible; font-family: var(--sans); }
+svg text { white-space: pre; }
+.narrow { display: none; }
+.panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 320px), 1fr)); gap: 0 2rem; }
+.picker { display: flex; align-items: center; gap: .75rem; max-width: 343px; font-size: .875rem; }
+.picker input { flex: 1; min-width: 0; height: 2rem; accent-color: var(--blue); }
+.picker output { min-width: 1.2rem; font-variant-numeric: tabular-nums; }
+
+.scroll { margin: .75rem 0 1rem; overflow-x: auto; }
+table { width: 100%; border-collapse: collapse; font-size: .875rem; line-height: 1.4; font-variant-numeric: tabular-nums; }
+th, td { padding: .4rem .9rem .4rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
+th:last-child, td:last-child { padding-right: 0; }
+thead th { border-color: var(--muted); color: var(--muted); font-weight: 500; vertical-align: bottom; }
+tr { break-inside: avoid; }
+.number { text-align: right; }
+td.number { white-space: nowrap; }
+th button { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: inherit; cursor: pointer; }
+th button::after { content: "\\a0↕"; }
+th[aria-sort=ascending] button::after { content: "\\a0↑"; }
+th[aria-sort=descending] button::after { content: "\\a0↓"; }
+.tall { max-height: 27rem; overflow-y: auto; padding-right: .5rem; }
+.tall thead th { position: sticky; top: 0; background: var(--paper); }
+td small { display: block; color: var(--muted); font-size: .75rem; overflow-wrap: anywhere; }
+dl { display: grid; grid-template-columns: minmax(6rem, 11rem) minmax(0, 1fr); gap: .45rem 1rem; margin: 1rem 0; font-size: .875rem; }
+dt { font-weight: 600; }
+dd { margin: 0; }
+
+.grid th, .grid td { padding: .25rem .15rem; text-align: center; }
+.grid th:first-child { text-align: left; }
+.grid tbody th { font-weight: 400; white-space: nowrap; }
+.grid .verdict { padding-left: .75rem; text-align: left; }
+.grid .best { background: var(--panel); }
+.grid .best th { font-weight: 700; }
+.passed { color: var(--blue); font-weight: 700; }
+.failed { color: var(--orange); font-weight: 700; }
+.inconclusive { font-weight: 700; }
+.not-run, .not-applicable { color: var(--muted); }
+.key span { margin-right: .9rem; white-space: nowrap; }
+
+.heat { margin: .15rem 0 1rem; line-height: 1.9; }
+.heat span { padding: .15em 0; }
+.up { background: color-mix(in srgb, var(--orange) calc(var(--heat) * 45%), transparent); }
+.down { background: color-mix(in srgb, var(--blue) calc(var(--heat) * 45%), transparent); }
+.up.strong { border-bottom: 2px solid var(--orange); }
+.down.strong { border-bottom: 2px dotted var(--blue); }
+
+@media screen and (max-width: 640px) {
+  body { padding-top: 1.75rem; }
+  .wide, .optional { display: none; }
+  .narrow { display: block; }
+  .narrow svg, .compact svg { width: 100%; max-width: 440px; }
+  th, td { padding-right: .5rem; }
+  .grid { font-size: .8125rem; }
+  .grid thead .check { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
+  .grid .verdict { padding-left: .35rem; }
+  dl { display: block; }
+  dd { margin-bottom: .6rem; }
+}
+@page { margin: 16mm; }
+@media print {
+  :root { --paper: #fff; color-scheme: light; font-size: 14px; print-color-adjust: exact; }
+  body { max-width: none; padding: 0; }
+  nav, .picker, details:not([open]), .tall tbody tr:nth-child(n + 21) { display: none; }
+  h2, h3, h2 + p { break-after: avoid; }
+  section { margin-top: 1.75rem; }
+  .scroll { max-height: none; overflow: visible; }
+  .grid, .answers { break-inside: avoid; }
+  .panels { grid-template-columns: 1fr 1fr; }
+  th button::after { content: none !important; }
+}
+`;
