@@ -1,0 +1,86 @@
+import { rm } from "node:fs/promises";
+import { invalid } from "../errors.js";
+import { fileError } from "../formats/file-errors.js";
+import { BLOCK_BYTES, entryBlocks, KEY, listEntries, readEntry, writeEntry } from "./entry.js";
+import { makeRoom, reserve } from "./ledger.js";
+import { resultFolder, resultLimitBytes } from "./settings.js";
+
+/** Room is booked a megabyte at a time, so that most writes leave the ledger alone. */
+const RESERVE_BLOCKS = 256;
+
+/** Results on disk under sha256 keys, in hex. Trouble with the disk is never an error here. */
+export interface ResultCache {
+  /** The bytes have a buffer of their own, so any typed array can view them. */
+  get(key: string): Uint8Array | undefined;
+  set(key: string, bytes: Uint8Array): void;
+  /** Brings the cache within its size limit. */
+  prune(): Promise<void>;
+}
+
+export interface ResultCacheUsage {
+  folder: string;
+  entries: number;
+  bytes: number;
+  limitBytes: number;
+}
+
+/** Touches nothing on disk until it is used. */
+export function openResultCache(): ResultCache {
+  const folder = resultFolder();
+  const limit = Math.floor(resultLimitBytes() / BLOCK_BYTES);
+  const batch = Math.min(RESERVE_BLOCKS, Math.floor(limit / 16));
+  let reserved = 0;
+
+  return {
+    get: (key) => readEntry(folder, checkKey(key)),
+    set(key, bytes) {
+      checkKey(key);
+      const blocks = entryBlocks(bytes);
+      if (blocks > limit) return;
+      try {
+        if (blocks > reserved) {
+          const wanted = Math.max(blocks - reserved, batch);
+          reserve(folder, wanted, limit);
+          reserved += wanted;
+        }
+        reserved -= blocks;
+        writeEntry(folder, key, bytes);
+      } catch {
+        // The disk is full or read-only, or the cache was just cleared: start afresh next time.
+        reserved = 0;
+      }
+    },
+    async prune() {
+      try {
+        makeRoom(folder, 0, limit);
+      } catch {
+        // There is no cache yet, or it is read-only.
+      }
+    },
+  };
+}
+
+export async function resultCacheUsage(): Promise<ResultCacheUsage> {
+  const folder = resultFolder();
+  try {
+    const entries = listEntries(folder);
+    const bytes = entries.reduce((sum, entry) => sum + entry.blocks * BLOCK_BYTES, 0);
+    return { folder, entries: entries.length, bytes, limitBytes: resultLimitBytes() };
+  } catch (error) {
+    throw fileError(error, "read", folder);
+  }
+}
+
+/** Deletes every cached result, and returns what there was. */
+export async function clearResultCache(): Promise<ResultCacheUsage> {
+  const usage = await resultCacheUsage();
+  await rm(usage.folder, { recursive: true, force: true, maxRetries: 3 }).catch((error) => {
+    throw fileError(error, "write", usage.folder);
+  });
+  return usage;
+}
+
+function checkKey(key: string): string {
+  if (!KEY.test(key)) throw invalid("a cache key", "a sha256 in lower-case hex", key);
+  return key;
+}

@@ -1,0 +1,70 @@
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { InputError, suggestion } from "../errors.js";
+import { fileError } from "../formats/file-errors.js";
+import { fileBytes, modelFolder, savedListing, savedNames, storedBytes } from "./library.js";
+import { knownModels, type Listing } from "./manifest.js";
+import { type HubModel, parseHubName, parseModelName } from "./name.js";
+import { searchFolders } from "./repository.js";
+
+export interface ModelEntry {
+  /** What to pass as the model. */
+  name: string;
+  repository: string;
+  commit: string;
+  /** The size of the weights. */
+  bytes: number;
+  /** What `removeModel` would free. */
+  storedBytes: number;
+  /** Where the weights are. "partial" means that only some of the files have been fetched. */
+  status: "downloaded" | "python-cache" | "partial" | "absent";
+}
+
+/** The models that have a short name, then the others that were fetched. Uses no network. */
+export async function listModels(): Promise<ModelEntry[]> {
+  const known = knownModels();
+  const entries: ModelEntry[] = [];
+  for (const name of [...known.keys(), ...(await savedNames())]) {
+    const model = parseHubName(name, known);
+    const listing = model.pinned ?? (await savedListing(model));
+    if (listing) entries.push(await describe(model, listing));
+  }
+  return entries;
+}
+
+async function describe(model: HubModel, listing: Listing): Promise<ModelEntry> {
+  const matching = (pattern: RegExp) =>
+    Object.entries(listing.files).filter(([name]) => pattern.test(name));
+  const [weights = []] = [/^model\.safetensors$/, /-of-\d+\.safetensors$/, /\.safetensors$/]
+    .map(matching)
+    .filter((files) => files.length > 0);
+
+  const stored = await storedBytes(model);
+  let status: ModelEntry["status"] = stored > 0 ? "partial" : "absent";
+  for (const folder of await searchFolders(model)) {
+    const sizes = await Promise.all(weights.map(([name]) => fileBytes(join(folder, name))));
+    if (weights.length === 0 || weights.some(([, file], i) => sizes[i] !== file.size)) continue;
+    status = folder === modelFolder(model) ? "downloaded" : "python-cache";
+    break;
+  }
+  const bytes = weights.reduce((sum, [, file]) => sum + file.size, 0);
+  const { repository, commit } = listing;
+  return { name: model.name, repository, commit, bytes, storedBytes: stored, status };
+}
+
+/** Deletes residprobe's own copy of a model. Python's cache and folders are never touched. */
+export async function removeModel(name: string): Promise<{ name: string; freedBytes: number }> {
+  const model = await parseModelName(name);
+  if ("folder" in model) {
+    throw new InputError(`${name} is a folder of yours. Only downloaded models are removed.`);
+  }
+  const freedBytes = await storedBytes(model);
+  if (freedBytes === 0 && !model.pinned) {
+    const hint = suggestion(name, await savedNames());
+    throw new InputError(`residprobe has not downloaded ${name}.${hint}`);
+  }
+  await rm(modelFolder(model), { recursive: true, force: true }).catch((error) => {
+    throw fileError(error, "write", modelFolder(model));
+  });
+  return { name: model.name, freedBytes };
+}

@@ -1,0 +1,86 @@
+import { z } from "zod";
+import { EnvironmentError, InputError } from "../errors.js";
+import { type Connection, withConnection } from "./http.js";
+import type { ListedFile, Listing } from "./manifest.js";
+import type { HubModel } from "./name.js";
+import { withRetries } from "./retry.js";
+
+const MAX_PAGES = 50;
+const MAX_PAGE_BYTES = 2 ** 24;
+
+/** One ordinary file on every system: no folder, drive or stream, and no Windows device. */
+const PLAIN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w.-]{0,160}$/i;
+
+const gitId = z.string().regex(/^[0-9a-f]{40}$/);
+const revisionSchema = z.object({ sha: gitId });
+const treeSchema = z.array(
+  z.object({
+    type: z.string(),
+    path: z.string(),
+    oid: z.string(),
+    size: z.int().nonnegative().default(0),
+    lfs: z.object({ oid: z.string() }).nullish(),
+  }),
+);
+
+/** Asks the hub which commit a revision is, and which files that commit has. */
+export function fetchListing(model: HubModel, signal: AbortSignal | undefined): Promise<Listing> {
+  const { name, repository, revision } = model;
+  return withConnection(name, signal, async (connection) => {
+    const get = <T>(path: string, schema: z.ZodType<T>) =>
+      withRetries(name, signal, () => getJson(connection, name, path, schema));
+    const api = `api/models/${repository}`;
+    const { value } = await get(`${api}/revision/${encodeURIComponent(revision)}`, revisionSchema);
+
+    const files: [string, ListedFile][] = [];
+    let path: string | undefined = `${api}/tree/${value.sha}`;
+    for (let pages = 0; path; pages++) {
+      if (pages === MAX_PAGES) throw new InputError(`${name} has too many files to be a model.`);
+      const page: Page<z.infer<typeof treeSchema>> = await get(path, treeSchema);
+      for (const { type, path: file, size, oid, lfs } of page.value) {
+        if (type !== "file" || !PLAIN_NAME.test(file)) continue;
+        if (lfs && !/^[0-9a-f]{64}$/.test(lfs.oid)) throw gated(name);
+        files.push([file, lfs ? { size, sha256: lfs.oid } : { size, gitId: oid }]);
+      }
+      path = page.next;
+    }
+    return { repository, commit: value.sha, files: Object.fromEntries(files) };
+  });
+}
+
+interface Page<T> {
+  value: T;
+  /** The address of the following page. */
+  next?: string;
+}
+
+async function getJson<T>(
+  connection: Connection,
+  name: string,
+  path: string,
+  schema: z.ZodType<T>,
+): Promise<Page<T>> {
+  const response = await connection.get(path);
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of connection.chunks(response)) {
+    bytes += chunk.length;
+    if (bytes > MAX_PAGE_BYTES) break;
+    chunks.push(chunk);
+  }
+  try {
+    const value = schema.parse(JSON.parse(Buffer.concat(chunks).toString()));
+    return { value, next: /<([^>]+)>;\s*rel="next"/.exec(String(response.headers.link))?.[1] };
+  } catch (cause) {
+    throw new EnvironmentError(
+      `Cannot fetch ${name}: the answer is not a list of its files. ` +
+        "Check HF_ENDPOINT, and whether the network wants you to sign in.",
+      { cause },
+    );
+  }
+}
+
+/** The hub masks the hashes of a gated model's files from those who may not read them. */
+function gated(name: string): InputError {
+  return new InputError(`${name} is gated. Accept its terms on the hub, and set HF_TOKEN.`);
+}

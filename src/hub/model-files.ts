@@ -1,0 +1,112 @@
+import { InputError } from "../errors.js";
+import { isRecord, readRecord } from "../formats/json.js";
+import type { Task } from "../task.js";
+import { digestFile } from "./digest.js";
+
+const SINGLE_WEIGHTS = "model.safetensors";
+const SHARD_INDEX = "model.safetensors.index.json";
+
+export const GGUF_ADVICE =
+  "residprobe reads a model's original safetensors weights, because rounded ones change the " +
+  "residuals that it measures. Pass the hub id or the folder of the model it was made from.";
+
+/** Paths on this machine, all present. */
+export interface ModelFiles {
+  /** As the caller gave it. */
+  name: string;
+  config: string;
+  tokenizer: string;
+  tokenizerConfig?: string;
+  generationConfig?: string;
+  chatTemplate?: string;
+  /** Every shard, in order of name. Empty when weights were not asked for. */
+  weights: { path: string; sha256: string }[];
+}
+
+export interface ResolveOptions extends Task {
+  /** Without weights, only the config and the tokenizer are fetched. */
+  weights: boolean;
+}
+
+/** A folder or a repository. */
+export interface FileSource {
+  /** The files directly inside it. No other name is ever passed to `locate`. */
+  names: string[];
+  locate(name: string): Promise<string>;
+}
+
+/** Picks the files that make up a model. */
+export async function gatherModelFiles(
+  name: string,
+  source: FileSource,
+  options: ResolveOptions,
+): Promise<ModelFiles> {
+  checkFileNames(name, source.names, options.weights);
+  const optional = (file: string) =>
+    source.names.includes(file) ? source.locate(file) : undefined;
+  const files: ModelFiles = {
+    name,
+    config: await source.locate("config.json"),
+    tokenizer: await source.locate("tokenizer.json"),
+    tokenizerConfig: await optional("tokenizer_config.json"),
+    generationConfig: await optional("generation_config.json"),
+    chatTemplate: await optional("chat_template.jinja"),
+    weights: [],
+  };
+  for (const shard of options.weights ? await shardNames(name, source) : []) {
+    const path = await source.locate(shard);
+    files.weights.push({ path, sha256: await digestFile(path, "sha256", options) });
+  }
+  return files;
+}
+
+/** Refuses a set of files that is not a model, and says what to do. */
+export function checkFileNames(model: string, names: string[], needsWeights: boolean): void {
+  const fault = findFault(names, needsWeights);
+  if (fault) throw new InputError(`${model} ${fault}`);
+}
+
+function findFault(names: string[], needsWeights: boolean): string | undefined {
+  const has = (pattern: RegExp) => names.some((name) => pattern.test(name));
+  const hasConfig = names.includes("config.json");
+  const hasWeights = names.includes(SINGLE_WEIGHTS) || names.includes(SHARD_INDEX);
+  if (!hasWeights && (needsWeights || !hasConfig)) {
+    if (has(/\.gguf$/i)) return `has only GGUF weights. ${GGUF_ADVICE}`;
+    if (has(/^adapter_config\.json$/)) {
+      return "is an adapter, not a whole model. Merge it with PEFT's merge_and_unload, and save it.";
+    }
+    if (has(/\.safetensors$/)) return `has neither ${SINGLE_WEIGHTS} nor ${SHARD_INDEX}.`;
+    if (has(/\.(bin|pt|pth|ckpt|pkl)$/)) {
+      return (
+        "has only pickle weights, which can run code when they are loaded. Use a copy with " +
+        "safetensors weights: if you trust this one, save_pretrained in transformers writes them."
+      );
+    }
+  }
+  if (!hasConfig) return "has no config.json. A model is a folder as save_pretrained writes it.";
+  if (needsWeights && !hasWeights) return `has no weights: ${SINGLE_WEIGHTS} is missing.`;
+  if (!names.includes("tokenizer.json")) {
+    return (
+      "has no tokenizer.json. Put the base model's beside the weights in a folder, or write one " +
+      "with AutoTokenizer.from_pretrained(name).save_pretrained(folder) in transformers."
+    );
+  }
+  return undefined;
+}
+
+async function shardNames(name: string, source: FileSource): Promise<string[]> {
+  if (source.names.includes(SINGLE_WEIGHTS)) return [SINGLE_WEIGHTS];
+  const weightMap = (await readRecord(await source.locate(SHARD_INDEX)))?.weight_map;
+  const shards = isRecord(weightMap) ? [...new Set(Object.values(weightMap).map(String))] : [];
+  if (shards.length === 0) {
+    throw new InputError(`${SHARD_INDEX} of ${name} is damaged: it has no weight_map.`);
+  }
+  for (const shard of shards) {
+    if (shard.endsWith(".safetensors") && source.names.includes(shard)) continue;
+    throw new InputError(
+      `${SHARD_INDEX} of ${name} lists ${JSON.stringify(shard.slice(0, 120))}, ` +
+        "which is not a safetensors file in the same folder.",
+    );
+  }
+  return shards.sort();
+}
