@@ -35,3 +35,14 @@ export interface Dataset {
   files: SourceFile[];
   warnings: string[];
 }
+
+/** A prompt that needs no label. */
+export interface Prompt {
+  id: string;
+  text: string;
+}
+
+/** Prompts in the order of their files, with any decoys last. */
+export interface Prompts extends Pick<Dataset, "roles" | "files" | "warnings"> {
+  prompts: Prompt[];
+}

@@ -1,0 +1,88 @@
+import { InputError } from "../../errors.js";
+import { checkSize } from "../limits.js";
+import type { NameCounter } from "../names.js";
+import { type Entry, quote, quoteAll, rowError, type Table } from "../table.js";
+
+/** Cells as a spreadsheet shows them, empty rows included: [row][column]. */
+export type Grid = string[][];
+
+/** How many filled rows are looked at to find the header. */
+export const SAMPLE_ROWS = 30;
+
+/** The number of cells up to the last filled one. */
+export function extent(row: readonly string[]): number {
+  return row.findLastIndex((value) => value.trim() !== "") + 1;
+}
+
+/**
+ * The header among filled rows: the first that names a role or spans the table. A title can do
+ * either, so a row that does only one gives way to a row that names two roles.
+ */
+export function findHeader(rows: Grid, countNames: NameCounter): string[] | undefined {
+  const sample = rows.slice(0, SAMPLE_ROWS);
+  const widths = sample.map(extent).sort((a, b) => a - b);
+  const usualWidth = widths[Math.floor(widths.length / 2)];
+  const spans = (row: string[]) => extent(row) >= Math.max(2, usualWidth);
+  const first = sample.find((row) => spans(row) || countNames(row) > 0) ?? sample[0];
+  if (first === undefined || (spans(first) && countNames(first) > 0)) return first;
+  return sample.find((row) => countNames(row) > 1) ?? first;
+}
+
+/** The table under a grid's header. Rows are numbered as a spreadsheet numbers them. */
+export function gridTable(source: string, grid: Grid, countNames: NameCounter): Table {
+  const filled = grid.filter((row) => extent(row) > 0);
+  const header = findHeader(filled, countNames) ?? [];
+  checkSize(source, filled.length - 1, extent(header));
+  const columns = columnNames(source, header);
+  const warnings = titleWarnings(source, filled.slice(0, filled.indexOf(header)));
+  const entries: Entry[] = [];
+  const repeats: number[] = [];
+
+  for (let index = grid.indexOf(header) + 1; index < grid.length; index++) {
+    const row = grid[index];
+    if (extent(row) === 0) continue;
+    if (columns.length > 1 && header.every((name, at) => name.trim() === (row[at] ?? "").trim())) {
+      repeats.push(index + 1);
+      continue;
+    }
+    const cells = new Map(columns.map((name, at) => [name, row[at] ?? ""]));
+    const entry = { source, place: `row ${index + 1}`, cells };
+    if (extent(row) > columns.length) {
+      throw rowError(
+        entry,
+        `it has ${extent(row)} cells, but the header names ${columns.length}. ` +
+          "Put double quotes around a text that holds the separator, or name every column.",
+      );
+    }
+    entries.push(entry);
+  }
+  if (repeats.length > 0) {
+    warnings.push(
+      `${source}: skipped ${repeats.length} repeat of the header from row ${repeats[0]}.`,
+    );
+  }
+
+  const isUsed = (name: string, at: number) =>
+    header[at].trim() !== "" || entries.some((entry) => entry.cells.get(name) !== "");
+  return { source, columns: columns.filter(isUsed), entries, warnings };
+}
+
+function columnNames(source: string, header: string[]): string[] {
+  const names = header
+    .slice(0, extent(header))
+    .map((name, at) => name.trim() || `column ${at + 1}`);
+  const repeated = names.find((name, at) => names.indexOf(name) < at);
+  if (repeated !== undefined) {
+    throw new InputError(`${source} has two columns named ${quote(repeated)}. Rename one.`);
+  }
+  return names;
+}
+
+function titleWarnings(source: string, above: Grid): string[] {
+  // PowerShell's Export-Csv writes "#TYPE", and "sep=" tells Excel the separator.
+  const titles = above
+    .map((row) => row.join(" ").trim())
+    .filter((line) => !/^(#TYPE |sep=)/i.test(line));
+  if (titles.length === 0) return [];
+  return [`${source}: skipped the text above the header: ${quoteAll(titles, 3)}.`];
+}

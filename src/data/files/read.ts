@@ -1,0 +1,96 @@
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { extname } from "node:path";
+import { EnvironmentError, InputError } from "../../errors.js";
+import type { SourceFile } from "../dataset.js";
+import { checkLimit, LIMITS } from "../limits.js";
+import { nameCounter } from "../names.js";
+import type { DatasetOptions } from "../options.js";
+import type { Table } from "../table.js";
+import { jsonTable } from "./json.js";
+
+const FORMATS = "Save the data as CSV, TSV, JSON, JSON Lines, text or .xlsx";
+
+/** What to say about each error of the file system that the user can put right. */
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: "there is no such file",
+  ENOTDIR: "there is no such file",
+  ENAMETOOLONG: "the name is too long for a file",
+  ERR_INVALID_ARG_VALUE: "that is not a file name",
+  EISDIR: "it is a folder. Name a file in it",
+  EACCES: "you have no permission to read it",
+  EPERM: "you have no permission to read it",
+  EBUSY: "another program has locked it. Close it there",
+};
+
+/** Reads a file of any format. Each parser is loaded only when a file needs it. */
+export async function readTable(
+  path: string,
+  options: DatasetOptions,
+): Promise<{ table: Table; file: SourceFile }> {
+  const bytes = await readBytes(path);
+  const table = await parse(path, bytes, options);
+  if (table.entries.length === 0) throw new InputError(`${path} holds no rows.`);
+  return { table, file: { path, sha256: createHash("sha256").update(bytes).digest("hex") } };
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  try {
+    checkLimit(path, "bytes", (await stat(path)).size);
+    // A pipe has no size, so the read is bounded too.
+    const chunks = await createReadStream(path, { end: LIMITS.bytes }).toArray();
+    const bytes = Buffer.concat(chunks);
+    checkLimit(path, "bytes", bytes.length);
+    return bytes;
+  } catch (cause) {
+    if (cause instanceof InputError) throw cause;
+    const { code = "", message } = cause as NodeJS.ErrnoException;
+    if (code in FILE_FAULTS) throw new InputError(`Cannot read ${path}: ${FILE_FAULTS[code]}.`);
+    throw new EnvironmentError(`Cannot read ${path}: ${message}. Check the disk.`, { cause });
+  }
+}
+
+async function parse(path: string, bytes: Buffer, options: DatasetOptions): Promise<Table> {
+  if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") {
+    const { workbookTable } = await import("./xlsx.js");
+    return workbookTable(path, bytes, nameCounter(options), options.sheet);
+  }
+  const text = await decode(bytes);
+  if (text.includes("\0")) {
+    throw new InputError(
+      `${path} is not text: it may be an .xls, a workbook with a password, or UTF-16 without a ` +
+        `byte-order mark. ${FORMATS}, in UTF-8.`,
+    );
+  }
+  if (text.trim() === "") throw new InputError(`${path} is empty.`);
+  const table = await parseText(path, text, options);
+  if (text.includes("\uFFFD")) {
+    table.warnings.push(`${path} holds "\uFFFD", which stands for a letter lost in saving it.`);
+  }
+  return table;
+}
+
+/** By the byte-order mark; without one, UTF-8 if it is valid and otherwise Windows-1252. */
+async function decode(bytes: Buffer): Promise<string> {
+  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
+  return legacyHookDecode(bytes, "windows-1252");
+}
+
+async function parseText(path: string, text: string, options: DatasetOptions): Promise<Table> {
+  const countNames = nameCounter(options);
+  const extension = extname(path).toLowerCase();
+  const looksLikeJson = /^\s*(\[\s*)?\{\s*"|^\s*\[\s*"/.test(text.slice(0, 1000));
+  if (looksLikeJson || [".json", ".jsonl", ".ndjson"].includes(extension)) {
+    return jsonTable(path, text, countNames, options.sheet);
+  }
+  if (![".csv", ".tsv", ".tab", ".txt", ".text", ""].includes(extension)) {
+    throw new InputError(`${path} is not in a format that can be read. ${FORMATS}.`);
+  }
+  const { delimitedTable, textTable } = await import("./delimited.js");
+  const toTable = [".csv", ".tsv", ".tab"].includes(extension) ? delimitedTable : textTable;
+  // One file can mix line ends, after an append or an edit on another system.
+  return toTable(path, options.keepWhitespace ? text : text.replace(/\r\n?/g, "\n"), countNames);
+}

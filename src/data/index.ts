@@ -1,0 +1,60 @@
+import { invalid } from "../errors.js";
+import { buildDataset, buildPairs, singlePrompts, usedRoles } from "./build.js";
+import type { Dataset, Prompts } from "./dataset.js";
+import type { DatasetOptions, RecordOptions } from "./options.js";
+import { recordTable } from "./records.js";
+import { pairColumns, requiredColumn, roleColumn } from "./roles.js";
+import { readSources } from "./sources.js";
+
+export type { Dataset, Decoy, Prompt, Prompts, Row, SourceFile } from "./dataset.js";
+export { LIMITS } from "./limits.js";
+export type { ColumnOptions, DatasetOptions, RecordOptions } from "./options.js";
+
+/** Reads labelled prompts. The rows of several files follow one another. */
+export async function readDataset(
+  path: string | readonly string[],
+  options: DatasetOptions = {},
+): Promise<Dataset> {
+  const { table, files, byFile } = await readSources(path, options);
+  return { ...buildDataset(table, options, byFile), files };
+}
+
+/** Reads prompts that need no labels. A dataset gives its rows in order, and then its decoys. */
+export async function readPrompts(
+  path: string | readonly string[],
+  options: DatasetOptions = {},
+): Promise<Prompts> {
+  const { table, files, byFile } = await readSources(path, options);
+  const { warnings } = table;
+  const pair = byFile ? undefined : pairColumns(table, options);
+  if (pair) {
+    const { rows, decoys, roles } = buildPairs(table, pair, { ...options, group: "none" });
+    return { prompts: [...rows, ...decoys].map(bare), roles, files, warnings };
+  }
+
+  const id = roleColumn(table, "id", options);
+  const decoy = roleColumn(table, "decoy", options);
+  const holdsOnlyDecoys = decoy !== undefined && roleColumn(table, "text", options) === undefined;
+  const text = holdsOnlyDecoys ? decoy : requiredColumn(table, "text", options);
+  const columns = { text, id, decoy: decoy === text ? undefined : decoy };
+  const { prompts, decoys } = singlePrompts(table, columns, options.keepWhitespace);
+  return { prompts: [...prompts, ...decoys].map(bare), roles: usedRoles(columns), files, warnings };
+}
+
+/** Makes a dataset of rows in memory, as if from a file, except that texts are kept exactly. */
+export function toDataset(records: readonly object[], options: RecordOptions = {}): Dataset {
+  if (!Array.isArray(records) || records.length === 0) {
+    throw invalid(
+      "records",
+      "an array with at least one row",
+      Array.isArray(records) ? "[]" : records,
+    );
+  }
+  const keepWhitespace = options.keepWhitespace ?? true;
+  const table = recordTable("records", records);
+  return { ...buildDataset(table, { ...options, keepWhitespace }), files: [] };
+}
+
+function bare({ id, text }: { id: string; text: string }) {
+  return { id, text };
+}

@@ -1,0 +1,57 @@
+import { checkLimit } from "./limits.js";
+import type { PairColumns } from "./roles.js";
+import { cell, type Entry, locate, quote, requiredCell, rowError } from "./table.js";
+
+/** What a spreadsheet leaves of a text that starts with "=", "+" or "-". */
+const FORMULA_ERROR = /^#(NAME\?|VALUE!|REF!|N\/A|DIV\/0!|ERROR!)$/;
+
+/** A cell as a prompt. Unless it is kept exactly, the last token is the last one written. */
+export function promptText(entry: Entry, column: string, keepWhitespace = false): string {
+  const value = entry.cells.get(column) ?? "";
+  if (typeof value !== "string") {
+    throw rowError(entry, `${quote(column)} is a list. Give one text.`);
+  }
+  checkLimit(`${locate(entry)}: the prompt`, "characters", value.length);
+  const trimmed = requiredCell(entry, column, "Write the text, or remove the row.");
+  if (FORMULA_ERROR.test(trimmed)) {
+    throw rowError(
+      entry,
+      `${quote(column)} is ${trimmed}, as a spreadsheet took it for a formula. ` +
+        "Format the cell as text and type it again.",
+    );
+  }
+  if (!value.isWellFormed()) {
+    throw rowError(
+      entry,
+      `${quote(column)} holds half of a character (a lone surrogate). Retype it.`,
+    );
+  }
+  return keepWhitespace ? value : trimmed.replace(/\r\n?/g, "\n");
+}
+
+/** One text of a pair, after its question if it has one. */
+export function pairText(entry: Entry, column: string, pair: PairColumns, keep = false): string {
+  const text = promptText(entry, column, keep);
+  if (pair.question === undefined) return text;
+  const question = promptText(entry, pair.question, keep);
+  const isSpaced = question !== question.trimEnd() || text !== text.trimStart();
+  return isSpaced ? question + text : `${question} ${text}`;
+}
+
+/** Makes ids unique in the order asked: "a", "a#2", "a#3". */
+export function idIssuer(): (wanted: string) => string {
+  const uses = new Map<string, number>();
+  return (wanted) => {
+    let id = wanted;
+    let count = uses.get(wanted) ?? 0;
+    while (uses.has(id)) id = `${wanted}#${++count}`;
+    uses.set(id, 1);
+    uses.set(wanted, Math.max(1, count));
+    return id;
+  };
+}
+
+/** The row's own id, or else its kind and its number among the rows: "pair_3". */
+export function entryId(entry: Entry, column: string | undefined, kind: string, index: number) {
+  return (column === undefined ? "" : cell(entry, column)) || `${kind}_${index + 1}`;
+}

@@ -1,0 +1,84 @@
+import { parse } from "node:path";
+import { InputError, invalid } from "../errors.js";
+import { join, renameColumn, stack } from "./combine.js";
+import type { SourceFile } from "./dataset.js";
+import { readTable } from "./files/read.js";
+import type { Labelling } from "./labels.js";
+import type { DatasetOptions } from "./options.js";
+import { requiredColumn, roleColumn } from "./roles.js";
+import { quote, type Table } from "./table.js";
+
+/** All of the user's files as one table. */
+export interface Sources {
+  table: Table;
+  files: SourceFile[];
+  /** Present when each class has its own files. */
+  byFile?: Labelling;
+}
+
+export async function readSources(
+  path: string | readonly string[],
+  options: DatasetOptions,
+): Promise<Sources> {
+  const files: SourceFile[] = [];
+  async function readAll(parameter: string, paths: DatasetOptions["with"], sheet?: string) {
+    const tables: Table[] = [];
+    for (const name of [paths ?? []].flat()) {
+      if (typeof name !== "string" || name === "") throw invalid(parameter, "a file name", name);
+      const { table, file } = await readTable(name, { ...options, sheet });
+      tables.push(table);
+      files.push(file);
+    }
+    return tables;
+  }
+
+  const data = await readAll("the data", path, options.sheet);
+  if (data.length === 0) throw invalid("the data", "a file name", "");
+  const negatives = await readAll("--negatives", options.negatives, options.sheet);
+  checkDistinct(files);
+  const byFile = negatives.length > 0 ? fileLabelling(data, negatives, options) : undefined;
+  const table = stack([...data, ...negatives]);
+  for (const extra of await readAll("--with", options.with)) join(table, extra, options);
+  return { table, files, byFile };
+}
+
+function checkDistinct(files: readonly SourceFile[]): void {
+  for (const file of files) {
+    const first = files.find(({ sha256 }) => sha256 === file.sha256) ?? file;
+    if (first === file) continue;
+    throw new InputError(`${first.path} and ${file.path} are the same data. Give it once.`);
+  }
+}
+
+/** Labels rows by their file, and gives every file's text column the first one's name. */
+function fileLabelling(positives: Table[], negatives: Table[], options: DatasetOptions): Labelling {
+  const { label, positiveLabel, negative, positive, question } = options;
+  if ([label, positiveLabel, negative, positive, question].some((value) => value !== undefined)) {
+    throw new InputError(
+      "With --negatives a prompt's file is its label, so leave out --label, --positive-label, " +
+        "--negative, --positive and --question.",
+    );
+  }
+  const tables = [...positives, ...negatives];
+  const texts = tables.map((table) =>
+    table.columns.join() === "text" ? "text" : requiredColumn(table, "text", options),
+  );
+  const shared = texts.find((name) => name !== "text") ?? "text";
+  for (const [index, table] of tables.entries()) {
+    renameColumn(table, texts[index], shared);
+    const unused = roleColumn(table, "label", {});
+    if (unused === undefined) continue;
+    table.warnings.push(`${table.source}: ${quote(unused)} is not used, as the file is the label.`);
+  }
+
+  const names = {
+    negative: parse(negatives[0].source).name,
+    positive: parse(positives[0].source).name,
+  };
+  const positiveSources = new Set(positives.map((table) => table.source));
+  return {
+    labels:
+      names.negative === names.positive ? { negative: "negative", positive: "positive" } : names,
+    labelOf: (entry) => (positiveSources.has(entry.source) ? 1 : 0),
+  };
+}

@@ -1,0 +1,62 @@
+import { InputError } from "../errors.js";
+
+/** One row of the user's data, before any column has a role. */
+export interface Entry {
+  /** The file, as the user named it. */
+  source: string;
+  /** Where the user will find it: "row 3", "line 3" or "item 3". */
+  place: string;
+  /** By column name. A list is a JSON array of several values. */
+  cells: Map<string, string | string[]>;
+}
+
+/** What every file format is read into. */
+export interface Table {
+  source: string;
+  columns: string[];
+  entries: Entry[];
+  warnings: string[];
+}
+
+/** A cell without its outer whitespace, or "" when there is none. */
+export function cell(entry: Entry, column: string): string {
+  const value = entry.cells.get(column) ?? "";
+  return typeof value === "string" ? value.trim() : JSON.stringify(value);
+}
+
+/** A cell that must be filled. */
+export function requiredCell(entry: Entry, column: string, fix: string): string {
+  const value = cell(entry, column);
+  if (value === "") throw rowError(entry, `${quote(column)} is empty. ${fix}`);
+  return value;
+}
+
+export function locate(entry: Pick<Entry, "source" | "place">): string {
+  return `${entry.source}, ${entry.place}`;
+}
+
+export function rowError(entry: Pick<Entry, "source" | "place">, cause: string): InputError {
+  return new InputError(`${locate(entry)}: ${cause}`);
+}
+
+/** The user's text for a message: short, on one line, and with control characters escaped. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
+}
+
+export function quoteAll(texts: readonly string[], most = 12): string {
+  const shown = texts.slice(0, most).map(quote).join(", ");
+  return texts.length > most ? `${shown} and ${texts.length - most} more` : shown;
+}
+
+/** Items by key, with keys and items in their first order. */
+export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const members = groups.get(key);
+    if (members) members.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
