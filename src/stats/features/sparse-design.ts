@@ -1,0 +1,86 @@
+import type { Matrix } from "../../native/matrix.js";
+import { asRow, dot, rowOf, zeros } from "../algebra.js";
+import type { Design, Preconditioner } from "./design.js";
+
+/** Rows of zeros and ones, held as the columns of their ones. */
+export class SparseDesign implements Design {
+  readonly rows: number;
+  readonly columns: number;
+  /** Row `i` has ones in the columns from `ones[starts[i]]` up to `ones[starts[i + 1]]`. */
+  private readonly ones: Int32Array;
+  private readonly starts: Int32Array;
+
+  /** Each bag lists distinct columns below `width`. */
+  constructor(bags: readonly number[][], width: number) {
+    this.rows = bags.length;
+    this.columns = width + 1;
+    this.starts = new Int32Array(bags.length + 1);
+    for (const [row, bag] of bags.entries())
+      this.starts[row + 1] = this.starts[row] + bag.length + 1;
+    this.ones = new Int32Array(this.starts[bags.length]).fill(width);
+    for (const [row, bag] of bags.entries()) this.ones.set(bag, this.starts[row]);
+  }
+
+  score(weights: Matrix): Matrix {
+    const scores = zeros(weights.rows, this.rows);
+    for (let fit = 0; fit < weights.rows; fit++)
+      this.scoreInto(rowOf(scores, fit), rowOf(weights, fit));
+    return scores;
+  }
+
+  private scoreInto(scores: Float64Array, weights: Float64Array): void {
+    const { ones, starts, rows } = this;
+    for (let row = 0; row < rows; row++) {
+      let sum = 0;
+      for (let k = starts[row], end = starts[row + 1]; k < end; k++) sum += weights[ones[k]];
+      scores[row] = sum;
+    }
+  }
+
+  combine(amounts: Matrix): Matrix {
+    const sums = zeros(amounts.rows, this.columns);
+    for (let fit = 0; fit < amounts.rows; fit++) {
+      const sum = rowOf(sums, fit);
+      const amount = rowOf(amounts, fit);
+      for (let row = 0; row < this.rows; row++) this.addRow(sum, row, amount[row]);
+    }
+    return sums;
+  }
+
+  private addRow(sum: Float64Array, row: number, amount: number): void {
+    const { ones, starts } = this;
+    for (let k = starts[row], end = starts[row + 1]; k < end; k++) sum[ones[k]] += amount;
+  }
+
+  innerProducts(other: SparseDesign): Matrix {
+    const products = zeros(this.rows, other.rows);
+    const spread = new Float64Array(this.columns);
+    for (let row = 0; row < this.rows; row++) {
+      this.addRow(spread, row, 1);
+      other.scoreInto(rowOf(products, row), spread);
+      this.addRow(spread, row, -1);
+    }
+    return products;
+  }
+
+  /** The Hessian's diagonal, after centring each column to part it from the intercept. */
+  async preconditioner(curvatures: Float64Array, penalty: number): Promise<Preconditioner> {
+    const width = this.columns - 1;
+    const sums = this.combine(asRow(curvatures)).data;
+    const total = sums[width];
+    const means = sums.map((sum) => sum / total);
+    const inverses = sums.map((sum, j) => 1 / (sum * (1 - means[j]) + penalty));
+
+    return (gradients) => {
+      const steps = zeros(gradients.rows, this.columns);
+      for (let fit = 0; fit < gradients.rows; fit++) {
+        const gradient = rowOf(gradients, fit);
+        const step = rowOf(steps, fit);
+        const shift = gradient[width];
+        for (let j = 0; j < width; j++) step[j] = (gradient[j] - means[j] * shift) * inverses[j];
+        step[width] = shift / total - dot(means, step, width);
+      }
+      return steps;
+    };
+  }
+}

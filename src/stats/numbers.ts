@@ -1,0 +1,53 @@
+export type Numbers = ArrayLike<number>;
+
+export function mean(values: Numbers): number {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum / values.length;
+}
+
+/** Divides by `n - lostDegrees`. The default is NumPy's. */
+export function standardDeviation(values: Numbers, lostDegrees = 0): number {
+  const centre = mean(values);
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += (values[i] - centre) ** 2;
+  return Math.sqrt(sum / (values.length - lostDegrees));
+}
+
+/** Interpolates linearly, as NumPy does by default. */
+export function quantile(values: Numbers, share: number): number {
+  const sorted = Float64Array.from(values).sort();
+  const position = share * (sorted.length - 1);
+  const below = sorted[Math.floor(position)];
+  return below + (position % 1) * (sorted[Math.ceil(position)] - below);
+}
+
+export interface Interval {
+  low: number;
+  high: number;
+}
+
+/** The range that holds the middle 95% of the values. */
+export function centralInterval(values: Numbers): Interval {
+  return { low: quantile(values, 0.025), high: quantile(values, 0.975) };
+}
+
+/** The indices from 0 to `count - 1`. */
+export function range(count: number): number[] {
+  return Array.from({ length: count }, (_, index) => index);
+}
+
+/** The indices at which each key occurs, with keys in order of appearance. */
+export function indicesByKey(keys: Numbers): Map<number, number[]> {
+  const indices = new Map<number, number[]>();
+  for (let i = 0; i < keys.length; i++) {
+    const known = indices.get(keys[i]);
+    if (known) known.push(i);
+    else indices.set(keys[i], [i]);
+  }
+  return indices;
+}
+
+export function* batches<T>(items: readonly T[], size: number): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}

@@ -1,0 +1,43 @@
+import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
+import { mersenne } from "pure-rand/generator/mersenne";
+
+export interface Random {
+  /** Uniform on [0, 1). */
+  uniform(): number;
+  /** Uniform on 0 to `count - 1`. */
+  below(count: number): number;
+  normal(): number;
+  /** Shuffles in place. */
+  shuffle<T extends { length: number; [index: number]: unknown }>(items: T): T;
+}
+
+/** MT19937. `below` and `shuffle` draw as NumPy's `RandomState` does, to repeat scikit-learn's splits. */
+export function createRandom(seed: number): Random {
+  const generator = mersenne(seed);
+  const uniform = () => uniformFloat64(generator);
+
+  function below(count: number): number {
+    if (count <= 1) return 0;
+    const mask = -1 >>> Math.clz32(count - 1);
+    for (;;) {
+      const drawn = generator.next() & mask;
+      if (drawn < count) return drawn;
+    }
+  }
+
+  return {
+    uniform,
+    below,
+    // Box and Muller's transform.
+    normal: () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform()),
+    shuffle(items) {
+      for (let i = items.length - 1; i > 0; i--) {
+        const j = below(i + 1);
+        const item = items[i];
+        items[i] = items[j];
+        items[j] = item;
+      }
+      return items;
+    },
+  };
+}

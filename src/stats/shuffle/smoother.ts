@@ -1,0 +1,62 @@
+import { addProduct } from "../../native/matrix.js";
+import { addToDiagonal, block, pickRows, product, rowOf, transposed, zeros } from "../algebra.js";
+import { inverseCholesky, solve } from "../cholesky.js";
+import { type DenseDesign, ROWS_AT_ONCE } from "../features/dense-design.js";
+import { batches } from "../numbers.js";
+import type { Pause } from "../pause.js";
+import type { Refit } from "./batch.js";
+import type { Shuffles } from "./draw.js";
+
+/**
+ * Ridge scores are linear in the labels, so one [rows, units] matrix refits every fold. With H the
+ * hat matrix of the fit on all rows, fold f scores (I - H[f, f])⁻¹ H[f, rest] y[rest].
+ */
+export async function refitBySmoother(
+  design: DenseDesign,
+  ridge: number,
+  shuffles: Shuffles,
+  pause: Pause,
+): Promise<Refit> {
+  const { folds, units, unitOf, orientations } = shuffles;
+  const factor = await design.factorHessian(new Float64Array(design.rows).fill(1), ridge, pause);
+  // H is this times its own transpose.
+  const whitened = product(design.matrix, transposed(factor));
+  const smoother = zeros(design.rows, units);
+
+  let top = 0;
+  for (const rows of folds) {
+    const own = pickRows(whitened, rows, zeros(rows.length, design.columns));
+    const hat = product(own, transposed(whitened));
+    const complement = zeros(rows.length, rows.length);
+    const byUnit = zeros(rows.length, units);
+    for (let i = 0; i < rows.length; i++) {
+      const influences = rowOf(hat, i);
+      for (let j = 0; j < rows.length; j++) {
+        complement.data[i * rows.length + j] = -influences[rows[j]];
+        influences[rows[j]] = 0;
+      }
+      for (let row = 0; row < influences.length; row++) {
+        byUnit.data[i * units + unitOf[row]] += orientations[row] * influences[row];
+      }
+    }
+    addToDiagonal(complement, 1);
+    smoother.data.set(solve(inverseCholesky(complement), byUnit).data, top * units);
+    top += rows.length;
+    await pause();
+  }
+
+  const order = folds.flat();
+  return async function* (batch) {
+    const signs = zeros(units, batch.size);
+    for (let unit = 0; unit < units; unit++) rowOf(signs, unit).set(batch.signsOfUnit(unit));
+    const scores = zeros(Math.min(order.length, ROWS_AT_ONCE), batch.size);
+    let done = 0;
+    for (const rows of batches(order, ROWS_AT_ONCE)) {
+      scores.data.fill(0);
+      const part = block(smoother, done, 0, rows.length, units);
+      addProduct(block(scores, 0, 0, rows.length, batch.size), part, signs);
+      yield { rows, scores };
+      done += rows.length;
+    }
+  };
+}
