@@ -15,8 +15,7 @@ export interface Canvas {
 export interface Figure {
   /** The name of its file, without `.svg`. */
   name: string;
-  /** What it shows, for a reader who cannot see it. */
-  description: string;
+  title: string;
   /** Small enough for a phone as it is, so that one drawing serves every screen. */
   compact?: boolean;
   /** Pass a user's text through `printable` before it becomes a label. */
@@ -24,7 +23,7 @@ export interface Figure {
 }
 
 const WIDE = 720;
-const NARROW = 343;
+export const NARROW = 343;
 export const FONT_SIZE = 12.5;
 
 /** Roughly how many pixels a label takes: there are no fonts to measure it with. */
@@ -59,8 +58,9 @@ function render(figure: Figure, width: number, colors: Palette) {
   svg.removeAttribute("class");
   svg.setAttribute("font-size", String(FONT_SIZE));
   svg.setAttribute("role", "img");
+  // A <title> would pop up under the pointer.
   const description = document.createElement("desc");
-  description.textContent = printable(figure.description);
+  description.textContent = printable(figure.title);
   svg.prepend(description);
   for (const element of svg.querySelectorAll("*")) roundCoordinates(element);
   return svg;

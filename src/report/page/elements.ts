@@ -30,9 +30,9 @@ export function facts(entries: readonly (readonly [term: Content, value: Content
   return html`<dl>${entries.map(([term, value]) => html`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
-export function figureBlock(figure: Figure, title?: string, caption?: Content): Html {
+export function figureBlock(figure: Figure, caption?: Content): Html {
   return html`<figure>
-    ${title && html`<h3>${title}</h3>`}
+    <h3>${figure.title}</h3>
     ${inlineFigure(figure)}
     ${caption && html`<figcaption>${caption}</figcaption>`}
   </figure>`;

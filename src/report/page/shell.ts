@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Figure } from "../figures/figure.js";
 import { type Content, Html, html } from "./html.js";
 import { SCRIPT } from "./script.js";
 import { STYLESHEET } from "./stylesheet.js";
@@ -8,6 +9,8 @@ export interface Section {
   name: string;
   heading: string;
   body: Content;
+  /** The figures in `body`, which are also saved as files. */
+  figures?: Figure[];
 }
 
 export interface Page {

@@ -66,7 +66,7 @@ svg text { white-space: pre; }
 table { width: 100%; border-collapse: collapse; font-size: .875rem; line-height: 1.4; font-variant-numeric: tabular-nums; }
 th, td { padding: .4rem .9rem .4rem 0; border-bottom: 1px solid var(--rule); text-align: left; vertical-align: baseline; }
 th:last-child, td:last-child { padding-right: 0; }
-thead th { border-color: var(--muted); color: var(--muted); font-weight: 500; vertical-align: bottom; }
+thead th { line-height: 1.25; border-color: var(--muted); color: var(--muted); font-weight: 500; vertical-align: bottom; }
 tr { break-inside: avoid; }
 .number { text-align: right; }
 td.number { white-space: nowrap; }
@@ -91,7 +91,7 @@ dd { margin: 0; }
 .failed { color: var(--orange); font-weight: 700; }
 .inconclusive { font-weight: 700; }
 .not-run, .not-applicable { color: var(--muted); }
-.key span { margin-right: .9rem; white-space: nowrap; }
+.key > span { margin-right: .9rem; white-space: nowrap; }
 
 .heat { margin: .15rem 0 1rem; line-height: 1.9; }
 .heat span { padding: .15em 0; }
@@ -102,12 +102,12 @@ dd { margin: 0; }
 
 @media screen and (max-width: 640px) {
   body { padding-top: 1.75rem; }
-  .wide, .optional { display: none; }
+  .wide { display: none; }
   .narrow { display: block; }
   .narrow svg, .compact svg { width: 100%; max-width: 440px; }
   th, td { padding-right: .5rem; }
   .grid { font-size: .8125rem; }
-  .grid thead .check { writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
+  .grid thead .check { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
   .grid .verdict { padding-left: .35rem; }
   dl { display: block; }
   dd { margin-bottom: .6rem; }

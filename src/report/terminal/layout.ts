@@ -3,6 +3,9 @@ import { printable } from "../printable.js";
 /** One less than the screen, since a Windows console wraps a line that fills it. */
 const WIDTH = 79;
 
+/** The most layers that a table lists, so that a model fits one screen. */
+export const SCREEN_LAYERS = 12;
+
 /** Wraps text to the screen after `lead`, and lines the rest up beneath its first word. */
 export function paragraph(text: string, lead = ""): string {
   const start = printable(lead);

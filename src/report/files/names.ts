@@ -1,0 +1,15 @@
+import type { Position } from "../../model/types.js";
+
+export function positionSlug(position: Position): string {
+  return typeof position === "number" ? `token${position}` : position;
+}
+
+/** Parts of file names that are valid on any system and differ from one another, in any case. */
+export function fileSlugs(names: readonly string[]): string[] {
+  const slugs = names.map((name) => {
+    const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+    return words.join("-").slice(-40).replace(/^-/, "");
+  });
+  const usable = !slugs.includes("") && new Set(slugs).size === slugs.length;
+  return usable ? slugs : slugs.map((slug, i) => [i + 1, slug].filter(Boolean).join("-"));
+}

@@ -1,0 +1,20 @@
+import type { ReplicateResult, StudyResult } from "../study/result.js";
+import type { ReportOptions, WrittenReport } from "./write.js";
+
+export { checkFolder, type FolderOptions } from "./files/folder.js";
+export { printable, printableLines } from "./printable.js";
+export { formatCheck } from "./terminal/check.js";
+export { formatReplicate } from "./terminal/replicate.js";
+export { formatScore } from "./terminal/score.js";
+export { formatStudy } from "./terminal/study.js";
+export type { ReportOptions, WrittenReport };
+
+/** Writes a folder with report.html, results.json, the tables, the figures and the probes. */
+export async function writeReport(
+  result: StudyResult | ReplicateResult,
+  options: ReportOptions = {},
+): Promise<WrittenReport> {
+  // The plotting libraries load only when there is something to draw.
+  const writer = await import("./write.js");
+  return writer.writeReport(result, options);
+}

@@ -1,0 +1,59 @@
+import type { ReplicateResult } from "../../study/result.js";
+import { warningList } from "../page/elements.js";
+import { html } from "../page/html.js";
+import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
+import { methodsSection } from "../page/provenance.js";
+import type { Page } from "../page/shell.js";
+import { count, dataSize, percent, percentRange } from "../wording.js";
+import { CONTROL_NAMES } from "./measures.js";
+import { accuracySection, clusterSection, decoySection, matchedSection } from "./sections.js";
+
+export function replicatePage(result: ReplicateResult, command?: string): Page {
+  const { settings } = result;
+  const notRun = result.notRun.map(
+    ({ control, reason }) => `${CONTROL_NAMES[control]}, not run. ${reason}`,
+  );
+  return {
+    headline: headline(result),
+    kicker: kicker("MirrorProbe replication", result.data),
+    opening: html`${PROBE_INTRO}
+      <p>${result.summary}</p>
+      <p class="note">This page follows the MirrorProbe study’s own method, which splits pairs between
+      training and testing and has no text baseline. For a verdict, run <code>residprobe study</code>
+      on the same files.</p>
+      ${warningList([...result.warnings, ...notRun])}`,
+    sections: [
+      accuracySection(result),
+      decoySection(result),
+      matchedSection(result),
+      clusterSection(result),
+      methodsSection({
+        ...result,
+        command,
+        methods: methods(result),
+        settings: [
+          ["Seeds", `${settings.splitSeeds.join(", ")} for splits; ${settings.seed} for shuffles`],
+        ],
+      }),
+    ],
+  };
+}
+
+function headline({ data, tenSeedMean, decoysFlagged }: ReplicateResult): string {
+  const span = (shares: number[]) => percentRange([Math.min(...shares), Math.max(...shares)]);
+  const decoys = decoysFlagged ? `, and flags ${span(decoysFlagged)} of the look-alikes` : "";
+  return `A probe tells ${contrast(data)} up to ${percent(Math.max(...tenSeedMean))} of the time${decoys}.`;
+}
+
+function methods({ data, models, settings, versions, clusters, matched }: ReplicateResult): string {
+  const sentences = [
+    `We repeated the MirrorProbe study with residprobe ${versions.residprobe} on ${dataSize(data)}.`,
+    `We read the centred residual stream of ${models.map((model) => model.name).join(" and ")} at each prompt’s last token, and fitted one logistic regression for each layer (unscaled features, L2 with C = 1, solved to convergence).`,
+    `Accuracy was measured on a stratified 50/50 split of rows and on ${count(settings.splitSeeds.length, "stratified 70/30 split")}, with real and with shuffled labels.`,
+    data.decoys > 0 && "Decoys were scored by a probe fitted on all rows.",
+    `We also tested on the ${count(matched.pairs.length, "pair")} whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine, fitting on the rest.`,
+    clusters &&
+      `Each of the ${clusters.values.length} values of “${clusters.column}” was held out in turn, and we report the unweighted mean.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
+}

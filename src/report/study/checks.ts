@@ -1,0 +1,84 @@
+import { CHECK_MEANINGS, VERDICT_MEANINGS } from "../../study/glossary.js";
+import type { CheckStatus, LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import { facts } from "../page/elements.js";
+import { type Content, type Html, html } from "../page/html.js";
+import type { Section } from "../page/shell.js";
+import { shorten } from "../printable.js";
+import {
+  bestLayer,
+  layerName,
+  layersAt,
+  percent,
+  positionName,
+  positionsOf,
+  STATUS_NAMES,
+  VERDICT_NAMES,
+} from "../wording.js";
+
+const SIGNS: Record<CheckStatus, string> = {
+  passed: "✓",
+  failed: "✗",
+  inconclusive: "?",
+  "not-run": "–",
+  "not-applicable": "·",
+};
+
+export function checksSection({ models }: StudyResult): Section {
+  const layers = models.flatMap((model) => model.layers);
+  const kinds = new Map(
+    layers.flatMap((layer) => layer.checks).map(({ kind, title }) => [kind, title]),
+  );
+  const meanings = [...kinds].map(
+    ([kind, title]) => [kind === "transfer" ? "Transfer" : title, CHECK_MEANINGS[kind]] as const,
+  );
+  const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
+    (verdict) => [VERDICT_NAMES[verdict], VERDICT_MEANINGS[verdict]] as const,
+  );
+  const body = html`<p>A probe can score well for dull reasons, such as one word that gives the label
+    away. Each check tries to rule out one of them.</p>
+    ${facts(meanings)}
+    ${models.map(modelChecks)}
+    <h3>What the verdicts mean</h3>
+    ${facts(verdicts)}`;
+  return { name: "Checks", heading: "Could something else explain it?", body };
+}
+
+function sign(status: CheckStatus): Html {
+  return html`<span class="${status}" aria-hidden="true">${SIGNS[status]}</span>`;
+}
+
+function modelChecks(model: ModelResult): Content {
+  const best = bestLayer(model);
+  const statuses = Object.keys(SIGNS) as CheckStatus[];
+  const key = statuses.map((status) => html`<span>${sign(status)} ${STATUS_NAMES[status]}</span> `);
+  const grids = positionsOf(model).map(
+    (position) => html`<h3>${model.name}, ${positionName(position)}</h3>
+      ${grid(layersAt(model, position), best)}`,
+  );
+  const reasons = best.checks.map(
+    ({ status, title, reason }) => [html`${sign(status)} ${title}`, reason] as const,
+  );
+  return html`${grids}
+    <p class="key note">${key}</p>
+    <details open><summary>Why, at ${layerName(best)}</summary>${facts(reasons)}</details>`;
+}
+
+function grid(layers: LayerResult[], best: LayerResult): Html {
+  const headings = ["Accuracy", ...best.checks.map((check) => shorten(check.title, 32))].map(
+    (title) => html`<th scope="col"><span class="check">${title}</span></th>`,
+  );
+  const rows = layers.map((layer) => {
+    const cells = layer.checks.map(
+      ({ status, reason }) =>
+        html`<td class="${status}" aria-label="${STATUS_NAMES[status]}" title="${reason}">${SIGNS[status]}</td>`,
+    );
+    return html`<tr${layer === best && html` class="best"`}>
+      <th scope="row">${layer.layer}</th><td>${percent(layer.accuracy)}</td>${cells}
+      <td class="verdict">${VERDICT_NAMES[layer.verdict]}</td>
+    </tr>`;
+  });
+  return html`<div class="scroll" tabindex="0"><table class="grid">
+    <thead><tr><th><span class="check">Layer</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
+    <tbody>${rows}</tbody>
+  </table></div>`;
+}

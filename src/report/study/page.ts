@@ -1,0 +1,64 @@
+import { VERDICT_MEANINGS } from "../../study/glossary.js";
+import type { ModelResult, StudyResult, Verdict } from "../../study/result.js";
+import { warningList } from "../page/elements.js";
+import { type Html, html } from "../page/html.js";
+import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
+import type { Page } from "../page/shell.js";
+import { bestLayer, layerName, percent, VERDICT_NAMES } from "../wording.js";
+import { accuracySection } from "./accuracy.js";
+import { behaviourSection } from "./behaviour.js";
+import { checksSection } from "./checks.js";
+import { componentsSection } from "./components.js";
+import { matchedSection, scoresSection, transferSection } from "./controls.js";
+import { studyMethods } from "./methods.js";
+import { promptsSection } from "./prompts.js";
+
+export function studyPage(result: StudyResult, command?: string): Page {
+  return {
+    headline: headline(result),
+    kicker: kicker("Probe study", result.data),
+    opening: html`${PROBE_INTRO}
+      <div class="answers">${result.models.map(answer)}</div>
+      ${warningList(result.warnings)}`,
+    sections: [
+      accuracySection(result),
+      checksSection(result),
+      scoresSection(result),
+      transferSection(result),
+      matchedSection(result),
+      behaviourSection(result),
+      componentsSection(result),
+      promptsSection(result),
+      studyMethods(result, command),
+    ],
+  };
+}
+
+/** The strongest verdict. Where the models differ, it says how many reached it. */
+function headline({ models, data }: StudyResult): string {
+  const order = Object.keys(VERDICT_MEANINGS) as Verdict[];
+  const verdict = order[Math.max(...models.map((model) => order.indexOf(model.verdict)))];
+  const tells = `a probe tells ${contrast(data)}`;
+  const finding = {
+    "too-few": "there are too few examples to judge",
+    "no-signal": `no layer reliably tells ${contrast(data)}`,
+    "fooled-by-decoys": `${tells}, but look-alikes fool it`,
+    "not-above-baselines": `${tells}, but no better than a simple baseline`,
+    incomplete: `${tells} better than the baselines, but some checks remain open`,
+    supported: `${tells}, and the alternatives tested do not explain it`,
+  }[verdict];
+  const reached = models.filter((model) => model.verdict === verdict).length;
+  if (reached < models.length) return `In ${reached} of ${models.length} models, ${finding}.`;
+  return `${finding[0].toUpperCase()}${finding.slice(1)}.`;
+}
+
+function answer(model: ModelResult): Html {
+  const best = bestLayer(model);
+  const twin = model.sameAs !== null && html`<p>It has the same weights as ${model.sameAs}.</p>`;
+  return html`<div>
+    <h3>${model.name}: ${VERDICT_NAMES[model.verdict]}</h3>
+    <p class="note"><strong>${percent(best.accuracy)}</strong> right at ${layerName(best)}</p>
+    <p>${model.summary}</p>
+    ${twin}
+  </div>`;
+}

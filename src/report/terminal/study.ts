@@ -1,0 +1,84 @@
+import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import {
+  BASELINE_NAMES,
+  bestLayer,
+  evenSample,
+  layerName,
+  layersAt,
+  percent,
+  percentRange,
+  positionName,
+  positionsOf,
+  pValue,
+  STATUS_NAMES,
+  strongestTextBaseline,
+  VERDICT_NAMES,
+} from "../wording.js";
+import { formatData } from "./data.js";
+import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
+
+/** About one screen for each model, which starts with the answer. */
+export function formatStudy(result: StudyResult): string {
+  return blocks(
+    ...result.models.map(formatModel),
+    result.comparison !== null && paragraph(result.comparison),
+    formatData(result.data),
+  );
+}
+
+function formatModel(model: ModelResult): string {
+  const heading = paragraph(`${model.name}: ${VERDICT_NAMES[model.verdict].toUpperCase()}`);
+  return blocks(
+    `${heading}\n${paragraph(model.summary)}`,
+    layerTable(model),
+    definitions([...checkLines(bestLayer(model)), ...comparisonLines(model)]),
+  );
+}
+
+/** The best layer, and an even spread of the others at its position. */
+function layerTable(model: ModelResult): string {
+  const best = bestLayer(model);
+  const all = layersAt(model);
+  const others = all.filter((layer) => layer !== best);
+  const shown = [best, ...evenSample(others, SCREEN_LAYERS - 1)].sort((a, b) => a.layer - b.layer);
+  const rows = shown.map((layer) => [
+    `${layer === best ? "* " : ""}${layer.layer}`,
+    percent(layer.accuracy),
+    percentRange(layer.interval),
+    pValue(layer.p),
+    percent(layer.decoysFlagged),
+    percent(layer.outputMatched),
+    VERDICT_NAMES[layer.verdict],
+  ]);
+  const header = ["layer", "accuracy", "interval", "p", "decoys flagged", "matched", "verdict"];
+  const extent = shown.length < all.length ? ` ${shown.length} of ${all.length} layers shown.` : "";
+  const note = `* The best layer, checked below. Read at: ${positionName(best.position)}.${extent}`;
+  return `${textTable([header, ...rows], "rrrrrrl")}\n${paragraph(note, "  ")}`;
+}
+
+/** Checks by status. Those that were not run say what to add. */
+function checkLines(layer: LayerResult): [string, string][] {
+  return Object.entries(STATUS_NAMES).flatMap(([status, name]): [string, string][] => {
+    const checks = layer.checks.filter((check) => check.status === status);
+    if (checks.length === 0) return [];
+    const term = name[0].toUpperCase() + name.slice(1);
+    if (status !== "not-run") return [[term, checks.map((check) => check.title).join(", ")]];
+    return checks.map((check, i) => [i === 0 ? term : "", `${check.title}: ${check.reason}`]);
+  });
+}
+
+function comparisonLines(model: ModelResult): [string, string][] {
+  const { baselines, behaviour } = model;
+  const scores = [strongestTextBaseline(baselines), "randomWeights" as const].flatMap((name) =>
+    baselines[name] ? [`${BASELINE_NAMES[name]} ${percent(baselines[name].accuracy)}`] : [],
+  );
+  const lines: [string, string][] = [["Baselines", scores.join(", ")]];
+  for (const position of positionsOf(model)) {
+    if (position === bestLayer(model).position) continue;
+    const top = layersAt(model, position).toSorted((a, b) => b.accuracy - a.accuracy)[0];
+    const outcome = `${percent(top.accuracy)}, ${VERDICT_NAMES[top.verdict]}`;
+    lines.push(["Also read", `${layerName(top)}: ${outcome}`]);
+  }
+  if (behaviour) lines.push(["Answers", behaviour.sentence]);
+  return lines;
+}

@@ -1,0 +1,115 @@
+import type { Position } from "../model/types.js";
+import type {
+  BaselineName,
+  CheckStatus,
+  DataSummary,
+  Interval,
+  LayerResult,
+  ModelResult,
+  TextBaselineName,
+  TextBaselines,
+  Verdict,
+} from "../study/result.js";
+
+export const VERDICT_NAMES: Record<Verdict, string> = {
+  "too-few": "too few examples",
+  "no-signal": "no signal",
+  "fooled-by-decoys": "fooled by decoys",
+  "not-above-baselines": "not above baselines",
+  incomplete: "incomplete",
+  supported: "supported",
+};
+
+export const STATUS_NAMES: Record<CheckStatus, string> = {
+  passed: "passed",
+  failed: "failed",
+  inconclusive: "inconclusive",
+  "not-run": "not run",
+  "not-applicable": "not applicable",
+};
+
+export const BASELINE_NAMES: Record<BaselineName, string> = {
+  tokens: "Bag of tokens",
+  tokenPairs: "Token pairs",
+  firstToken: "First token",
+  lastToken: "Last token",
+  length: "Length",
+  randomWeights: "Random weights",
+};
+
+export const TEXT_BASELINES = Object.keys(BASELINE_NAMES).filter(
+  (name): name is TextBaselineName => name !== "randomWeights",
+);
+
+export function strongestTextBaseline(baselines: TextBaselines): TextBaselineName {
+  return TEXT_BASELINES.toSorted((a, b) => baselines[b].accuracy - baselines[a].accuracy)[0];
+}
+
+/** A dash stands for a figure that was not measured. */
+export function percent(share: number | null | undefined): string {
+  return typeof share === "number" ? `${Math.round(100 * share)}%` : "-";
+}
+
+export function percentRange([low, high]: Interval): string {
+  return `${Math.round(100 * low)}-${percent(high)}`;
+}
+
+export function pValue(p: number): string {
+  return p < 0.001 ? "<0.001" : p.toFixed(3);
+}
+
+export function signed(value: number): string {
+  return `${value > 0 ? "+" : ""}${value.toFixed(2)}`;
+}
+
+export function count(amount: number, noun: string): string {
+  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
+  return `${digits} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+export function positionName(position: Position): string {
+  if (typeof position === "number") return `token ${position}`;
+  return { last: "last token", "last-word": "last word", mean: "mean of the tokens" }[position];
+}
+
+/** "layer 7, last word" */
+export function layerName({ layer, position }: Pick<LayerResult, "layer" | "position">): string {
+  return `layer ${layer}, ${positionName(position)}`;
+}
+
+export function bestLayer(model: ModelResult): LayerResult {
+  return model.layers[model.best];
+}
+
+/** By default, at the position of the model's best layer. */
+export function layersAt(model: ModelResult, position = bestLayer(model).position): LayerResult[] {
+  return model.layers.filter((layer) => layer.position === position);
+}
+
+export function positionsOf(model: ModelResult): Position[] {
+  return [...new Set(model.layers.map((layer) => layer.position))];
+}
+
+/** "100 prompts in 50 pairs, and 50 decoys" */
+export function dataSize({ design, rows, groups, decoys }: DataSummary): string {
+  const grouping = design === "pairs" ? count(rows / 2, "pair") : count(groups, "group");
+  const prompts = count(rows, "prompt") + (design === "rows" ? "" : ` in ${grouping}`);
+  return decoys > 0 ? `${prompts}, and ${count(decoys, "decoy")}` : prompts;
+}
+
+export function columnsUsed({ roles }: DataSummary): string {
+  const uses = Object.entries(roles).map(([role, column]) => `${role}: "${column}"`);
+  return uses.join(", ") || "none named";
+}
+
+export function labelsUsed({ labels, positives, negatives }: DataSummary): string {
+  const positive = `positive: "${labels.positive}" (${count(positives, "row")})`;
+  return `${positive}, negative: "${labels.negative}" (${count(negatives, "row")})`;
+}
+
+/** At most `size` items, evenly spaced from the first to the last. */
+export function evenSample<Item>(items: readonly Item[], size: number): Item[] {
+  if (items.length <= size) return [...items];
+  const step = (items.length - 1) / (size - 1);
+  return Array.from({ length: size }, (_, i) => items[Math.round(i * step)]);
+}
