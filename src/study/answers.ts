@@ -1,0 +1,67 @@
+import { InputError, invalid } from "../errors.js";
+import type { Tokenizer } from "../model/types.js";
+import { capitalised } from "./wording.js";
+
+/** A question with two answers, put after every prompt. */
+export interface Question {
+  answers: [string, string];
+  answerPrompt: string;
+}
+
+/** The one-token spellings of each answer. */
+export type AnswerTokens = [first: number[], second: number[]];
+
+export function planQuestion(answers?: readonly string[], answerPrompt?: string): Question | null {
+  if (answers === undefined) {
+    if (answerPrompt === undefined) return null;
+    throw new InputError("An answer prompt needs answers to measure. Add --answers Yes,No.");
+  }
+  const words = Array.isArray(answers) ? answers.map((answer) => String(answer).trim()) : [];
+  const [first, second] = words;
+  if (words.length !== 2 || !first || !second || first.toLowerCase() === second.toLowerCase()) {
+    throw invalid("answers", "two different words, such as Yes,No", String(answers));
+  }
+  return {
+    answers: [first, second],
+    answerPrompt: answerPrompt ?? ` Answer ${first} or ${second}.`,
+  };
+}
+
+export function findAnswerTokens({ answers }: Question, tokenizer: Tokenizer): AnswerTokens {
+  const [first, second] = answers.map((answer) => {
+    const lower = answer.toLowerCase();
+    const encodings = [answer, lower, capitalised(lower), answer.toUpperCase()]
+      .flatMap((spelling) => [spelling, ` ${spelling}`])
+      .map((spelling) => tokenizer.encode(spelling));
+    const tokens = new Set(encodings.filter((encoding) => encoding.length === 1).flat());
+    if (tokens.size > 0) return [...tokens];
+    throw new InputError(
+      `The answer "${answer}" is more than one token for this model, however it is spelled. ` +
+        "Use short, common words, such as Yes,No or A,B.",
+    );
+  });
+  return [first, second];
+}
+
+/**
+ * For each prompt, the log-odds of the first answer and the probability that both hold.
+ * `logProbabilities` is [prompt, token], for the tokens `answerTokens.flat()`.
+ */
+export function readAnswers([first, second]: AnswerTokens, logProbabilities: Float32Array) {
+  const width = first.length + second.length;
+  const logOdds = new Float64Array(logProbabilities.length / width);
+  const mass = new Float64Array(logOdds.length);
+  for (let prompt = 0; prompt < logOdds.length; prompt++) {
+    const row = logProbabilities.subarray(prompt * width, (prompt + 1) * width);
+    const ofFirst = logSumExp(row.subarray(0, first.length));
+    const ofSecond = logSumExp(row.subarray(first.length));
+    logOdds[prompt] = ofFirst - ofSecond;
+    mass[prompt] = Math.exp(ofFirst) + Math.exp(ofSecond);
+  }
+  return { logOdds, mass };
+}
+
+function logSumExp(values: Float32Array): number {
+  const largest = Math.max(...values);
+  return largest + Math.log(values.reduce((sum, value) => sum + Math.exp(value - largest), 0));
+}

@@ -1,0 +1,58 @@
+import type { Dataset } from "../data/dataset.js";
+import type { Tokenizer } from "../model/types.js";
+import { advise } from "./advice.js";
+import {
+  describeTextBaselines,
+  giveawayWarning,
+  measureTextBaselines,
+  modelTokens,
+} from "./controls/text-baselines.js";
+import { describeTransfer } from "./controls/transfer.js";
+import { summariseData } from "./design.js";
+import { envelope } from "./envelope.js";
+import type { CheckOptions } from "./options.js";
+import { planStudy } from "./plan.js";
+import type { CheckResult } from "./result.js";
+import { describeLengths, findDuplicates, findGiveaways } from "./text-facts.js";
+import { withInterval } from "./wording.js";
+
+/** What the text alone gives away, and what to change. It needs a tokenizer, but no weights. */
+export async function check(dataset: Dataset, options: CheckOptions = {}): Promise<CheckResult> {
+  const { model = "gpt2" } = options;
+  const plan = planStudy(dataset, options);
+  const { design } = plan;
+  const tokenizer = typeof model === "string" ? await tokenizerOf(model, options) : model.tokenizer;
+  const tokens = modelTokens(dataset, tokenizer);
+  const baselines = await measureTextBaselines(plan, tokens);
+  const [negatives, positives] = [0, 1].map((label) =>
+    tokens.filter((_, row) => design.labels[row] === label),
+  );
+  const findings = {
+    duplicates: findDuplicates(design),
+    lengths: { negative: describeLengths(negatives), positive: describeLengths(positives) },
+    baselines: await describeTextBaselines(design, baselines, { matched: null, unchanged: null }),
+    giveaways: findGiveaways(negatives, positives, tokenizer),
+    transfer: plan.transfers.map(describeTransfer),
+  };
+  const lead = design.tooFew
+    ? "There are too few examples to tell what the text gives away"
+    : "No text baseline is reliably above chance";
+  return {
+    ...envelope("check", plan.warnings.all),
+    rows: design.labels.length,
+    groups: design.groupCount,
+    data: summariseData(design),
+    tokenizer: typeof model === "string" ? model : model.info.name,
+    ...findings,
+    summary:
+      giveawayWarning(baselines) ??
+      `${lead}. The best scores ${withInterval(baselines[0].figures)}.`,
+    advice: advise(design, findings),
+  };
+}
+
+async function tokenizerOf(name: string, options: CheckOptions): Promise<Tokenizer> {
+  const { loadTokenizer } = await import("../model/load-tokenizer.js");
+  const { signal, onProgress, modelOptions } = options;
+  return loadTokenizer(name, { ...modelOptions, signal, onProgress });
+}

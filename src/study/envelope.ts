@@ -1,0 +1,36 @@
+import { createRequire } from "node:module";
+import { RESULT_VERSION, type SavedProbe } from "./result.js";
+
+/** The keys that every result starts with. */
+export function envelope<Command extends string>(command: Command, warnings: string[]) {
+  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const platform = `${process.platform}-${process.arch}`;
+  const versions = { residprobe: version, node: process.versions.node, platform };
+  return { command, version: RESULT_VERSION, versions, warnings } as const;
+}
+
+/** Attaches the probes without making them part of the result's JSON. */
+export function withProbes<Result extends object>(result: Result, probes: SavedProbe[][]) {
+  Object.defineProperty(result, "probes", { value: probes, enumerable: false });
+  return result as Result & { readonly probes: SavedProbe[][] };
+}
+
+export interface Warnings {
+  all: string[];
+  add(...warnings: string[]): void;
+}
+
+/** Keeps each distinct warning, and passes it on at once. */
+export function collectWarnings(onWarning?: (warning: string) => void): Warnings {
+  const all: string[] = [];
+  return {
+    all,
+    add(...warnings) {
+      for (const warning of warnings) {
+        if (all.includes(warning)) continue;
+        all.push(warning);
+        onWarning?.(warning);
+      }
+    },
+  };
+}

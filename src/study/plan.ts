@@ -1,0 +1,42 @@
+import type { Dataset } from "../data/dataset.js";
+import { InputError, invalid, suggestion } from "../errors.js";
+import type { Position, ReadOptions } from "../model/types.js";
+import { PROBE_NAMES } from "../stats/index.js";
+import { planQuestion, type Question } from "./answers.js";
+import { planTransfers, type TransferPlan } from "./controls/transfer.js";
+import { type Design, planDesign } from "./design.js";
+import { collectWarnings, type Warnings } from "./envelope.js";
+import type { StudyOptions } from "./options.js";
+import { type Pacing, pace } from "./pacing.js";
+import type { ProbeKind } from "./result.js";
+
+/** The options, checked and with their defaults, and all that follows from the data alone. */
+export interface Plan {
+  design: Design;
+  transfers: TransferPlan[];
+  probe: ProbeKind;
+  question: Question | null;
+  /** How each model is read. */
+  read: Pick<ReadOptions, "layers" | "site" | "center" | "suffix"> & { positions: Position[] };
+  task: Pacing;
+  warnings: Warnings;
+}
+
+export function planStudy(dataset: Dataset, options: StudyOptions): Plan {
+  const { probe = "logistic", positions = ["last"], layers, site, center } = options;
+  if (!PROBE_NAMES.includes(probe)) {
+    const { message } = invalid("probe", `one of ${PROBE_NAMES.join(", ")}`, probe);
+    throw new InputError(message + suggestion(String(probe), PROBE_NAMES));
+  }
+  if (!Array.isArray(positions) || positions.length === 0) {
+    throw invalid("positions", 'a list such as ["last", "last-word"]', JSON.stringify(positions));
+  }
+  const question = planQuestion(options.answers, options.answerPrompt);
+  const task = pace(options);
+  const design = planDesign(dataset, options.seed);
+  const warnings = collectWarnings(options.onWarning);
+  for (const warning of [...dataset.warnings, ...design.warnings]) warnings.add(warning);
+  const suffix = question?.answerPrompt;
+  const read = { layers, site, center, suffix, positions: [...new Set(positions)] };
+  return { design, transfers: planTransfers(design), probe, question, read, task, warnings };
+}

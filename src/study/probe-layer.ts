@@ -1,0 +1,50 @@
+import {
+  createProbe,
+  type LinearFit,
+  principalComponents,
+  type Shuffles,
+  type ShuffleTest,
+  shuffleTest,
+} from "../stats/index.js";
+import { completeFigures, type Measurement, measure, type OutputControls } from "./measure.js";
+import type { Plan } from "./plan.js";
+import { featuresOf, type Reading } from "./readings.js";
+import type { Projection } from "./result.js";
+import { rounded } from "./wording.js";
+
+/** Random draws that every layer of every model shares. */
+export interface Draws {
+  shuffles: Shuffles;
+  /** The rows to show in projections. */
+  plotted: number[];
+}
+
+/** All that one layer's features give, so that they need not be kept. */
+export interface ProbedLayer extends Measurement {
+  reading: Reading;
+  shuffled: ShuffleTest;
+  projection: Projection;
+  /** On every row. */
+  fit: LinearFit;
+}
+
+export async function probeLayer(
+  { design, transfers, probe: kind, task }: Plan,
+  { shuffles, plotted }: Draws,
+  controls: OutputControls,
+  reading: Reading,
+): Promise<ProbedLayer> {
+  const features = featuresOf(reading);
+  const probe = createProbe(kind, features, design.labels, task.quiet);
+  const measured = await measure(probe, design, transfers, reading.decoys !== undefined);
+  const { points, explained } = await principalComponents(features, task.quiet);
+  const along = (axis: number) => plotted.map((row) => rounded(points[row][axis]));
+  return {
+    ...measured,
+    figures: await completeFigures(probe, design, measured, controls),
+    reading,
+    shuffled: await shuffleTest(features, shuffles, task.quiet),
+    projection: { x: along(0), y: along(1), explained },
+    fit: await probe.fit(),
+  };
+}

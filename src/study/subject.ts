@@ -1,0 +1,60 @@
+import type { SourceFile } from "../data/dataset.js";
+import type { Model, ModelInfo, Site } from "../model/types.js";
+import { findAnswerTokens, readAnswers } from "./answers.js";
+import { measureBehaviour } from "./behaviour.js";
+import { CONTINUATION_TOKENS, planMatched } from "./controls/matched-outputs.js";
+import { planUnchanged } from "./controls/unchanged-answers.js";
+import { promptsOf } from "./design.js";
+import type { OutputControls } from "./measure.js";
+import type { Plan } from "./plan.js";
+import { type Reading, splitLayers } from "./readings.js";
+import type { Behaviour } from "./result.js";
+
+/** What is studied: a model's pass over the prompts, or residuals that were made elsewhere. */
+export interface Subject extends OutputControls {
+  name: string;
+  info: ModelInfo | null;
+  /** Null for imported residuals. */
+  model: Model | null;
+  imported: SourceFile | null;
+  site: Site;
+  center: boolean;
+  /** How many layers the whole model has. */
+  depth: number;
+  readings: Reading[];
+  behaviour: Behaviour | null;
+}
+
+/** One pass gives the residuals at every position, the continuations and the answers. */
+export async function runModel(plan: Plan, model: Model): Promise<Subject> {
+  const { design, question } = plan;
+  const { info } = model;
+  const rowCount = design.labels.length;
+  const answerTokens = question && findAnswerTokens(question, model.tokenizer);
+  const { residuals, continuations, logProbabilities } = await model.run(
+    promptsOf(design.dataset),
+    {
+      ...plan.read,
+      ...plan.task.forwarded,
+      generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
+      nextTokens: answerTokens?.flat(),
+    },
+  );
+
+  const answers = answerTokens && readAnswers(answerTokens, logProbabilities);
+  const behaviour = question && answers && measureBehaviour(design, question, answers);
+  if (behaviour?.gap === null) plan.warnings.add(`${info.name}: ${behaviour.sentence}`);
+  return {
+    name: info.name,
+    info,
+    model,
+    imported: null,
+    site: residuals[0].site,
+    center: residuals[0].center,
+    depth: info.layers,
+    readings: splitLayers(residuals, rowCount),
+    matched: design.pairs && planMatched(design, design.pairs, continuations.slice(0, rowCount)),
+    unchanged: answers && behaviour?.flips ? planUnchanged(design, answers.logOdds) : null,
+    behaviour,
+  };
+}

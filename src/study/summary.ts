@@ -1,0 +1,51 @@
+import type { LayerResult, ModelResult, Verdict } from "./result.js";
+import { capitalised, listed, percent, place } from "./wording.js";
+
+const FINDINGS: Record<Verdict, string> = {
+  "too-few": "has too few examples to judge",
+  "no-signal": "shows no reliable signal",
+  "fooled-by-decoys": "is fooled by decoys",
+  "not-above-baselines": "does no better than a baseline",
+  incomplete: "beats the baselines with some controls still open",
+  supported: "passes every check",
+};
+
+/** One model's answer: how many layers share the best verdict, and the best layer's sentence. */
+export function summarise(layers: readonly LayerResult[], best: LayerResult): string {
+  if (best.verdict === "too-few") return best.sentence;
+  if (layers.length === 1) return `${capitalised(place(best))}: ${lowered(best.sentence)}`;
+  const hasPositions = layers.some(({ position }) => position !== best.position);
+  const unit = hasPositions ? "layers and positions" : "layers";
+  const count = layers.filter(({ verdict }) => verdict === best.verdict).length;
+  const where = count === layers.length ? `all ${count}` : `${count} of ${layers.length}`;
+  const sentences = [
+    `The probe ${FINDINGS[best.verdict]} at ${where} ${unit}.`,
+    `The best is ${place(best)}: ${lowered(best.sentence)}`,
+  ];
+  // That verdict hides a second fault, which better decoys alone would not mend.
+  const text = best.checks.find(({ kind }) => kind === "text-baselines");
+  if (best.verdict === "fooled-by-decoys" && text?.status === "failed") sentences.push(text.reason);
+  return sentences.join(" ");
+}
+
+function lowered(sentence: string): string {
+  return sentence.charAt(0).toLowerCase() + sentence.slice(1);
+}
+
+/** Several models, side by side by relative depth. */
+export function compareModels(models: readonly ModelResult[]): string | null {
+  if (models.length < 2) return null;
+  const distinct = models.filter((model) => model.sameAs === null);
+  if (distinct.length < 2) return "These models have the same weights: there is no second model.";
+  const [{ verdict }] = distinct;
+  const agreement = distinct.every((model) => model.verdict === verdict)
+    ? `The models agree: in each, the probe ${FINDINGS[verdict]}.`
+    : `The models differ: ${listed(
+        distinct.map((model) => `in ${model.name} the probe ${FINDINGS[model.verdict]}`),
+      )}.`;
+  const peaks = distinct.map(({ name, layers, best }) => {
+    const { accuracy, depth } = layers[best];
+    return `${name} scores ${percent(accuracy)} at ${percent(depth)} of its depth`;
+  });
+  return `${agreement} At their best layers, ${listed(peaks)}.`;
+}
