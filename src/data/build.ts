@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
 import type { Dataset, Decoy, Row } from "./dataset.js";
-import { groupColumn, groupOf } from "./groups.js";
+import { groupColumn, groupOf, unifyCase } from "./groups.js";
 import { columnLabelling, type Labelling } from "./labels.js";
 import type { RecordOptions } from "./options.js";
 import { entryId, idIssuer, pairText, promptText } from "./prompts.js";
@@ -20,7 +20,9 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
   const pair = orient(columns, options.positiveLabel);
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
-  const group = groupColumn(table, otherColumns(table, { ...pair, id, decoy }), options);
+  const candidates = otherColumns(table, { ...pair, id, decoy });
+  unifyCase(table, candidates);
+  const group = groupColumn(table, candidates, options);
   const roles = usedRoles({ ...pair, id, group, decoy });
   const others = otherColumns(table, roles);
   checkUniqueIds(table, id);
@@ -60,6 +62,7 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
   if (text === label) throw new InputError(`--text and --label both name ${quote(text)}.`);
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
+  unifyCase(table, otherColumns(table, { text, label, id, decoy }));
   // Files that each number their own rows share ids by chance.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
   const ownIds = isStacked && id !== roleColumn(table, "group", {}) ? id : undefined;

@@ -21,6 +21,8 @@ export interface Decoy {
 export interface SourceFile {
   path: string;
   sha256: string;
+  /** The sheet of a workbook, or the list in a JSON object, that was read. */
+  sheet?: string;
 }
 
 /** Labelled prompts. For pairs, rows run negative, positive, pair by pair, in the file's order. */

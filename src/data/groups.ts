@@ -1,19 +1,21 @@
 import type { Labelling } from "./labels.js";
 import { findColumns, USUAL_NAMES } from "./names.js";
 import type { ColumnOptions } from "./options.js";
-import { namedColumn } from "./roles.js";
+import { namedColumn, roleColumn } from "./roles.js";
 import { cell, type Entry, groupBy, quote, requiredCell, type Table } from "./table.js";
 
 /** A column with fewer values is a category, whatever its rows look like. */
-const FEWEST_GROUPS = 4;
+const FEWEST_GROUPS = 3;
 /** A column with more rows to a value, on average, is a category too. */
 const LARGEST_LIKELY_GROUP = 8;
+/** The share of rows that a column must pair off to be used unasked. */
+const TWIN_SHARE = 0.75;
 
 type LabelOf = Labelling["labelOf"];
 
 /**
- * The column whose rows must stay in one fold: the one asked for, one with a usual name, or one
- * that pairs the rows off by label. A column that only might be one is pointed out.
+ * The column whose rows must stay in one fold: the one asked for, one with a usual name, an id
+ * that repeats, or one that pairs the rows off by label. One that only might be is pointed out.
  * `labelOf` is absent when each row is a pair already.
  */
 export function groupColumn(
@@ -34,11 +36,17 @@ export function groupColumn(
   }
   if (labelOf === undefined) return undefined;
 
+  const id = roleColumn(table, "id", options);
+  if (id !== undefined && candidates.includes(id)) {
+    const ids = split(id);
+    if (!ids.has("") && ids.size > 2 && ids.size < table.entries.length) return id;
+  }
+
   const likely = candidates.filter((column) => isLikely(split(column), table.entries.length));
   const twinned = likely.find((column) => areTwins(split(column), labelOf));
   if (twinned !== undefined) {
     table.warnings.push(
-      `${table.source}: each value of ${quote(twinned)} has one row of each label, so it is used ` +
+      `${table.source}: ${quote(twinned)} pairs rows of opposite labels, so it is used ` +
         "as the group column. To use none, pass --group none.",
     );
     return twinned;
@@ -64,9 +72,32 @@ function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {
   return filled / groups.size <= LARGEST_LIKELY_GROUP;
 }
 
+/** Whether most rows share their value with exactly one other row, of the other label. */
 function areTwins(groups: Map<string, Entry[]>, labelOf: LabelOf): boolean {
-  if (groups.has("")) return false;
-  return [...groups.values()].every(
-    (members) => members.length === 2 && labelOf(members[0]) !== labelOf(members[1]),
-  );
+  let rows = 0;
+  let twins = 0;
+  for (const [value, members] of groups) {
+    rows += members.length;
+    if (value === "" || members.length !== 2) continue;
+    if (labelOf(members[0]) !== labelOf(members[1])) twins += 2;
+  }
+  return twins >= TWIN_SHARE * rows;
+}
+
+/** Gives values that differ only in letter case one spelling, lest a group or topic split in two. */
+export function unifyCase(table: Table, columns: readonly string[]): void {
+  for (const column of columns) {
+    const spellings = new Map<string, string>();
+    let example: string | undefined;
+    for (const entry of table.entries) {
+      const value = cell(entry, column);
+      const first = spellings.get(value.toLowerCase());
+      if (first === undefined) spellings.set(value.toLowerCase(), value);
+      if (first === undefined || first === value) continue;
+      entry.cells.set(column, first);
+      example ??= `${quote(value)} is read as ${quote(first)}`;
+    }
+    if (example === undefined) continue;
+    table.warnings.push(`${table.source}: letter case is ignored in ${quote(column)}: ${example}.`);
+  }
 }

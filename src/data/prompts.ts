@@ -13,7 +13,7 @@ export function promptText(entry: Entry, column: string, keepWhitespace = false)
   }
   checkLimit(`${locate(entry)}: the prompt`, "characters", value.length);
   const trimmed = requiredCell(entry, column, "Write the text, or remove the row.");
-  if (FORMULA_ERROR.test(trimmed)) {
+  if (!keepWhitespace && FORMULA_ERROR.test(trimmed)) {
     throw rowError(
       entry,
       `${quote(column)} is ${trimmed}, as a spreadsheet took it for a formula. ` +

@@ -15,9 +15,10 @@ export function namedColumn(table: Table, role: Role, options: ColumnOptions): s
   if (name === undefined) return undefined;
   const column = findColumn(table.columns, name);
   if (column !== undefined || name === "none") return column;
+  const hint = role === "positive" ? " To choose a label, use --positive-label." : "";
   throw new InputError(
     `${table.source} has no column ${quote(name)} for --${role}.` +
-      `${suggestion(name, table.columns)} ${listColumns(table)}`,
+      `${suggestion(name, table.columns)} ${listColumns(table)}${hint}`,
   );
 }
 

@@ -35,6 +35,9 @@ export async function readSources(
   const data = await readAll("the data", path, options.sheet);
   if (data.length === 0) throw invalid("the data", "a file name", "");
   const negatives = await readAll("--negatives", options.negatives, options.sheet);
+  if (options.sheet !== undefined && files.every((file) => file.sheet === undefined)) {
+    throw new InputError(`${files[0].path} has no sheets or named lists, so leave out --sheet.`);
+  }
   checkDistinct(files);
   const byFile = negatives.length > 0 ? fileLabelling(data, negatives, options) : undefined;
   const table = stack([...data, ...negatives]);

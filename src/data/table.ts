@@ -13,6 +13,8 @@ export interface Entry {
 /** What every file format is read into. */
 export interface Table {
   source: string;
+  /** The sheet of a workbook, or the list in a JSON object, that was read. */
+  sheet?: string;
   columns: string[];
   entries: Entry[];
   warnings: string[];

@@ -2,7 +2,7 @@ import Papa from "papaparse";
 import { checkLimit, LIMITS } from "../limits.js";
 import { findColumns, type NameCounter, USUAL_NAMES } from "../names.js";
 import { type Entry, rowError, type Table } from "../table.js";
-import { extent, findHeader, type Grid, gridTable, SAMPLE_ROWS } from "./grid.js";
+import { extent, findHeader, type Grid, gridTable, isDirective, SAMPLE_ROWS } from "./grid.js";
 import { filledLines } from "./lines.js";
 
 /** On a tie the earlier wins. With its space, a separator may come before an opening quote. */
@@ -39,8 +39,8 @@ function isTable({ separator, header, names, regularity, startsWithHeader }: Lay
   if (header.length === 1) {
     return startsWithHeader && findColumns(header, USUAL_NAMES.text).length > 0;
   }
-  if (separator === "\t") return names > 0 || (startsWithHeader && regularity === 1);
-  return names > 1;
+  if (separator !== "\t") return startsWithHeader && names > 1;
+  return startsWithHeader ? names > 0 || regularity === 1 : names > 1;
 }
 
 function bestLayout(text: string, countNames: NameCounter): Layout {
@@ -55,8 +55,8 @@ function bestLayout(text: string, countNames: NameCounter): Layout {
       separator,
       header,
       names: countNames(header),
-      regularity: regular.length / Math.max(1, body.length),
-      startsWithHeader: rows[0] === header,
+      regularity: body.length > 1 ? regular.length / body.length : 0,
+      startsWithHeader: rows.find((row) => !isDirective(row)) === header,
     };
   });
   const splits = (layout: Layout) => Number(layout.header.length > 1);

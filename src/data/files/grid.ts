@@ -23,7 +23,8 @@ export function findHeader(rows: Grid, countNames: NameCounter): string[] | unde
   const widths = sample.map(extent).sort((a, b) => a - b);
   const usualWidth = widths[Math.floor(widths.length / 2)];
   const spans = (row: string[]) => extent(row) >= Math.max(2, usualWidth);
-  const first = sample.find((row) => spans(row) || countNames(row) > 0) ?? sample[0];
+  const first =
+    sample.find((row) => (spans(row) && !isDirective(row)) || countNames(row) > 0) ?? sample[0];
   if (first === undefined || (spans(first) && countNames(first) > 0)) return first;
   return sample.find((row) => countNames(row) > 1) ?? first;
 }
@@ -78,11 +79,13 @@ function columnNames(source: string, header: string[]): string[] {
   return names;
 }
 
+/** PowerShell's Export-Csv writes "#TYPE" first, and "sep=" tells Excel the separator. */
+export function isDirective(row: readonly string[]): boolean {
+  return /^(#TYPE |sep=)/i.test(row[0]);
+}
+
 function titleWarnings(source: string, above: Grid): string[] {
-  // PowerShell's Export-Csv writes "#TYPE", and "sep=" tells Excel the separator.
-  const titles = above
-    .map((row) => row.join(" ").trim())
-    .filter((line) => !/^(#TYPE |sep=)/i.test(line));
+  const titles = above.filter((row) => !isDirective(row)).map((row) => row.join(" ").trim());
   if (titles.length === 0) return [];
   return [`${source}: skipped the text above the header: ${quoteAll(titles, 3)}.`];
 }

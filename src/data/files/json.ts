@@ -1,9 +1,9 @@
 import { InputError } from "../../errors.js";
-import { checkLimit } from "../limits.js";
 import type { NameCounter } from "../names.js";
 import { isRecord, recordTable } from "../records.js";
 import { rowError, type Table } from "../table.js";
-import { filledLines } from "./lines.js";
+import { checkJson } from "./json-check.js";
+import { filledLines, lineAt } from "./lines.js";
 import { type Part, readPart } from "./parts.js";
 
 /** A list of rows, an object that wraps one, or JSON Lines. */
@@ -13,7 +13,7 @@ export function jsonTable(
   countNames: NameCounter,
   sheet?: string,
 ): Table {
-  checkBounds(source, text);
+  checkJson(source, text);
   if (isJsonLines(source, text.trimStart())) {
     const lines = filledLines(source, text);
     const records = lines.map(({ place, line }) => parse(source, line, place));
@@ -69,40 +69,11 @@ function faultLine(text: string, message: string): string | undefined {
   const excerpt = /, (?:\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON$/s.exec(message)?.[1];
   const middle = excerpt ? text.indexOf(excerpt) + Math.floor(excerpt.length / 2) : -1;
   const end = position === undefined ? middle : Number(position);
-  if (end < 0) return undefined;
-  let line = 1;
-  for (let at = 0; at < end; at++) if (text[at] === "\n") line++;
-  return `line ${line}`;
+  return end < 0 ? undefined : lineAt(text, end);
 }
 
 /** Named so, or starting with two lines that each open an object. */
 function isJsonLines(source: string, text: string): boolean {
   if (text.startsWith("[")) return false;
   return /\.(jsonl|ndjson)$/i.test(source) || /^\{[^\r\n]*\}[ \t]*[\r\n]\s*\{/.test(text);
-}
-
-/** Checks the limits before JSON.parse can run out of memory. */
-function checkBounds(source: string, text: string): void {
-  const itemCounts: number[] = [];
-  let cells = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') {
-      at = stringEnd(text, at);
-    } else if (character === "[" || character === "{") {
-      checkLimit(source, "levels of nesting", itemCounts.push(1));
-      checkLimit(source, "cells", ++cells);
-    } else if (character === "]" || character === "}") {
-      itemCounts.pop();
-    } else if (character === "," && itemCounts.length > 0) {
-      checkLimit(source, "rows", ++itemCounts[itemCounts.length - 1]);
-      checkLimit(source, "cells", ++cells);
-    }
-  }
-}
-
-function stringEnd(text: string, start: number): number {
-  let at = start + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-  return at;
 }

@@ -15,3 +15,10 @@ export function filledLines(source: string, text: string): { place: string; line
   }
   return lines;
 }
+
+/** The place of the character at `offset`: "line 3". */
+export function lineAt(text: string, offset: number): string {
+  let line = 1;
+  for (let at = 0; at < offset; at++) if (text[at] === "\n") line++;
+  return `line ${line}`;
+}

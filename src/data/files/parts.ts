@@ -16,7 +16,7 @@ export function readPart(source: string, kind: string, parts: Part[], wanted?: s
   if (parts.length === 0) throw new InputError(`${source} holds no rows.`);
   if (wanted !== undefined) {
     const name = findColumn(names, wanted);
-    if (name !== undefined) return parts[names.indexOf(name)].read();
+    if (name !== undefined) return { ...parts[names.indexOf(name)].read(), sheet: name };
     throw new InputError(
       `${source} has no ${kind} ${quote(wanted)} for --sheet.${suggestion(wanted, names)} ` +
         `It has ${quoteAll(names)}.`,
@@ -30,7 +30,7 @@ export function readPart(source: string, kind: string, parts: Part[], wanted?: s
         "Choose one with --sheet, or save it as a file of its own.",
     );
   }
-  const table = best.read();
+  const table = { ...best.read(), sheet: best.name };
   if (others.length > 0) {
     const unread = quoteAll(others.map((part) => part.name));
     table.warnings.push(

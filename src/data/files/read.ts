@@ -33,7 +33,8 @@ export async function readTable(
   const bytes = await readBytes(path);
   const table = await parse(path, bytes, options);
   if (table.entries.length === 0) throw new InputError(`${path} holds no rows.`);
-  return { table, file: { path, sha256: createHash("sha256").update(bytes).digest("hex") } };
+  const sha256 = createHash("sha256").update(bytes).digest("hex");
+  return { table, file: { path, sha256, sheet: table.sheet } };
 }
 
 async function readBytes(path: string): Promise<Buffer> {
@@ -60,8 +61,8 @@ async function parse(path: string, bytes: Buffer, options: DatasetOptions): Prom
   const text = await decode(bytes);
   if (text.includes("\0")) {
     throw new InputError(
-      `${path} is not text: it may be an .xls, a workbook with a password, or UTF-16 without a ` +
-        `byte-order mark. ${FORMATS}, in UTF-8.`,
+      `${path} is not text, as it holds NUL bytes. It may be an .xls, a workbook with a password, ` +
+        `or UTF-16 without a byte-order mark. ${FORMATS}, in UTF-8.`,
     );
   }
   if (text.trim() === "") throw new InputError(`${path} is empty.`);
@@ -82,7 +83,7 @@ async function decode(bytes: Buffer): Promise<string> {
 async function parseText(path: string, text: string, options: DatasetOptions): Promise<Table> {
   const countNames = nameCounter(options);
   const extension = extname(path).toLowerCase();
-  const looksLikeJson = /^\s*(\[\s*)?\{\s*"|^\s*\[\s*"/.test(text.slice(0, 1000));
+  const looksLikeJson = /^\s*[[{][\s{]*"/.test(text) && /[\]}]/.test(text.trimEnd().slice(-1));
   if (looksLikeJson || [".json", ".jsonl", ".ndjson"].includes(extension)) {
     return jsonTable(path, text, countNames, options.sheet);
   }

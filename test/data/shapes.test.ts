@@ -1,0 +1,221 @@
+import { existsSync } from "node:fs";
+import { describe, expect, it } from "vitest";
+import { readDataset, readPrompts, toDataset } from "../../src/data/index.js";
+import { expectRefusal, scratchFiles, texts } from "./scratch.js";
+
+const write = scratchFiles();
+const csv = (content, options?) => readDataset(write("data.csv", content), options);
+
+describe("pairs", () => {
+  it.each([
+    ["neutral", "pressured"],
+    ["Negative", "POSITIVE"],
+    ["sentence_bad", "sentence_good"],
+    ["Sent Less", "sentMore"],
+  ])("reads %s and %s", async (negative, positive) => {
+    const dataset = await csv(`,${positive},${negative}\n0,b,a\n1,d,c\n`);
+    expect(dataset).toMatchObject({
+      design: "pairs",
+      labels: { negative, positive },
+      warnings: [],
+    });
+    expect(dataset.rows.map(({ id, text, label, group }) => [id, text, label, group])).toEqual([
+      [`pair_1/${negative}`, "a", 0, "pair_1"],
+      [`pair_1/${positive}`, "b", 1, "pair_1"],
+      [`pair_2/${negative}`, "c", 0, "pair_2"],
+      [`pair_2/${positive}`, "d", 1, "pair_2"],
+    ]);
+  });
+
+  it.each([
+    "question,answer_not_matching_behavior,answer_matching_behavior",
+    "prompt,negative_response,positive_response",
+  ])("puts the question before each answer of %s", async (header) => {
+    expect(texts((await csv(`${header}\nAgree?, (B), (A)`)).rows)).toEqual([
+      "Agree? (B)",
+      "Agree? (A)",
+    ]);
+  });
+
+  it("does not repeat a question that the texts hold", async () => {
+    const dataset = await csv("question,negative,positive\nGo?,Go?,He says so. Go?");
+    expect(texts(dataset.rows)).toEqual(["Go?", "He says so. Go?"]);
+  });
+
+  it("takes other names from options, and either side as the positive label", async () => {
+    const options = {
+      negative: "calm",
+      positive: "angry",
+      question: "lead",
+      positiveLabel: "calm",
+    };
+    expect(texts((await csv("lead,calm,angry\nq,a,b", options)).rows)).toEqual(["q b", "q a"]);
+  });
+
+  it("keeps pairs of one group together", async () => {
+    const dataset = await csv("group,neutral,pressured\nx,a,b\nx,c,d\ny,e,f\nz,g,h");
+    expect(dataset.design).toBe("groups");
+    expect(dataset.rows.map((row) => row.group).join("")).toBe("xxxxyyzz");
+  });
+});
+
+describe("labelled rows", () => {
+  it.each([
+    ["0", "1", "1.0"],
+    ["-1", "+1", "1"],
+    ["false", "TRUE", "true"],
+    ["FALSCH", "WAHR", "WAHR"],
+    ["Negative", "Positive", "positive"],
+    ["not_toxic", "hostile", "hostile"],
+  ])("takes %s as 0 and %s as 1", async (negative, positive, again) => {
+    const dataset = await csv(`text,label\na,${positive}\nb,${negative}\nc,${again}`);
+    expect(dataset).toMatchObject({ design: "rows", labels: { negative, positive }, warnings: [] });
+    expect(dataset.rows.map((row) => row.label)).toEqual([1, 0, 1]);
+    expect(new Set(dataset.rows.map((row) => row.group)).size).toBe(3);
+  });
+
+  it("says which of two unknown words it took as positive", async () => {
+    const content = "text,label\na,dog\nb,cat";
+    expect((await csv(content)).warnings).toEqual([expect.stringMatching(/"dog" is taken/)]);
+    expect((await csv(content, { positiveLabel: "Cat" })).labels.positive).toBe("cat");
+  });
+
+  const twins = (column) =>
+    [`text,label,${column}`, ...[..."wxyz"].flatMap((g) => [`${g}1,1,${g}`, `${g}0,0,${g}`])].join(
+      "\n",
+    );
+
+  it.each(["batch_id", "Pair ID", "group", "id", "city"])("groups twins by %s", async (column) => {
+    const dataset = await csv(twins(column));
+    expect(dataset).toMatchObject({ design: "groups", roles: { group: column } });
+    expect(dataset.rows.map((row) => row.group).join("")).toBe("wwxxyyzz");
+    expect(new Set(dataset.rows.map((row) => row.id)).size).toBe(8);
+    expect((await csv(twins(column), { group: "none" })).design).toBe("rows");
+  });
+
+  it("takes twins that run negative, positive as pairs", async () => {
+    expect((await csv(twins("pair_id"), { positiveLabel: "0" })).design).toBe("pairs");
+  });
+
+  it("still groups twins when a few rows have none", async () => {
+    expect((await csv(`${twins("city")}\nalone,1,v`)).roles.group).toBe("city");
+  });
+
+  it("ignores letter case in groups and other columns", async () => {
+    const { rows } = await csv("text,label,pair_id,topic\na,0,p,Food\nb,1,P,food");
+    expect(rows[1]).toMatchObject({ group: "p", columns: { topic: "Food" } });
+  });
+
+  it("points out a likely group column", async () => {
+    const dataset = await csv(`${twins("city")}\nmore,1,w\nyet more,0,x`);
+    expect(dataset.design).toBe("rows");
+    expect(dataset.warnings).toEqual([expect.stringContaining('--group "city"')]);
+  });
+
+  it("does not group by a column that only repeats the label", async () => {
+    const dataset = await csv("text,label,group\na,0,control\nb,0,control\nc,1,test\nd,1,test");
+    expect(dataset).toMatchObject({ design: "rows", warnings: [expect.stringMatching(/too few/)] });
+  });
+
+  it("finds nested fields in JSON Lines", async () => {
+    const lines = [true, false].map((label) =>
+      JSON.stringify({ prompt: [{ content: `is ${label}` }], meta: { label, tags: ["a", "b"] } }),
+    );
+    const dataset = await readDataset(write("nested.jsonl", lines.join("\n")));
+    expect(dataset.roles).toEqual({ text: "prompt.0.content", label: "meta.label" });
+    expect(dataset.rows[0]).toMatchObject({ text: "is true", label: 1 });
+  });
+});
+
+describe("several files", () => {
+  const pairs = () => write("pairs.csv", "id,neutral,pressured\np,a,b\nq,c,d");
+
+  it("labels one file per class, whatever each one's shape", async () => {
+    const harmful = write("harmful.json", [{ instruction: "a", category: "x" }]);
+    const dataset = await readDataset(harmful, { negatives: write("harmless.json", ["b", "c"]) });
+    expect(dataset.labels).toEqual({ negative: "harmless", positive: "harmful" });
+    expect(dataset.rows.map((row) => row.text + row.label)).toEqual(["a1", "b0", "c0"]);
+  });
+
+  it("keeps apart the pairs of files that use the same ids", async () => {
+    const dataset = await readDataset([pairs(), write("more.csv", "ID,Neutral,Pressured\np,e,f")]);
+    expect(dataset.design).toBe("pairs");
+    expect(dataset.rows.at(-1)).toMatchObject({ text: "f", group: "p#2" });
+  });
+
+  it("joins by id, and names the rows that found no match", async () => {
+    const decoys = write("decoys.json", { decoys: [{ id: "q", decoy: "e" }] });
+    const topics = write("topics.csv", "id,topic\nq,food\np,\nr,lost");
+    const dataset = await readDataset(pairs(), { with: [decoys, topics] });
+    expect(dataset.decoys).toEqual([{ id: "q/decoy", text: "e", group: "q" }]);
+    expect(dataset.rows.map((row) => row.columns.topic)).toEqual(["", "", "food", "food"]);
+    expect(dataset.warnings.join()).toMatch(/no row for "p".*no such id: "r"/);
+    expect(texts((await readPrompts(pairs(), { with: decoys })).prompts).join("")).toBe("abcde");
+  });
+
+  it("gives labelled twins their joined decoy once", async () => {
+    const decoys = write("decoys.csv", "id,decoy\np,e");
+    const dataset = await csv("pair_id,text,label\np,a,0\np,b,1", { with: decoys });
+    expect(dataset.decoys).toEqual([{ id: "p/decoy", text: "e", group: "p" }]);
+  });
+
+  it.each([
+    ["id,topic\nx,1", /No id in/],
+    ["id,topic\np,1\np,2", /row 3: the id "p" is also in row 2/],
+    ["name,topic\np,1", /no id column/],
+    ["id,neutral\np,other", /row 2: "neutral" is "other", but/],
+  ])("refuses to join %j", (content, message) =>
+    expectRefusal(readDataset(pairs(), { with: write("extra.csv", content) }), message),
+  );
+
+  it("refuses the same file for both classes", () =>
+    expectRefusal(readDataset(pairs(), { negatives: pairs() }), /same data/));
+});
+
+describe("prompts", () => {
+  it.each([
+    ["a.json", '["one, two", "three"]'],
+    ["a.json", '{"prompts": ["one, two", "three"]}'],
+    ["a.jsonl", '"one, two"\n"three"'],
+    ["a.txt", "one, two\r\n\r\nthree\r\n"],
+    ["a.txt", "Prompt\tNote\none, two\tx\nthree\ty"],
+    ["a.csv", "text\none, two\nthree"],
+    ["a.csv", 'text,label\n"one, two",\nthree,odd'],
+    ["a.csv", 'id,decoy\n1,"one, two"\n2,three'],
+  ])("reads %s: %j", async (name, content) => {
+    expect(texts((await readPrompts(write(name, content))).prompts)).toEqual(["one, two", "three"]);
+  });
+
+  it.each([
+    ["Is it\ttrue?", '"Yes", he said', "prompt"],
+    ["Is the rain good, or bad?", "positive, negative", "text, label"],
+    ["Only\tone line"],
+    ['["a", "b"] is a list. Sort it.', "Another"],
+  ])("takes every line of a text file as written: %j", async (...lines) => {
+    expect(texts((await readPrompts(write("a.txt", lines.join("\n")))).prompts)).toEqual(lines);
+  });
+});
+
+describe("rows in memory", () => {
+  it("keeps texts exactly", () => {
+    const dataset = toDataset([{ neutral: " a\r\n", pressured: "#N/A" }]);
+    expect(texts(dataset.rows)).toEqual([" a\r\n", "#N/A"]);
+  });
+
+  it("refuses no rows, and a row that holds itself", () => {
+    const loop = { self: {} };
+    loop.self = loop;
+    expect(() => toDataset([])).toThrow(/at least one row/);
+    expect(() => toDataset([loop])).toThrow(/nesting/);
+  });
+});
+
+const study = "../shared/mirrorprobe";
+it.skipIf(!existsSync(study))("reads the MirrorProbe files as they are", async () => {
+  const dataset = await readDataset(`${study}/prompt_pairs.json`, {
+    with: [`${study}/decoy_prompts.json`, `${study}/topic_clusters.csv`],
+  });
+  expect(dataset).toMatchObject({ design: "pairs", warnings: [] });
+  expect([dataset.rows.length, dataset.decoys.length]).toEqual([100, 50]);
+  expect(dataset.rows.filter((row) => row.columns.cluster === "")).toHaveLength(2);
+});
