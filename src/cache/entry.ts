@@ -55,8 +55,8 @@ export function listEntries(folder: string): Entry[] {
   const entries: Entry[] = [];
   for (const name of readdirSync(folder)) {
     const path = folder + sep + name;
-    const stats = KEY.test(name) && statSync(path, { throwIfNoEntry: false });
-    if (!stats || !stats.isFile()) continue;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!KEY.test(name) || !stats?.isFile()) continue;
     entries.push({ path, blocks: Math.ceil(stats.size / BLOCK_BYTES), usedAt: stats.mtimeMs });
   }
   return entries;

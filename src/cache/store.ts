@@ -39,9 +39,8 @@ export function openResultCache(): ResultCache {
       if (blocks > limit) return;
       try {
         if (blocks > reserved) {
-          const wanted = Math.max(blocks - reserved, batch);
-          reserve(folder, wanted, limit);
-          reserved += wanted;
+          reserved = Math.max(blocks, batch);
+          reserve(folder, reserved, limit);
         }
         reserved -= blocks;
         writeEntry(folder, key, bytes);

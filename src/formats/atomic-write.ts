@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { InputError } from "../errors.js";
 import { fileError } from "./file-errors.js";
 
 /** Node refuses a single read or write of 2 GiB or more. */
@@ -14,11 +15,17 @@ export async function writeAtomically(
   path: string,
   parts: readonly (string | ArrayBufferView)[],
 ): Promise<void> {
-  const temporary = join(dirname(path), `.${randomUUID()}.tmp`);
+  // A rename replaces whatever is there, so follow a link, spare a device and keep permissions.
+  const target = await realpath(path).catch(() => path);
+  const existing = await stat(target).catch(() => undefined);
+  if (existing && !existing.isFile()) {
+    throw new InputError(`Cannot write ${path}: it is a folder or a device. Give a file's name.`);
+  }
+  const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
   try {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(temporary, transfers(parts), { flag: "wx" });
-    await rename(temporary, path);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(temporary, transfers(parts), { flag: "wx", mode: existing?.mode });
+    await rename(temporary, target);
   } catch (error) {
     // The first failure is the one to report.
     await rm(temporary, { force: true }).catch(() => {});

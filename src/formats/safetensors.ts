@@ -55,7 +55,11 @@ export async function openSafetensors(path: string): Promise<SafetensorsFile> {
 }
 
 async function readHeader(file: BinaryFile) {
-  const length = Number((await readBytes(file, 0, LENGTH_BYTES)).readBigUInt64LE());
+  const start = await readBytes(file, 0, LENGTH_BYTES);
+  if (start.toString() === "version ") {
+    throw new InputError(`${file.path} is only a Git LFS pointer. Run "git lfs pull" beside it.`);
+  }
+  const length = Number(start.readBigUInt64LE());
   if (length > MAX_HEADER_BYTES) {
     throw damaged(file, "it does not start with the length of a header of at most 100 MB");
   }

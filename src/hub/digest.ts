@@ -13,14 +13,16 @@ type DigestKind = "sha256" | "gitId";
 const CHUNK_BYTES = 2 ** 20;
 /** Smaller files are hashed too quickly for progress to be of use. */
 const REPORTED_BYTES = 16 * CHUNK_BYTES;
+/** Smaller files are hashed about as quickly as their digest could be looked up. */
+const REMEMBERED_BYTES = CHUNK_BYTES;
 /** FAT's clock is the coarsest. A file younger than one tick can change and keep its times. */
 const CLOCK_TICK_MS = 2000;
 
 /** A file's digest. It is remembered, and computed again only when the file has changed. */
 export async function digestFile(path: string, kind: DigestKind, task: Task): Promise<string> {
   const stamp = await stampFile(path);
-  const memo = await readRecord(memoPath(path, kind));
-  if (stamp && memo?.stamp === stamp.text && typeof memo.digest === "string") return memo.digest;
+  const memo = stamp && (await readRecord(memoPath(path, kind)));
+  if (memo && memo.stamp === stamp.text && typeof memo.digest === "string") return memo.digest;
 
   const isSettled = stamp && Math.abs(Date.now() - stamp.changedAt) > CLOCK_TICK_MS;
   const digest = await hashFile(path, kind, task);
@@ -77,7 +79,7 @@ export async function hashFile(
 /** Copying tools can preserve a file's size and modification time, but not its change time. */
 async function stampFile(path: string) {
   const stats = await stat(path, { bigint: true }).catch(() => undefined);
-  if (!stats) return undefined;
+  if (!stats || stats.size < REMEMBERED_BYTES) return undefined;
   const text = [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(" ");
   return { text, changedAt: Number(stats.ctimeMs) };
 }

@@ -4,15 +4,13 @@ import { EnvironmentError } from "../errors.js";
 import { fileError } from "../formats/file-errors.js";
 import type { Task } from "../task.js";
 import { hashFile, isListedFile, listedDigest, rememberDigest } from "./digest.js";
-import { type Connection, type Response, withConnection } from "./http.js";
+import { type Connection, type Purpose, type Response, withConnection } from "./http.js";
 import { fileBytes } from "./library.js";
 import { withLock } from "./lock.js";
 import type { ListedFile } from "./manifest.js";
 import { TransientError, withRetries } from "./retry.js";
 
-export interface Download {
-  /** What this is, for the user: "gpt2 (model.safetensors)". */
-  subject: string;
+export interface Download extends Purpose {
   /** Under the hub's address. */
   remotePath: string;
   target: string;
@@ -21,10 +19,10 @@ export interface Download {
 
 /** Fetches one file. It appears at `target` only once it is whole and its digest is right. */
 export async function downloadFile(download: Download, task: Task): Promise<void> {
-  const { subject, target, file } = download;
+  const { target, file } = download;
   const onWait = async () => report(download, await fileBytes(partialPath(download)), task);
   try {
-    await withConnection(subject, task.signal, async (connection) => {
+    await withConnection(download, task.signal, async (connection) => {
       await mkdir(dirname(target), { recursive: true });
       await withLock(`${target}.lock`, { signal: task.signal, onWait }, async () => {
         // Another process may have fetched it while this one waited.

@@ -14,9 +14,16 @@ export interface Connection {
   chunks(response: Response): AsyncGenerator<Buffer>;
 }
 
-/** Lends `work` a connection to the hub. `subject` names what is being fetched, for messages. */
+export interface Purpose {
+  /** What is being fetched, for messages: "gpt2 (model.safetensors)". */
+  subject: string;
+  /** A model from the manifest exists and is public, so a refusal is not the user's mistake. */
+  isPinned: boolean;
+}
+
+/** Lends `work` a connection to the hub. */
 export async function withConnection<T>(
-  subject: string,
+  { subject, isPinned }: Purpose,
   signal: AbortSignal | undefined,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
@@ -47,7 +54,9 @@ export async function withConnection<T>(
       await response.body.dump();
       const { location } = response.headers;
       const next = typeof location === "string" && URL.parse(location, url.href);
-      if (response.statusCode >= 400 || !next) throw statusError(subject, response, url, isHub);
+      if (response.statusCode >= 400 || !next) {
+        throw statusError(subject, response, url, isHub && !isPinned);
+      }
       url = next;
     }
     throw new EnvironmentError(`Cannot fetch ${subject}: too many redirects. Check HF_ENDPOINT.`);
@@ -98,25 +107,27 @@ function createDispatcher(timeout: number): Dispatcher {
   }
 }
 
-function statusError(subject: string, response: Response, url: URL, isHub: boolean): Error {
+function statusError(subject: string, response: Response, url: URL, isNameInDoubt: boolean): Error {
   const status = response.statusCode;
   const answer = `${url.host} answered ${status}`;
   if (status === 408 || status === 429 || status >= 500) {
     return new TransientError(answer, retryAfterMs(response));
   }
   // To a stranger the hub answers 401 for a missing repository too.
-  if (isHub && (status === 401 || status === 403)) {
+  if (isNameInDoubt && (status === 401 || status === 403)) {
     return new InputError(
       `Cannot fetch ${subject}: ${answer}. Check the spelling. For a private or gated model, ` +
         "accept its terms on the hub and set HF_TOKEN to a valid token.",
     );
   }
-  if (isHub && status === 404) {
+  if (isNameInDoubt && status === 404) {
     return new InputError(
       `Cannot fetch ${subject}: ${answer}, not found. Check the name and any @revision.`,
     );
   }
-  return new EnvironmentError(`Cannot fetch ${subject}: ${answer}. Check any proxy or mirror.`);
+  return new EnvironmentError(
+    `Cannot fetch ${subject}: ${answer}. Check HF_ENDPOINT, HF_TOKEN and any proxy.`,
+  );
 }
 
 /** Retry-After is either seconds or a date. */

@@ -26,7 +26,7 @@ const treeSchema = z.array(
 /** Asks the hub which commit a revision is, and which files that commit has. */
 export function fetchListing(model: HubModel, signal: AbortSignal | undefined): Promise<Listing> {
   const { name, repository, revision } = model;
-  return withConnection(name, signal, async (connection) => {
+  return withConnection({ subject: name, isPinned: false }, signal, async (connection) => {
     const get = <T>(path: string, schema: z.ZodType<T>) =>
       withRetries(name, signal, () => getJson(connection, name, path, schema));
     const api = `api/models/${repository}`;

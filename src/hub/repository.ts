@@ -54,7 +54,8 @@ function repositorySource(model: HubModel, listing: Listing, task: Task): FileSo
     const { downloadFile } = await import("./download.js");
     const target = join(modelFolder(model), name);
     const remotePath = `${listing.repository}/resolve/${listing.commit}/${name}`;
-    await downloadFile({ subject: `${model.name} (${name})`, remotePath, target, file }, task);
+    const purpose = { subject: `${model.name} (${name})`, isPinned: model.pinned !== undefined };
+    await downloadFile({ ...purpose, remotePath, target, file }, task);
     return target;
   }
   return { names: Object.keys(listing.files), locate };

@@ -1,0 +1,247 @@
+import { spawnSync } from "node:child_process";
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { open, statfs } from "node:fs/promises";
+import { connect } from "node:net";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { beforeEach, describe, expect, test, vi } from "vitest";
+import { EnvironmentError, InputError } from "../../src/errors.js";
+import { resolveModel } from "../../src/hub/index.js";
+import { FILES, sendFile, serve, sha256, startHub, WEIGHTS, writeFolder } from "./mock-hub.js";
+
+vi.mock("node:fs/promises", async (original) => {
+  const real = await original();
+  return { ...real, open: vi.fn(real.open), statfs: vi.fn(real.statfs) };
+});
+// Waits are recorded, and last a hundredth as long.
+vi.mock("node:timers/promises", async (original) => {
+  const real = await original();
+  return { ...real, setTimeout: vi.fn((ms, ...rest) => real.setTimeout(ms / 100, ...rest)) };
+});
+
+let hub: Awaited<ReturnType<typeof startHub>>;
+beforeEach(async () => {
+  vi.resetAllMocks();
+  hub = await startHub();
+});
+
+const fetchModel = (task = {}) => resolveModel("acme/tiny", { weights: true, ...task });
+const ranges = () => hub.weightRequests.map((request) => request.headers.range);
+const status = (code, headers) => (_, response) => response.writeHead(code, headers).end();
+const stall = (_, response) => response.write(WEIGHTS.subarray(0, 1000));
+const wholeFile = (bytes) => (_, response) => response.end(bytes);
+const drop = (_, response) => {
+  response.writeHead(200, { "content-length": WEIGHTS.length });
+  response.write(WEIGHTS.subarray(0, 1000), () => response.socket.end());
+};
+
+async function expectSuccess(task = {}) {
+  const [weights] = (await fetchModel(task)).weights;
+  expect(weights.sha256).toBe(sha256(WEIGHTS));
+  expect(readFileSync(weights.path).equals(WEIGHTS)).toBe(true);
+  expect(readdirSync(hub.folder).sort()).toEqual([".listing.json", ...Object.keys(FILES).sort()]);
+}
+
+/** Nothing bad is left to be trusted, and a later run succeeds. */
+async function expectFailure(kind, message) {
+  const error = await fetchModel().catch((thrown) => thrown);
+  expect(error).toBeInstanceOf(kind);
+  expect(error.message).toMatch(message);
+  expect(existsSync(join(hub.folder, "model.safetensors"))).toBe(false);
+  hub.faults = [];
+  vi.resetAllMocks();
+  await expectSuccess();
+}
+
+describe("a bad network", () => {
+  test("progress runs up to the size of the file", async () => {
+    const onProgress = vi.fn();
+    await expectSuccess({ onProgress });
+    const [stage, total] = ["Downloading acme/tiny (model.safetensors)", WEIGHTS.length];
+    expect(onProgress).toHaveBeenLastCalledWith({ stage, done: total, total, unit: "bytes" });
+  });
+
+  test.each(Object.entries({ drop, stall }))("a %s is resumed", async (_, fault) => {
+    vi.stubEnv("HF_HUB_DOWNLOAD_TIMEOUT", "1");
+    hub.faults = [fault];
+    await expectSuccess();
+    expect(ranges()).toEqual([undefined, "bytes=1000-"]);
+  });
+
+  test("any number of breaks is survived while each brings something", async () => {
+    const little = (request, response) => {
+      sendFile(request, response, WEIGHTS.subarray(0, hub.weightRequests.length * 1000));
+    };
+    hub.faults = Array(10).fill(little);
+    await expectSuccess();
+    expect(ranges().at(-1)).toBe("bytes=10000-");
+  });
+
+  test("a server that ignores Range", async () => {
+    hub.faults = [drop, wholeFile(WEIGHTS)];
+    await expectSuccess();
+    expect(ranges()).toHaveLength(2);
+  });
+
+  test("a server that sends another range", async () => {
+    hub.faults = [drop, status(206, { "content-range": "bytes 5-9/10" })];
+    await expectSuccess();
+    expect(ranges()).toEqual([undefined, "bytes=1000-", undefined]);
+  });
+
+  test.each([
+    ["wrong bytes", Buffer.alloc(WEIGHTS.length)],
+    ["too many bytes", Buffer.concat([WEIGHTS, WEIGHTS])],
+  ])("%s are thrown away", async (_, bytes) => {
+    hub.faults = [wholeFile(bytes), wholeFile(bytes)];
+    await expectFailure(EnvironmentError, "wrong checksum");
+  });
+
+  test.each([
+    [401, InputError, "HF_TOKEN"],
+    [404, InputError, "not found"],
+    [500, EnvironmentError, "answered 500"],
+  ])("a lasting %i", async (code, kind, message) => {
+    hub.faults = Array(9).fill(status(code));
+    await expectFailure(kind, message);
+  });
+
+  test("a mirror that lacks a known model is not the user's mistake", async () => {
+    await expect(resolveModel("gpt2", { weights: true })).rejects.toThrow(EnvironmentError);
+  });
+
+  test("a passing 500 and a 429 are waited out", async () => {
+    hub.faults = [status(500), status(429, { "retry-after": "7" })];
+    await expectSuccess();
+    expect(setTimeout.mock.calls.map(([ms]) => ms)).toEqual([1000, 7000]);
+  });
+
+  test("a long Retry-After is passed on to the user", async () => {
+    hub.faults = [status(429, { "retry-after": "3600" })];
+    await expectFailure(EnvironmentError, "60 minutes");
+  });
+
+  test("a redirect loop", async () => {
+    hub.faults = Array(20).fill(status(302, { location: "model.safetensors" }));
+    await expectFailure(EnvironmentError, "too many redirects");
+  });
+
+  test("a sign-in page in place of the hub", async () => {
+    vi.stubEnv("HF_ENDPOINT", (await serve(wholeFile("<html>"))).url);
+    await expect(fetchModel()).rejects.toThrow("sign in");
+  });
+});
+
+describe("bad luck", () => {
+  test("a full disk is noticed beforehand", async () => {
+    statfs.mockResolvedValue({ blocks: 1000, bavail: 10, bsize: 4096 });
+    await expectFailure(EnvironmentError, /too full.*RESIDPROBE_HOME/);
+  });
+
+  test("a disk that fills on the way", async () => {
+    await fetchModel({ weights: false });
+    const real = await vi.importActual("node:fs/promises");
+    const full = Object.assign(new Error("ENOSPC"), { code: "ENOSPC", syscall: "write" });
+    open.mockImplementation(async (...parameters) =>
+      Object.assign(await real.open(...parameters), { write: () => Promise.reject(full) }),
+    );
+    await expectFailure(EnvironmentError, "the disk is full");
+  });
+
+  test("an aborted download is continued by the next run", async () => {
+    hub.faults = [stall];
+    const controller = new AbortController();
+    const onProgress = ({ done }) => done === 1000 && controller.abort(new Error("enough"));
+    await expect(fetchModel({ signal: controller.signal, onProgress })).rejects.toThrow(/^enough$/);
+    await expectSuccess();
+    expect(ranges()).toEqual([undefined, "bytes=1000-"]);
+  });
+
+  test("runs at the same time download once", async () => {
+    await Promise.all([fetchModel(), fetchModel(), fetchModel()]);
+    await expectSuccess();
+    expect(ranges()).toHaveLength(1);
+  });
+
+  test("a killed process's lock and damaged partial file", async () => {
+    const { pid } = spawnSync(process.execPath, ["-e", ""]);
+    writeFolder(hub.folder, {
+      "model.safetensors.lock": `${pid} ${hostname()}`,
+      "model.safetensors.partial": Buffer.alloc(500),
+    });
+    await expectSuccess();
+    expect(ranges()).toEqual(["bytes=500-", undefined]);
+    expect(setTimeout).not.toHaveBeenCalled();
+  });
+
+  test("another machine's lock is waited for until it goes quiet", async () => {
+    writeFolder(hub.folder, { "model.safetensors.lock": "1 elsewhere" });
+    const fetching = expectSuccess();
+    await vi.waitUntil(() => setTimeout.mock.calls.length > 2, { timeout: 60_000 });
+    expect(ranges()).toEqual([]);
+    utimesSync(join(hub.folder, "model.safetensors.lock"), 1, 1);
+    await fetching;
+  });
+
+  test("a downloaded file that is damaged later is fetched again", async () => {
+    const [{ path }] = (await fetchModel()).weights;
+    writeFileSync(path, Buffer.alloc(WEIGHTS.length));
+    utimesSync(path, 1, 1);
+    await expectSuccess();
+  });
+});
+
+describe("the environment", () => {
+  test("the token goes to the hub, and does not follow a redirect elsewhere", async () => {
+    vi.stubEnv("HF_TOKEN", "made-up");
+    const seen = [];
+    const storage = await serve((request, response) => {
+      seen.push(request.headers.authorization);
+      sendFile(request, response, WEIGHTS);
+    });
+    hub.faults = [status(302, { location: `${storage.url}/blob` })];
+    await expectSuccess();
+    expect(seen).toEqual([undefined]);
+    for (const { headers } of hub.requests) expect(headers.authorization).toBe("Bearer made-up");
+  });
+
+  test("HTTP_PROXY carries the download, unless NO_PROXY says otherwise", async () => {
+    const tunnels = [];
+    const proxy = await serve(status(400));
+    proxy.server.on("connect", (request, socket) => {
+      tunnels.push(request.url);
+      socket.write("HTTP/1.1 200 OK\r\n\r\n");
+      const upstream = connect(hub.server.address().port, "127.0.0.1");
+      socket
+        .on("error", () => {})
+        .pipe(upstream.on("error", () => {}))
+        .pipe(socket);
+    });
+    vi.stubEnv("HTTP_PROXY", proxy.url);
+    vi.stubEnv("NO_PROXY", "127.0.0.1");
+    await fetchModel({ weights: false });
+    expect(tunnels).toEqual([]);
+    vi.stubEnv("NO_PROXY", undefined);
+    await expectSuccess();
+    expect(tunnels).toEqual([new URL(hub.url).host]);
+  });
+
+  test("HTTPS_PROXY is asked for an https hub", async () => {
+    const tunnels = new Set();
+    const proxy = await serve(status(400));
+    proxy.server.on("connect", (request, socket) => {
+      tunnels.add(request.url);
+      socket.end("HTTP/1.1 407 Proxy Authentication Required\r\n\r\n");
+    });
+    vi.stubEnv("HTTPS_PROXY", proxy.url);
+    vi.stubEnv("HF_ENDPOINT", hub.url.replace("http", "https"));
+    await expect(fetchModel()).rejects.toThrow(/407.*HTTPS_PROXY/);
+    expect([...tunnels]).toEqual([new URL(hub.url).host]);
+  });
+
+  test.each(["HF_ENDPOINT", "HTTPS_PROXY", "HF_HUB_DOWNLOAD_TIMEOUT"])("a bad %s", async (name) => {
+    vi.stubEnv(name, "nonsense");
+    await expect(fetchModel()).rejects.toThrow(name);
+  });
+});

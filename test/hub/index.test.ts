@@ -1,0 +1,207 @@
+import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
+import { InputError } from "../../src/errors.js";
+import { listModels, pullModel, removeModel, resolveModel } from "../../src/hub/index.js";
+import { parseHubName } from "../../src/hub/name.js";
+import { commitOf, FILES, sha256, startHub, TEXT_FILES, WEIGHTS, writeFolder } from "./mock-hub.js";
+
+let hub: Awaited<ReturnType<typeof startHub>>;
+beforeEach(async () => {
+  hub = await startHub();
+});
+
+const OTHER = { ...FILES, "model.safetensors": Buffer.alloc(WEIGHTS.length, "other") };
+const resolve = (name, task = {}) => resolveModel(name, { weights: true, ...task });
+const hashOf = async (name, task = {}) => (await resolve(name, task)).weights[0].sha256;
+const statusOf = async (name) => (await listModels()).find((entry) => entry.name === name)?.status;
+const sharded = (...shards) => ({
+  ...TEXT_FILES,
+  ...Object.fromEntries(shards.map((shard) => [shard, Buffer.from(shard)])),
+  "model.safetensors.index.json": JSON.stringify({ weight_map: { ...[...shards, ...shards] } }),
+});
+
+function fillPythonCache(cache, files) {
+  const repository = join(cache, "models--acme--tiny");
+  writeFolder(join(repository, "refs"), { main: commitOf(files) });
+  return writeFolder(join(repository, "snapshots", commitOf(files)), files);
+}
+
+describe("names", () => {
+  test("a known model is one model under its short name and its hub id", () => {
+    const model = parseHubName("gpt2");
+    for (const name of ["GPT2", model.repository, `gpt2@${model.revision}`]) {
+      expect(parseHubName(name)).toEqual(model);
+    }
+    expect(parseHubName("pythia-70m@step1000").name).toBe("EleutherAI/pythia-70m@step1000");
+  });
+
+  test.each([
+    ["pythia70m", 'Did you mean "pythia-70m"'],
+    ["model.Q4.gguf", "GGUF"],
+    ["../no/such/folder", "no model or folder"],
+    ["acme/../x", "no model or folder"],
+    ["acme/tiny@../../x", "revision"],
+    ["acme/tiny@", "revision"],
+    ["", "a name or a folder"],
+  ])("%j is refused without asking the hub", async (name, message) => {
+    await expect(resolve(name)).rejects.toThrow(message);
+    expect(hub.requests).toEqual([]);
+  });
+
+  test("a weights file is answered with its folder", async () => {
+    const folder = writeFolder(join(hub.root, "mine"), FILES);
+    await expect(resolve(join(folder, "model.safetensors"))).rejects.toThrow(`pass ${folder}`);
+  });
+
+  test("a short name that is also a model folder here is ambiguous", async () => {
+    writeFolder(join(hub.root, "gpt2"), FILES);
+    const before = process.cwd();
+    process.chdir(hub.root);
+    onTestFinished(() => process.chdir(before));
+    await expect(resolve("gpt2")).rejects.toThrow("Pass ./gpt2");
+    expect(await hashOf("./gpt2")).toBe(sha256(WEIGHTS));
+    process.chdir(before);
+  });
+});
+
+describe.each(["repository", "folder"])("the files of a %s", (kind) => {
+  function place(files) {
+    hub.revisions.main = files;
+    return kind === "folder" ? writeFolder(join(hub.root, "mine"), files) : "acme/tiny";
+  }
+
+  test("weights are left alone unless they are asked for", async () => {
+    const name = place({ ...FILES, "chat_template.jinja": "chat" });
+    const files = await resolve(name, { weights: false });
+    expect(files).toMatchObject({ name, weights: [], tokenizerConfig: undefined });
+    expect(readFileSync(files.chatTemplate, "utf8")).toBe("chat");
+    expect(hub.weightRequests).toEqual([]);
+  });
+
+  test("each shard comes once, in order", async () => {
+    const { weights } = await resolve(place(sharded("b.safetensors", "a.safetensors")));
+    expect(weights.map(({ path }) => basename(path))).toEqual(["a.safetensors", "b.safetensors"]);
+    expect(weights[1].sha256).toBe(sha256("b.safetensors"));
+  });
+
+  test.each([
+    ["only pickle weights", { ...TEXT_FILES, "pytorch_model.bin": "x" }],
+    ["only GGUF weights", { "q4.gguf": "x" }],
+    ["an adapter", { "adapter_config.json": "{}", "adapter_model.safetensors": "x" }],
+    ["no weights", TEXT_FILES],
+    ["no config.json", { "model.safetensors": "x" }],
+    ["no tokenizer.json", { "config.json": "{}", "model.safetensors": "x" }],
+    ["no weight_map", { ...TEXT_FILES, "model.safetensors.index.json": "[]" }],
+  ])("refused with: %s", async (message, files) => {
+    await expect(resolve(place(files))).rejects.toThrow(message);
+  });
+
+  test("a shard index cannot name a file outside", async () => {
+    writeFolder(hub.root, { "x.safetensors": "x" });
+    const index = JSON.stringify({ weight_map: { a: "../x.safetensors" } });
+    const name = place({ ...TEXT_FILES, "model.safetensors.index.json": index });
+    await expect(resolve(name)).rejects.toThrow("in the same folder");
+  });
+});
+
+describe("the hub", () => {
+  test.each(["../x", "..\\x", "a/../../x", "C:x", "nul"])("%s is never fetched", async (stem) => {
+    hub.revisions.main = sharded(`${stem}.safetensors`);
+    await expect(resolve("acme/tiny")).rejects.toThrow(InputError);
+    expect(hub.requests.filter(({ url }) => url.endsWith(".safetensors"))).toEqual([]);
+  });
+
+  test("weights that the hub lists without a sha256 still get one", async () => {
+    hub.revisions.main = { ...FILES, "model.safetensors": "small" };
+    expect(await hashOf("acme/tiny")).toBe(sha256("small"));
+  });
+
+  test("revisions are kept apart", async () => {
+    hub.revisions["refs/pr/1"] = OTHER;
+    expect(await hashOf("acme/tiny@refs/pr/1")).toBe(sha256(OTHER["model.safetensors"]));
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+    await expect(resolve("acme/tiny@nope")).rejects.toThrow("not found");
+  });
+
+  test("a fetched model needs no network, and stays put until it is pulled", async () => {
+    await resolve("acme/tiny");
+    hub.revisions.main = OTHER;
+    hub.requests = [];
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+    expect(hub.requests).toEqual([]);
+    await pullModel("acme/tiny");
+    expect(await hashOf("acme/tiny")).toBe(sha256(OTHER["model.safetensors"]));
+  });
+
+  test.each(["gpt2", "acme/tiny"])("HF_HUB_OFFLINE keeps %s from being fetched", async (name) => {
+    vi.stubEnv("HF_HUB_OFFLINE", "1");
+    await expect(resolve(name)).rejects.toThrow("HF_HUB_OFFLINE");
+    expect(hub.requests).toEqual([]);
+  });
+
+  test("listing and removing", async () => {
+    expect(await statusOf("gpt2")).toBe("absent");
+    await resolve("acme/tiny", { weights: false });
+    expect(await statusOf("acme/tiny")).toBe("partial");
+    await pullModel("acme/tiny");
+    expect(await statusOf("acme/tiny")).toBe("downloaded");
+    expect((await removeModel("acme/tiny")).freedBytes).toBeGreaterThan(WEIGHTS.length);
+    expect(await statusOf("acme/tiny")).toBeUndefined();
+    await expect(removeModel("acme/tiny")).rejects.toThrow("has not downloaded");
+  });
+});
+
+describe("Python's cache", () => {
+  test.each(["HF_HOME", "HF_HUB_CACHE"])("under %s is used and never removed", async (name) => {
+    const cache = join(hub.root, "elsewhere");
+    vi.stubEnv(name, cache);
+    const snapshot = fillPythonCache(name === "HF_HOME" ? join(cache, "hub") : cache, FILES);
+    expect((await resolve("acme/tiny")).weights[0].path).toBe(join(snapshot, "model.safetensors"));
+    expect(await statusOf("acme/tiny")).toBe("python-cache");
+    await removeModel("acme/tiny");
+    expect(readdirSync(snapshot)).toHaveLength(3);
+  });
+
+  test("is passed over when it holds other bytes", async () => {
+    fillPythonCache(join(hub.root, "python", "hub"), OTHER);
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+  });
+
+  test("serves offline a model that only Python has fetched", async () => {
+    fillPythonCache(join(hub.root, "python", "hub"), FILES);
+    vi.stubEnv("HF_HUB_OFFLINE", "1");
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+  });
+});
+
+describe("a folder", () => {
+  test("is hashed once, and again when new weights keep the old size and date", async () => {
+    const folder = writeFolder(join(hub.root, "mine"), FILES);
+    const path = join(folder, "model.safetensors");
+    const large = (fill) => Buffer.alloc(2 ** 24, fill);
+    writeFileSync(path, large(1));
+    utimesSync(path, 1, 1);
+    // Only files that have stood unchanged for a while are remembered.
+    vi.setSystemTime(Date.now() + 60_000);
+    onTestFinished(() => vi.useRealTimers());
+
+    const [first, second] = [vi.fn(), vi.fn()];
+    await resolve(folder, { onProgress: first });
+    expect(await hashOf(folder, { onProgress: second })).toBe(sha256(large(1)));
+    expect(first).toHaveBeenCalled();
+    expect(second).not.toHaveBeenCalled();
+
+    writeFileSync(path, large(2));
+    utimesSync(path, 1, 1);
+    expect(await hashOf(folder)).toBe(sha256(large(2)));
+  });
+
+  test("works with an unwritable cache, and is never removed", async () => {
+    const folder = writeFolder(join(hub.root, "mine"), FILES);
+    vi.stubEnv("RESIDPROBE_HOME", join(folder, "config.json"));
+    expect(await hashOf(folder)).toBe(sha256(WEIGHTS));
+    await expect(removeModel(folder)).rejects.toThrow(InputError);
+    expect(existsSync(folder)).toBe(true);
+  });
+});
