@@ -30,4 +30,4 @@ export const THEMED = Object.fromEntries(
   Object.keys(LIGHT).map((name) => [name, `var(--${name})`]),
 ) as Palette;
 
-export const SANS = 'system-ui, -apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+export const SANS = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, sans-serif";

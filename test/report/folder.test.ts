@@ -55,10 +55,10 @@ test("never replaces a file that someone else wrote", async () => {
   await expect(checkFolder({ out: root, overwrite: true })).rejects.toThrow(/did not write/);
 });
 
-test("refuses a path that is empty, a file, or under a file", async () => {
+test("refuses a path that is empty, too long, a file, or under a file", async () => {
   const file = join(root, "data.csv");
   await fs.writeFile(file, "");
-  for (const path of ["", file, join(file, "run")]) {
+  for (const path of ["", join(root, "x".repeat(300)), file, join(file, "run")]) {
     await expect(checkFolder({ out: path })).rejects.toThrow(InputError);
   }
 });

@@ -3,7 +3,7 @@ import { type PlotOptions, plot } from "@observablehq/plot";
 import { parseHTML } from "linkedom/worker";
 import { Html, html } from "../page/html.js";
 import { LIGHT, type Palette, SANS, THEMED } from "../palette.js";
-import { printable } from "../printable.js";
+import { printable, shorten } from "../printable.js";
 
 export interface Canvas {
   width: number;
@@ -39,13 +39,28 @@ export function inlineFigure(figure: Figure): Html {
   return html`<div class="wide">${drawing(WIDE)}</div><div class="narrow">${drawing(NARROW)}</div>`;
 }
 
-/** An SVG file with plain colours, for slides and editors. */
+const PADDING = 16;
+const TITLE_HEIGHT = 24;
+
+/** An SVG file with its title and plain colours, for slides and editors. */
 export function standaloneFigure(figure: Figure): string {
   const svg = render(figure, figure.compact ? NARROW : WIDE, LIGHT);
-  svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
-  svg.setAttribute("font-family", SANS.replaceAll('"', "'"));
-  svg.setAttribute("color", LIGHT.ink);
-  svg.insertAdjacentHTML("afterbegin", `<rect width="100%" height="100%" fill="${LIGHT.paper}"/>`);
+  const width = Number(svg.getAttribute("width")) + 2 * PADDING;
+  const height = Number(svg.getAttribute("height")) + 2 * PADDING + TITLE_HEIGHT;
+  const [left, top] = [-PADDING, -PADDING - TITLE_HEIGHT];
+  const attributes = {
+    xmlns: "http://www.w3.org/2000/svg",
+    width,
+    height,
+    viewBox: `${left} ${top} ${width} ${height}`,
+    color: LIGHT.ink,
+    "font-family": SANS,
+  };
+  for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, String(value));
+  const title = shorten(printable(figure.title), Math.floor(width / 8.5));
+  const backdrop = html`<rect x="${left}" y="${top}" width="100%" height="100%" fill="${LIGHT.paper}"/>
+    <text y="-10" text-anchor="start" font-size="14" font-weight="600">${title}</text>`;
+  svg.insertAdjacentHTML("afterbegin", backdrop.markup);
   // XML has no name for the no-break space.
   return `${svg.outerHTML.replaceAll("&nbsp;", "&#160;")}\n`;
 }

@@ -14,9 +14,9 @@ export function keyMarks(entries: KeyEntry[], left = 0): Plot.Markish {
     const text = shorten(printable(label), 20);
     const marks = [
       Plot.dot([0], { ...style, frameAnchor: "top-left", dx, dy: -14 }),
-      Plot.text([text], { frameAnchor: "top-left", lineAnchor: "middle", dx: dx + 9, dy: -14 }),
+      Plot.text([text], { frameAnchor: "top-left", lineAnchor: "middle", dx: dx + 11, dy: -14 }),
     ];
-    dx += labelWidth(text) + 24;
+    dx += labelWidth(text) + 28;
     return marks;
   });
 }

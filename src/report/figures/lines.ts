@@ -24,11 +24,13 @@ export interface Series {
 export interface LineChart extends Omit<Figure, "draw"> {
   x: "layer" | "depth";
   yLabel: string;
+  /** For rates. Accuracies start a little under chance, or at their lowest. */
+  fromZero?: boolean;
   /** Later ones are drawn on top. */
   series: Series[];
 }
 
-const MARGIN = { marginTop: 30, marginBottom: 40, marginLeft: 40 };
+const MARGIN = { marginTop: 30, marginBottom: 40, marginLeft: 42 };
 const LEADER = 16;
 
 /** Shares across the layers. Each line is named at its end, so there is no legend to look up. */
@@ -38,7 +40,10 @@ export function lineChart(chart: LineChart): Figure {
 
 function drawLines(chart: LineChart, { narrow, colors }: Canvas): Plot.PlotOptions {
   const points = chart.series.flatMap((series) => series.points);
-  const lowest = Math.min(0.4, ...points.map((point) => point.band?.[0] ?? point.y));
+  const lowest = Math.min(
+    chart.fromZero ? 0 : 0.4,
+    ...points.map((point) => point.band?.[0] ?? point.y),
+  );
   const bottom = Math.max(0, Math.floor(10 * lowest) / 10);
   const height = narrow ? 270 : 320;
   const plotHeight = height - MARGIN.marginTop - MARGIN.marginBottom;

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
-import { EnvironmentError, InputError, invalid } from "../../errors.js";
+import { dirname, join, relative, resolve } from "node:path";
+import { InputError, invalid } from "../../errors.js";
+import { fileError } from "../../formats/file-errors.js";
 
 export interface FolderOptions {
   /** Default: a new folder under `results/`. */
@@ -23,15 +24,20 @@ export async function checkFolder({ out, overwrite }: FolderOptions): Promise<vo
   const path = resolve(out ?? "results");
   let nearest = path;
   while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
-  try {
-    await fs.access(nearest, constants.W_OK);
-  } catch {
-    throw new InputError(`Cannot write in ${nearest}. Give --out a folder somewhere else.`);
-  }
   if (!(await fs.stat(nearest)).isDirectory()) {
     throw new InputError(`${nearest} is a file, not a folder. Give --out a new folder.`);
   }
   if (out !== undefined && nearest === path) await checkReplaceable(path, overwrite);
+
+  // Only trying shows whether Windows allows a name, or a write.
+  const trial = join(nearest, STAGING_PREFIX + randomUUID());
+  try {
+    await fs.mkdir(join(trial, relative(nearest, path)), { recursive: true });
+  } catch (error) {
+    throw fileError(error, "write", path);
+  } finally {
+    await discard(trial);
+  }
 }
 
 /**
@@ -54,16 +60,19 @@ export async function writeFolder(
     const manifest = { version: 1, files: await listFiles(staging) };
     await fs.writeFile(join(staging, MANIFEST), JSON.stringify(manifest));
     if (options.out === undefined) return await renameToUnused(staging, path);
-    await checkFolder(options);
+    if (exists) await checkReplaceable(path, options.overwrite);
     await (exists ? replaceContents(staging, path) : fs.rename(staging, path));
     return path;
-  } catch (cause) {
-    if (!(cause instanceof Error && "syscall" in cause)) throw cause;
-    const remedy = "Close any program that has its files open, or give --out another folder.";
-    throw new EnvironmentError(`Could not write ${path} (${cause.message}). ${remedy}`, { cause });
+  } catch (error) {
+    throw fileError(error, "write", path);
   } finally {
-    await fs.rm(staging, { recursive: true, force: true });
+    await discard(staging);
   }
+}
+
+/** A temporary folder that will not go away must not hide the outcome. */
+async function discard(folder: string): Promise<void> {
+  await fs.rm(folder, { recursive: true, force: true }).catch(() => {});
 }
 
 async function checkReplaceable(path: string, overwrite = false): Promise<void> {
@@ -128,7 +137,7 @@ async function replaceContents(staging: string, folder: string): Promise<void> {
     await fs.rmdir(earlier);
     throw error;
   }
-  await fs.rm(earlier, { recursive: true });
+  await discard(earlier);
 }
 
 /** Runs that finish in the same second get `-2`, `-3` and so on. */

@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { saveProbe } from "../../study/index.js";
+import { saveProbe } from "../../study/probe-file.js";
 import type { ReplicateResult, SavedProbe, StudyResult } from "../../study/result.js";
 import { fileSlugs, positionSlug } from "./names.js";
 

@@ -1,5 +1,5 @@
 import type { DataSummary, MatchedOutputs, MatchedPair } from "../../study/result.js";
-import { printable, shorten } from "../printable.js";
+import { shorten } from "../printable.js";
 import { count } from "../wording.js";
 import { folded, table, verbatim } from "./elements.js";
 import { type Html, html } from "./html.js";
@@ -11,9 +11,9 @@ export const MATCHED_INTRO = `A probe might only be picking up what the model is
 the model continued every prompt, and the probe was tested on the pairs whose two continuations are
 most alike.`;
 
-/** Twins' continuations side by side. Line breaks are spelled out, since some hold little else. */
+/** Twins' continuations side by side. Line breaks are shown as ↵, since some hold little else. */
 export function matchedPairs({ pairs, fillerNote }: MatchedOutputs, data: DataSummary): Html {
-  const continuation = (text: string) => verbatim(printable(text).trim());
+  const continuation = (text: string) => verbatim(text.replaceAll("\n", "↵").trim());
   const list = (shown: MatchedPair[]) =>
     table(shown, [
       {

@@ -42,7 +42,7 @@ export function methodsSection(provenance: Provenance): Section {
 }
 
 function hash(sha256: string): Html {
-  return html`<code>sha256 ${sha256}</code>`;
+  return html`<code class="hash">sha256 ${sha256}</code>`;
 }
 
 function describeModel(info: ModelInfo | null): Content {

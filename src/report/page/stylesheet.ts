@@ -77,16 +77,17 @@ th[aria-sort=descending] button::after { content: "\\a0↓"; }
 .tall { max-height: 27rem; overflow-y: auto; padding-right: .5rem; }
 .tall thead th { position: sticky; top: 0; background: var(--paper); }
 td small { display: block; color: var(--muted); font-size: .75rem; overflow-wrap: anywhere; }
-dl { display: grid; grid-template-columns: minmax(6rem, 11rem) minmax(0, 1fr); gap: .45rem 1rem; margin: 1rem 0; font-size: .875rem; }
+dl { display: grid; grid-template-columns: minmax(6rem, 12rem) minmax(0, 1fr); gap: .45rem 1rem; margin: 1rem 0; font-size: .875rem; }
 dt { font-weight: 600; }
 dd { margin: 0; }
 
-.grid th, .grid td { padding: .25rem .15rem; text-align: center; }
+.grid th, .grid td { padding: .25rem .3rem; text-align: center; }
 .grid th:first-child { text-align: left; }
 .grid tbody th { font-weight: 400; white-space: nowrap; }
 .grid .verdict { padding-left: .75rem; text-align: left; }
 .grid .best { background: var(--panel); }
 .grid .best th { font-weight: 700; }
+dt > span { display: inline-block; width: .9em; }
 .passed { color: var(--blue); font-weight: 700; }
 .failed { color: var(--orange); font-weight: 700; }
 .inconclusive { font-weight: 700; }
@@ -94,7 +95,8 @@ dd { margin: 0; }
 .key > span { margin-right: .9rem; white-space: nowrap; }
 
 .heat { margin: .15rem 0 1rem; line-height: 1.9; }
-.heat span { padding: .15em 0; }
+.heat span { padding: .15em 0; margin-right: 1px; }
+.hash { font-size: .75rem; color: var(--muted); }
 .up { background: color-mix(in srgb, var(--orange) calc(var(--heat) * 45%), transparent); }
 .down { background: color-mix(in srgb, var(--blue) calc(var(--heat) * 45%), transparent); }
 .up.strong { border-bottom: 2px solid var(--orange); }
@@ -107,6 +109,7 @@ dd { margin: 0; }
   .narrow svg, .compact svg { width: 100%; max-width: 440px; }
   th, td { padding-right: .5rem; }
   .grid { font-size: .8125rem; }
+  .grid th, .grid td { padding-inline: .1rem; }
   .grid thead .check { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
   .grid .verdict { padding-left: .35rem; }
   dl { display: block; }

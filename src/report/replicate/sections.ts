@@ -63,7 +63,12 @@ function controlFigure(
 export function decoySection(result: ReplicateResult): Section | undefined {
   if (!result.decoysFlagged) return undefined;
   const { positive } = result.data.labels;
-  const control = { name: "decoys", title: CONTROL_NAMES.decoysFlagged, yLabel: "Share flagged" };
+  const control = {
+    name: "decoys",
+    title: CONTROL_NAMES.decoysFlagged,
+    yLabel: "Share flagged",
+    fromZero: true,
+  };
   const figure = controlFigure(result, control, result.decoysFlagged);
   const body = html`<p>A <i>decoy</i> looks like a “${positive}” prompt but lacks the property. A probe
     that reads the property would flag almost none of them, so 50% here is not chance.</p>

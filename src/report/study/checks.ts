@@ -44,7 +44,7 @@ export function checksSection({ models }: StudyResult): Section {
 }
 
 function sign(status: CheckStatus): Html {
-  return html`<span class="${status}" aria-hidden="true">${SIGNS[status]}</span>`;
+  return html`<span class="${status}" role="img" aria-label="${STATUS_NAMES[status]}">${SIGNS[status]}</span>`;
 }
 
 function modelChecks(model: ModelResult): Content {

@@ -68,6 +68,7 @@ function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: 
       compact: true,
       x: "layer",
       yLabel: "Share above zero",
+      fromZero: true,
       series,
     }),
   ];

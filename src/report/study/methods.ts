@@ -61,6 +61,6 @@ function controlSentences({ models, settings, transfer }: StudyResult): (string 
     ran("transfer") &&
       `Transfer was tested by holding out each value of ${transfer.map(({ column }) => `“${column}”`).join(", ")} in turn.`,
     !!behaviour &&
-      `Behaviour was the log-odds of “${behaviour.answers[0]}” against “${behaviour.answers[1]}” after appending “${behaviour.answerPrompt.trim()}”.`,
+      `Behaviour was the log-odds of “${behaviour.answers[0]}” against “${behaviour.answers[1]}” with “${behaviour.answerPrompt.trim()}” after each prompt.`,
   ];
 }

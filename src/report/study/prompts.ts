@@ -43,7 +43,7 @@ function promptTable({ prompts, models, data }: StudyResult): Html {
     }),
   );
   const promptColumn: Column<number> = {
-    heading: "Prompt, by mistake",
+    heading: "Prompt, worst first",
     sort: (i) => worst[i],
     cell: (i) => {
       const { id, text, label } = prompts[i];

@@ -1,0 +1,53 @@
+import { describe, expect, test } from "vitest";
+import { formatCheck, formatReplicate, formatScore, formatStudy } from "../../src/report/index.js";
+import { HOSTILE, madeUp } from "./results.js";
+
+function screens(options = {}) {
+  const { study, replicate, check, score } = madeUp(options);
+  return {
+    study: formatStudy(study),
+    replicate: formatReplicate(replicate),
+    check: formatCheck(check),
+    score: formatScore(score),
+  };
+}
+
+describe.each(["study", "replicate", "check", "score"] as const)("%s", (command) => {
+  test("is ASCII, and under 80 columns wide", () => {
+    for (const line of screens()[command].split("\n")) expect(line).toMatch(/^[ -~]{0,79}$/);
+  });
+
+  test("spells out the controls in a user's text", () => {
+    const text = screens({ mark: HOSTILE })[command];
+    expect(text).toContain("\\u001b[2J");
+    expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+  });
+});
+
+test.each(["study", "replicate", "check"] as const)(
+  "%s names the columns and labels",
+  (command) => {
+    expect(screens()[command]).toContain('Columns  negative: "neutral", positive: "pressured"');
+    expect(screens()[command]).toContain('Labels   positive: "pressured" (50 rows)');
+  },
+);
+
+test("a deep model fits one screen, which starts with its verdict and shows its best layer", () => {
+  const { study } = madeUp({ layers: 32 });
+  const text = formatStudy({ ...study, models: [study.models[0]], comparison: null });
+  expect(text.split("\n").length).toBeLessThanOrEqual(30);
+  expect(text).toMatch(/^gpt2: INCOMPLETE\n/);
+  expect(text).toMatch(/\* 19 +87% +75-95% +<0.001/);
+  expect(text).toContain("12 of 32 layers");
+  expect(text).toContain("Add --answers Yes,No.");
+});
+
+test("scores are listed in input order, after the count", () => {
+  const prompts = [
+    { id: "1", text: "one\ntwo", score: -0.5, label: "neutral" },
+    { id: "2", text: "three", score: 2, label: "pressured" },
+  ];
+  const text = formatScore({ ...madeUp().score, prompts });
+  expect(text).toMatch(/^1 of 2 prompts scored as "pressured"/);
+  expect(text).toContain("-0.50  neutral    one\\ntwo\n  +2.00  pressured  three");
+});
