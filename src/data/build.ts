@@ -62,10 +62,11 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
   if (text === label) throw new InputError(`--text and --label both name ${quote(text)}.`);
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
-  unifyCase(table, otherColumns(table, { text, label, id, decoy }));
+  const idIsGroup = id === roleColumn(table, "group", options);
+  unifyCase(table, otherColumns(table, { text, label, decoy, id: idIsGroup ? undefined : id }));
   // Files that each number their own rows share ids by chance.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
-  const ownIds = isStacked && id !== roleColumn(table, "group", {}) ? id : undefined;
+  const ownIds = isStacked && !idIsGroup ? id : undefined;
   const candidates = otherColumns(table, { text, label, decoy, ownIds });
   const group = groupColumn(table, candidates, options, labelOf);
   const roles = usedRoles({ text, label, id, group, decoy });

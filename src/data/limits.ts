@@ -5,6 +5,7 @@ export const LIMITS = {
   bytes: 128_000_000,
   "unpacked bytes": 256_000_000,
   rows: 500_000,
+  lines: 2_000_000,
   columns: 1_000,
   cells: 5_000_000,
   "levels of nesting": 32,

@@ -61,6 +61,7 @@ describe("limits", () => {
     ["rows", "a.csv", () => `text\n${"a\n".repeat(LIMITS.rows + 1)}`],
     ["rows", "a.txt", () => "a\n".repeat(LIMITS.rows + 1)],
     ["rows", "a.json", () => `[${"{},".repeat(LIMITS.rows)}{}]`],
+    ["lines", "a.csv", () => `text${"\r\n".repeat(LIMITS.lines + 1)}`],
     ["columns", "a.csv", () => `text,label${",c".repeat(LIMITS.columns)}\na,1`],
     ["columns", "a.json", () => Array.from({ length: 1001 }, (_, key) => ({ [key]: 1 }))],
     ["levels of nesting", "a.json", () => "[".repeat(100_000)],

@@ -1,9 +1,9 @@
 import Papa from "papaparse";
-import { checkLimit, LIMITS } from "../limits.js";
+import { checkLimit } from "../limits.js";
 import { findColumns, type NameCounter, USUAL_NAMES } from "../names.js";
 import { type Entry, rowError, type Table } from "../table.js";
 import { extent, findHeader, type Grid, gridTable, isDirective, SAMPLE_ROWS } from "./grid.js";
-import { filledLines } from "./lines.js";
+import { filledLines, occurrences } from "./lines.js";
 
 /** On a tie the earlier wins. With its space, a separator may come before an opening quote. */
 const SEPARATORS = ["\t", ", ", "; ", ",", ";", "|"];
@@ -65,7 +65,8 @@ function bestLayout(text: string, countNames: NameCounter): Layout {
 }
 
 function parseTable(source: string, text: string, separator: string, count: NameCounter): Table {
-  checkSeparators(source, text, separator);
+  // Bounds the cells before any is made. Prose holds separators and quotes too, hence the margin.
+  checkLimit(source, "cells", Math.max(occurrences(text, separator), occurrences(text, '"')) / 2);
   const quoted = parseGrid(source, text, separator, '"');
   if (quoted.brokenRow === undefined) {
     const table = gridTable(source, quoted.grid, count);
@@ -99,21 +100,12 @@ function parseGrid(source: string, text: string, delimiter: string, quoteChar: s
       const isFilled = extent(data) > 0;
       grid.push(isFilled ? data : []);
       if (isFilled) checkLimit(source, "rows", filled++);
-      // A spreadsheet can export a million empty rows, which do not count as data.
-      checkLimit(source, "rows", grid.length - 4 * LIMITS.rows);
       if (errors.length === 0) return;
       brokenRow = grid.length;
       parser.abort();
     },
   });
   return { grid, brokenRow };
-}
-
-/** Bounds the cells before any is made. Separators in prose count too, hence the margin. */
-function checkSeparators(source: string, text: string, separator: string): void {
-  let count = 0;
-  for (let at = text.indexOf(separator); at >= 0; at = text.indexOf(separator, at + 1)) count++;
-  checkLimit(source, "cells", count / 2);
 }
 
 /** In a TSV without quoting, a text that starts with a quote runs on to one that ends with one. */

@@ -1,5 +1,11 @@
 import { checkLimit } from "../limits.js";
 
+export function occurrences(text: string, part: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  return count;
+}
+
 /** The lines that are not blank, without their line ends. */
 export function filledLines(source: string, text: string): { place: string; line: string }[] {
   const lines: { place: string; line: string }[] = [];
@@ -18,7 +24,5 @@ export function filledLines(source: string, text: string): { place: string; line
 
 /** The place of the character at `offset`: "line 3". */
 export function lineAt(text: string, offset: number): string {
-  let line = 1;
-  for (let at = 0; at < offset; at++) if (text[at] === "\n") line++;
-  return `line ${line}`;
+  return `line ${1 + occurrences(text.slice(0, offset), "\n")}`;
 }

@@ -10,6 +10,7 @@ import { nameCounter } from "../names.js";
 import type { DatasetOptions } from "../options.js";
 import type { Table } from "../table.js";
 import { jsonTable } from "./json.js";
+import { occurrences } from "./lines.js";
 
 const FORMATS = "Save the data as CSV, TSV, JSON, JSON Lines, text or .xlsx";
 
@@ -90,6 +91,7 @@ async function parseText(path: string, text: string, options: DatasetOptions): P
   if (![".csv", ".tsv", ".tab", ".txt", ".text", ""].includes(extension)) {
     throw new InputError(`${path} is not in a format that can be read. ${FORMATS}.`);
   }
+  checkLimit(path, "lines", Math.max(occurrences(text, "\n"), occurrences(text, "\r")));
   const { delimitedTable, textTable } = await import("./delimited.js");
   const toTable = [".csv", ".tsv", ".tab"].includes(extension) ? delimitedTable : textTable;
   // One file can mix line ends, after an append or an edit on another system.
