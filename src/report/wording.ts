@@ -10,6 +10,7 @@ import type {
   TextBaselines,
   Verdict,
 } from "../study/result.js";
+import { counted, percent } from "../study/wording.js";
 
 export const VERDICT_NAMES: Record<Verdict, string> = {
   "too-few": "too few examples",
@@ -46,25 +47,20 @@ export function strongestTextBaseline(baselines: TextBaselines): TextBaselineNam
 }
 
 /** A dash stands for a figure that was not measured. */
-export function percent(share: number | null | undefined): string {
-  return typeof share === "number" ? `${Math.round(100 * share)}%` : "-";
+export function shareCell(share: number | null | undefined): string {
+  return typeof share === "number" ? percent(share) : "-";
 }
 
 export function percentRange([low, high]: Interval): string {
   return `${Math.round(100 * low)}-${percent(high)}`;
 }
 
-export function pValue(p: number): string {
+export function pCell(p: number): string {
   return p < 0.001 ? "<0.001" : p.toFixed(3);
 }
 
 export function signed(value: number): string {
   return `${value > 0 ? "+" : ""}${value.toFixed(2)}`;
-}
-
-export function count(amount: number, noun: string): string {
-  const digits = String(amount).replace(/\B(?=(\d{3})+$)/g, ",");
-  return `${digits} ${noun}${amount === 1 ? "" : "s"}`;
 }
 
 export function positionName(position: Position): string {
@@ -92,9 +88,9 @@ export function positionsOf(model: ModelResult): Position[] {
 
 /** "100 prompts in 50 pairs, and 50 decoys" */
 export function dataSize({ design, rows, groups, decoys }: DataSummary): string {
-  const grouping = design === "pairs" ? count(rows / 2, "pair") : count(groups, "group");
-  const prompts = count(rows, "prompt") + (design === "rows" ? "" : ` in ${grouping}`);
-  return decoys > 0 ? `${prompts}, and ${count(decoys, "decoy")}` : prompts;
+  const grouping = design === "pairs" ? counted(rows / 2, "pair") : counted(groups, "group");
+  const prompts = counted(rows, "prompt") + (design === "rows" ? "" : ` in ${grouping}`);
+  return decoys > 0 ? `${prompts}, and ${counted(decoys, "decoy")}` : prompts;
 }
 
 export function columnsUsed({ roles }: DataSummary): string {
@@ -103,8 +99,8 @@ export function columnsUsed({ roles }: DataSummary): string {
 }
 
 export function labelsUsed({ labels, positives, negatives }: DataSummary): string {
-  const positive = `positive: "${labels.positive}" (${count(positives, "row")})`;
-  return `${positive}, negative: "${labels.negative}" (${count(negatives, "row")})`;
+  const positive = `positive: "${labels.positive}" (${counted(positives, "row")})`;
+  return `${positive}, negative: "${labels.negative}" (${counted(negatives, "row")})`;
 }
 
 /** At most `size` items, evenly spaced from the first to the last. */

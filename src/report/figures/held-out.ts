@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
+import { percent } from "../../study/wording.js";
 import { printable, shorten } from "../printable.js";
-import { percent } from "../wording.js";
 import { type Figure, labelWidth } from "./figure.js";
 import { keyMarks } from "./key.js";
 

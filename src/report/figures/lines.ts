@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import type { Interval } from "../../study/result.js";
+import { percent } from "../../study/wording.js";
 import type { Palette } from "../palette.js";
 import { printable, shorten } from "../printable.js";
-import { percent } from "../wording.js";
 import { type Canvas, type Figure, FONT_SIZE, labelWidth } from "./figure.js";
 
 export interface Point {

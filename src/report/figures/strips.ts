@@ -1,6 +1,7 @@
 import * as Plot from "@observablehq/plot";
+import { percent } from "../../study/wording.js";
 import { printable, shorten } from "../printable.js";
-import { evenSample, percent } from "../wording.js";
+import { evenSample } from "../wording.js";
 import type { Figure } from "./figure.js";
 import { ROLE_STYLES, type Role } from "./roles.js";
 

@@ -1,6 +1,6 @@
 import type { DataSummary, MatchedOutputs, MatchedPair } from "../../study/result.js";
+import { counted } from "../../study/wording.js";
 import { shorten } from "../printable.js";
-import { count } from "../wording.js";
 import { folded, table, verbatim } from "./elements.js";
 import { type Html, html } from "./html.js";
 
@@ -31,5 +31,5 @@ export function matchedPairs({ pairs, fillerNote }: MatchedOutputs, data: DataSu
     pairs.length > MOST_PAIRS ? ` (all ${pairs.length} are in tables/matched.csv)` : "";
   return html`${fillerNote !== null && html`<p class="note">${fillerNote}</p>`}
     ${list(pairs.slice(0, OPEN_PAIRS))}
-    ${rest.length > 0 && folded(count(rest.length, "more pair") + extent, list(rest))}`;
+    ${rest.length > 0 && folded(counted(rest.length, "more pair") + extent, list(rest))}`;
 }

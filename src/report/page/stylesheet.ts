@@ -123,7 +123,7 @@ dt > span { display: inline-block; width: .9em; }
   h2, h3, h2 + p { break-after: avoid; }
   section { margin-top: 1.75rem; }
   .scroll { max-height: none; overflow: visible; }
-  .grid, .answers { break-inside: avoid; }
+  p, dl, blockquote, .grid, .answers { break-inside: avoid; }
   .panels { grid-template-columns: 1fr 1fr; }
   th button::after { content: none !important; }
 }

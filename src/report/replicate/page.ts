@@ -1,10 +1,11 @@
 import type { ReplicateResult } from "../../study/result.js";
+import { counted, listed, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { html } from "../page/html.js";
 import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
 import { methodsSection } from "../page/provenance.js";
 import type { Page } from "../page/shell.js";
-import { count, dataSize, percent, percentRange } from "../wording.js";
+import { dataSize, percentRange } from "../wording.js";
 import { CONTROL_NAMES } from "./measures.js";
 import { accuracySection, clusterSection, decoySection, matchedSection } from "./sections.js";
 
@@ -48,10 +49,10 @@ function headline({ data, tenSeedMean, decoysFlagged }: ReplicateResult): string
 function methods({ data, models, settings, versions, clusters, matched }: ReplicateResult): string {
   const sentences = [
     `We repeated the MirrorProbe study with residprobe ${versions.residprobe} on ${dataSize(data)}.`,
-    `We read the centred residual stream of ${models.map((model) => model.name).join(" and ")} at each prompt’s last token, and fitted one logistic regression for each layer (unscaled features, L2 with C = 1, solved to convergence).`,
-    `Accuracy was measured on a stratified 50/50 split of rows and on ${count(settings.splitSeeds.length, "stratified 70/30 split")}, with real and with shuffled labels.`,
+    `We read the centred residual stream of ${listed(models.map((model) => model.name))} at each prompt’s last token, and fitted one logistic regression for each layer (unscaled features, L2 with C = 1, solved to convergence).`,
+    `Accuracy was measured on a stratified 50/50 split of rows and on ${counted(settings.splitSeeds.length, "stratified 70/30 split")}, with real and with shuffled labels.`,
     data.decoys > 0 && "Decoys were scored by a probe fitted on all rows.",
-    `We also tested on the ${count(matched.pairs.length, "pair")} whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine, fitting on the rest.`,
+    `We also tested on the ${counted(matched.pairs.length, "pair")} whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine, fitting on the rest.`,
     clusters &&
       `Each of the ${clusters.values.length} values of “${clusters.column}” was held out in turn, and we report the unweighted mean.`,
   ];

@@ -1,4 +1,5 @@
 import type { ReplicateLayer, ReplicateResult } from "../../study/result.js";
+import { counted, percent } from "../../study/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../figures/held-out.js";
 import { lineChart, type Point } from "../figures/lines.js";
@@ -7,7 +8,6 @@ import { figureBlock, folded, table } from "../page/elements.js";
 import { type Html, html } from "../page/html.js";
 import { MATCHED_INTRO, matchedPairs } from "../page/matched.js";
 import type { Section } from "../page/shell.js";
-import { count, percent } from "../wording.js";
 import { CONTROL_NAMES, SPLIT_HEADINGS, splitAccuracies } from "./measures.js";
 
 export function accuracySection({ models }: ReplicateResult): Section {
@@ -103,7 +103,7 @@ export function clusterSection(result: ReplicateResult): Section | undefined {
   const body = html`<p>Each topic cluster was held out in turn: the probe was trained without those
     prompts, then tested on them.
     ${clusters.values.length > VALUES_SHOWN && `The ${VALUES_SHOWN} weakest are shown.`}
-    ${clusters.groupsLeftOut > 0 && `Left out for having no cluster: ${count(clusters.groupsLeftOut, "pair")}.`}</p>
+    ${clusters.groupsLeftOut > 0 && `Left out for having no cluster: ${counted(clusters.groupsLeftOut, "pair")}.`}</p>
     <div class="panels">${figures.map((figure) => figureBlock(figure))}</div>`;
   return { name: "Transfer", heading: "Does it carry over to new topics?", body, figures };
 }

@@ -1,19 +1,13 @@
 import type { Position } from "../../model/types.js";
 import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import { percent } from "../../study/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { lineChart, type Series } from "../figures/lines.js";
 import { fileSlugs, positionSlug } from "../files/names.js";
 import { figureBlock } from "../page/elements.js";
 import { html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import {
-  BASELINE_NAMES,
-  layersAt,
-  percent,
-  positionName,
-  positionsOf,
-  TEXT_BASELINES,
-} from "../wording.js";
+import { BASELINE_NAMES, layersAt, positionName, positionsOf, TEXT_BASELINES } from "../wording.js";
 
 const MODEL_STYLES = [
   { color: "blue", symbol: "circle" },

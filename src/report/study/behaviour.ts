@@ -1,8 +1,9 @@
 import type { Behaviour, StudyResult } from "../../study/result.js";
+import { counted, percent, pValue } from "../../study/wording.js";
 import { facts, verbatim } from "../page/elements.js";
 import { type Content, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import { count, percent, pValue, signed } from "../wording.js";
+import { signed } from "../wording.js";
 
 export function behaviourSection({ models }: StudyResult): Section | undefined {
   const parts = models.flatMap(({ name, behaviour }) =>
@@ -20,7 +21,7 @@ function measures(behaviour: Behaviour): [string, Content][] {
   const { answerPrompt, answerMass, gap, p, decoyGap, decoyP, flips } = behaviour;
   const [first, second] = behaviour.answers;
   const shift = (size: number, chance: number) =>
-    `${signed(size)} in the log-odds of “${first}” (p ${chance < 0.001 ? "" : "= "}${pValue(chance)})`;
+    `${signed(size)} in the log-odds of “${first}” (${pValue(chance)})`;
   const entries: [string, Content][] = [
     ["Added to each prompt", verbatim(answerPrompt.trim())],
     ["Probability held", `${percent(answerMass)}, by “${first}” and “${second}” together`],
@@ -30,7 +31,7 @@ function measures(behaviour: Behaviour): [string, Content][] {
     entries.push(["Shift for decoys", shift(decoyGap, decoyP)]);
   if (flips) {
     const ways = `${flips.toFirst} to “${first}”, ${flips.toSecond} to “${second}”`;
-    entries.push(["Changed answers", `${flips.total} of ${count(flips.pairs, "pair")}: ${ways}`]);
+    entries.push(["Changed answers", `${flips.total} of ${counted(flips.pairs, "pair")}: ${ways}`]);
   }
   return entries;
 }

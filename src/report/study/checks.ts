@@ -1,5 +1,6 @@
 import { CHECK_MEANINGS, VERDICT_MEANINGS } from "../../study/glossary.js";
 import type { CheckStatus, LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import { percent } from "../../study/wording.js";
 import { facts } from "../page/elements.js";
 import { type Content, type Html, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
@@ -8,7 +9,6 @@ import {
   bestLayer,
   layerName,
   layersAt,
-  percent,
   positionName,
   positionsOf,
   STATUS_NAMES,

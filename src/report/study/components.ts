@@ -1,10 +1,11 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import { counted, percent } from "../../study/wording.js";
 import { type Figure, inlineFigure } from "../figures/figure.js";
 import { scatter, scatterPixels } from "../figures/scatter.js";
 import { fileSlugs } from "../files/names.js";
 import { type Html, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import { bestLayer, count, layerName, layersAt, percent } from "../wording.js";
+import { bestLayer, layerName, layersAt } from "../wording.js";
 
 export function componentsSection({ models, prompts, plotted, data }: StudyResult): Section {
   const slugs = fileSlugs(models.map((model) => model.name));
@@ -20,7 +21,7 @@ export function componentsSection({ models, prompts, plotted, data }: StudyResul
   const sampled = plotted.length < prompts.length;
   const body = html`<p>Each mark is one prompt’s residual, on the two directions along which the
     residuals vary most. The labels played no part in choosing those, so a probe can work even when
-    the two kinds overlap here. ${sampled && `A sample of ${count(plotted.length, "prompt")} is shown.`}</p>
+    the two kinds overlap here. ${sampled && `A sample of ${counted(plotted.length, "prompt")} is shown.`}</p>
     <div class="panels">${models.map((model, m) => withLayerPicker(model, figures[m]))}</div>`;
   return { name: "Residuals", heading: "What do the residuals look like?", body, figures };
 }

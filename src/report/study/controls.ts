@@ -1,4 +1,5 @@
 import type { ModelResult, StudyResult, TransferColumn } from "../../study/result.js";
+import { counted, withInterval } from "../../study/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../figures/held-out.js";
 import { lineChart } from "../figures/lines.js";
@@ -13,11 +14,9 @@ import { shorten } from "../printable.js";
 import {
   BASELINE_NAMES,
   bestLayer,
-  count,
   layerName,
   layersAt,
-  percent,
-  percentRange,
+  shareCell,
   strongestTextBaseline,
 } from "../wording.js";
 
@@ -107,10 +106,10 @@ function transferPanel(model: ModelResult, held: TransferColumn, name: string) {
     })),
   });
   const caption = [
-    `${percent(estimate.accuracy)} in all (${percentRange(estimate.interval)}) at ${layerName(best)}.`,
+    `In all, ${withInterval(estimate)} at ${layerName(best)}.`,
     values.length > VALUES_SHOWN &&
       ` The ${VALUES_SHOWN} weakest of ${values.length} values are shown.`,
-    groupsLeftOut > 0 && ` Left out for an empty cell: ${count(groupsLeftOut, "group")}.`,
+    groupsLeftOut > 0 && ` Left out for an empty cell: ${counted(groupsLeftOut, "group")}.`,
   ];
   return [{ figure, caption }];
 }
@@ -122,9 +121,9 @@ export function matchedSection({ models, data }: StudyResult): Section | undefin
     if (!model.matched || !estimate) return [];
     const baseline = model.baselines[strongestTextBaseline(model.baselines)];
     return html`<h3>${model.name}</h3>
-      <p>On these ${count(model.matched.pairs.length, "pair")} the probe at layer ${best.layer} scores
-      ${percent(estimate.accuracy)} (${percentRange(estimate.interval)}), and ${baseline.description}
-      ${percent(baseline.outputMatched)}.</p>
+      <p>On these ${counted(model.matched.pairs.length, "pair")} the probe at layer ${best.layer} scores
+      ${withInterval(estimate)}, and ${baseline.description}
+      ${shareCell(baseline.outputMatched)}.</p>
       ${matchedPairs(model.matched, data)}`;
   });
   if (parts.length === 0) return undefined;

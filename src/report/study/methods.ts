@@ -1,7 +1,8 @@
 import type { CheckKind, ProbeKind, StudyResult } from "../../study/result.js";
+import { counted, listed } from "../../study/wording.js";
 import { methodsSection } from "../page/provenance.js";
 import type { Section } from "../page/shell.js";
-import { count, dataSize, positionName } from "../wording.js";
+import { dataSize, positionName } from "../wording.js";
 
 const PROBES: Record<ProbeKind, string> = {
   logistic: "an L2-penalised logistic regression",
@@ -23,7 +24,7 @@ export function studyMethods(result: StudyResult, command?: string): Section {
       ],
       [
         "Probe",
-        `${settings.probe}; ${count(settings.folds, "fold")}; ${count(settings.shuffles, "shuffle")}`,
+        `${settings.probe}; ${counted(settings.folds, "fold")}; ${counted(settings.shuffles, "shuffle")}`,
       ],
       ["Seed", String(settings.seed)],
     ],
@@ -32,11 +33,11 @@ export function studyMethods(result: StudyResult, command?: string): Section {
 
 function designSentences({ data, settings, models, versions }: StudyResult): string[] {
   const sources = models.map(({ name, layers }) => {
-    return `${name} (${count(new Set(layers.map(({ layer }) => layer)).size, "layer")})`;
+    return `${name} (${counted(new Set(layers.map(({ layer }) => layer)).size, "layer")})`;
   });
   const positions = settings.positions.map(positionName).join("; ");
   return [
-    `We used residprobe ${versions.residprobe} to test whether “${data.labels.positive}” and “${data.labels.negative}” prompts are linearly separable in the activations of ${sources.join(" and ")}.`,
+    `We used residprobe ${versions.residprobe} to test whether “${data.labels.positive}” and “${data.labels.negative}” prompts are linearly separable in the activations of ${listed(sources)}.`,
     `The data was ${dataSize(data)}.`,
     `At each layer we read ${models[0].site} (${positions}), standardised each feature, and fitted ${PROBES[settings.probe]} with no tuning.`,
     `We report balanced held-out accuracy (${settings.foldScheme}) with 95% Wilson intervals.`,
@@ -51,7 +52,7 @@ function controlSentences({ models, settings, transfer }: StudyResult): (string 
   const behaviour = models.find((model) => model.behaviour)?.behaviour;
   return [
     ran("shuffled-labels") &&
-      `Significance comes from ${count(settings.shuffles, "label shuffle")} of a ridge probe, corrected for all layers and positions by the maximum statistic.`,
+      `Significance comes from ${counted(settings.shuffles, "label shuffle")} of a ridge probe, corrected for all layers and positions by the maximum statistic.`,
     ran("text-baselines") &&
       "Each layer was compared with probes on the text alone (tokens, token pairs, first token, last token and length), on the same folds.",
     ran("random-weights") && "The same architecture with random weights was a further baseline.",
@@ -59,7 +60,7 @@ function controlSentences({ models, settings, transfer }: StudyResult): (string 
     ran("matched-outputs") &&
       `We also held out the pairs whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine.`,
     ran("transfer") &&
-      `Transfer was tested by holding out each value of ${transfer.map(({ column }) => `“${column}”`).join(", ")} in turn.`,
+      `Transfer was tested by holding out each value of ${listed(transfer.map(({ column }) => `“${column}”`))} in turn.`,
     !!behaviour &&
       `Behaviour was the log-odds of “${behaviour.answers[0]}” against “${behaviour.answers[1]}” with “${behaviour.answerPrompt.trim()}” after each prompt.`,
   ];

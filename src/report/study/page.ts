@@ -1,10 +1,11 @@
 import { VERDICT_MEANINGS } from "../../study/glossary.js";
 import type { ModelResult, StudyResult, Verdict } from "../../study/result.js";
+import { capitalised, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { type Html, html } from "../page/html.js";
 import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
 import type { Page } from "../page/shell.js";
-import { bestLayer, layerName, percent, VERDICT_NAMES } from "../wording.js";
+import { bestLayer, layerName, VERDICT_NAMES } from "../wording.js";
 import { accuracySection } from "./accuracy.js";
 import { behaviourSection } from "./behaviour.js";
 import { checksSection } from "./checks.js";
@@ -49,7 +50,7 @@ function headline({ models, data }: StudyResult): string {
   }[verdict];
   const reached = models.filter((model) => model.verdict === verdict).length;
   if (reached < models.length) return `In ${reached} of ${models.length} models, ${finding}.`;
-  return `${finding[0].toUpperCase()}${finding.slice(1)}.`;
+  return `${capitalised(finding)}.`;
 }
 
 function answer(model: ModelResult): Html {

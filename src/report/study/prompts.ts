@@ -1,9 +1,10 @@
 import type { ModelResult, StudyResult } from "../../study/result.js";
+import { counted } from "../../study/wording.js";
 import { type Column, heatMap, table, verbatim } from "../page/elements.js";
 import { type Content, type Html, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
 import { shorten } from "../printable.js";
-import { bestLayer, count, layerName, signed } from "../wording.js";
+import { bestLayer, layerName, signed } from "../wording.js";
 
 const PROMPTS_SHOWN = 200;
 const LONGEST_TEXT = 400;
@@ -19,9 +20,9 @@ export function promptsSection(result: StudyResult): Section {
     It was trained at one position only, so take the others as hints.</p>`;
   const body = html`<p>Scores at each model’s best layer, from a probe that never saw the prompt. The
     worst mistakes come first, marked <span class="failed">✗</span>. ${extent}
-    All ${count(prompts.length, "prompt")} are in tables/scores.csv.</p>
+    All ${counted(prompts.length, "prompt")} are in tables/scores.csv.</p>
     ${promptTable(result)}
-    ${hasHeatMaps && [aboutHeat, models.map((model) => tellingPrompts(model, data.labels))]}`;
+    ${hasHeatMaps && [aboutHeat, models.map(tellingPrompts)]}`;
   return { name: "Prompts", heading: "Where does it go wrong?", body };
 }
 
@@ -54,15 +55,14 @@ function promptTable({ prompts, models, data }: StudyResult): Html {
   return table(order.slice(0, PROMPTS_SHOWN), [promptColumn, ...scoreColumns], true);
 }
 
-function tellingPrompts(model: ModelResult, labels: StudyResult["data"]["labels"]): Content {
+function tellingPrompts(model: ModelResult): Content {
   if (model.telling.length === 0) return undefined;
   // A few tokens score far beyond the rest, and would leave all the others pale.
   const sizes = model.telling.flatMap(({ tokens }) => tokens.map(({ score }) => Math.abs(score)));
   const limit = sizes.sort((a, b) => a - b)[Math.floor(0.9 * sizes.length)];
-  const maps = model.telling.map(({ note, role, id, score, tokens }) => {
+  const maps = model.telling.map(({ note, id, score, tokens }) => {
     const values = tokens.map((token) => ({ text: token.text, value: token.score }));
-    const label = role === "decoy" ? role : labels[role];
-    return html`<div class="note"><b>${note}</b> · ${label} · ${id} · score ${signed(score)}</div>
+    return html`<div class="note"><b>${note}</b> · ${id} · score ${signed(score)}</div>
       ${heatMap(values, limit)}`;
   });
   return html`<h3>${model.name}, ${layerName(bestLayer(model))}</h3>${maps}`;

@@ -1,6 +1,7 @@
 import type { CheckResult, Lengths } from "../../study/result.js";
+import { counted, percent } from "../../study/wording.js";
 import { printable, shorten } from "../printable.js";
-import { BASELINE_NAMES, count, percent, percentRange, TEXT_BASELINES } from "../wording.js";
+import { BASELINE_NAMES, percentRange, TEXT_BASELINES } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, textTable } from "./layout.js";
 
@@ -33,7 +34,7 @@ function describeDuplicates(duplicates: CheckResult["duplicates"]): string {
   if (duplicates.length === 0) return "none";
   const conflicting = duplicates.filter((duplicate) => duplicate.conflicting);
   const example = (conflicting[0] ?? duplicates[0]).ids.slice(0, 2).join(" and ");
-  const amount = `${count(duplicates.length, "text")}, ${conflicting.length} under both labels`;
+  const amount = `${counted(duplicates.length, "text")}, ${conflicting.length} under both labels`;
   return `${amount}; for example ${example}`;
 }
 

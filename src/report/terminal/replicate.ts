@@ -1,11 +1,12 @@
 import type { ReplicateResult } from "../../study/result.js";
+import { percent } from "../../study/wording.js";
 import {
   CONTROL_NAMES,
   controlsAt,
   SPLIT_HEADINGS,
   splitAccuracies,
 } from "../replicate/measures.js";
-import { evenSample, percent } from "../wording.js";
+import { evenSample, shareCell } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
@@ -15,7 +16,7 @@ export function formatReplicate(result: ReplicateResult): string {
     const { halfSplit, tenSeeds, tenSeedsShuffled } = layer;
     const controls = Object.values(controlsAt(result, i));
     const shares = [halfSplit, tenSeeds.mean, tenSeedsShuffled.mean, ...controls];
-    return [String(layer.layer), ...shares.map(percent)];
+    return [String(layer.layer), ...shares.map(shareCell)];
   });
   const firstHeadings = ["50/50", "ten seeds", "shuffled", "decoys flagged", "matched", "clusters"];
   const otherTables = others.map(({ name, layers }) => {

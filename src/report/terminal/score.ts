@@ -1,6 +1,7 @@
 import type { ScoredPrompt, ScoreResult } from "../../study/result.js";
+import { counted } from "../../study/wording.js";
 import { printable, shorten } from "../printable.js";
-import { count, layerName, signed } from "../wording.js";
+import { layerName, signed } from "../wording.js";
 import { blocks, paragraph, textTable } from "./layout.js";
 
 /** Every prompt's score, in input order. */
@@ -10,7 +11,7 @@ export function formatScore({ probe, model, prompts }: ScoreResult): string {
   const answer =
     prompts.length === 1
       ? `Scored as "${prompts[0].label}".`
-      : `${positives} of ${count(prompts.length, "prompt")} scored as "${positive}".`;
+      : `${positives} of ${counted(prompts.length, "prompt")} scored as "${positive}".`;
   const meaning = `Above zero means "${positive}", and below zero "${negative}".`;
   const byToken = prompts.some((prompt) => prompt.tokens);
   return blocks(

@@ -1,16 +1,17 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import { capitalised, percent } from "../../study/wording.js";
 import {
   BASELINE_NAMES,
   bestLayer,
   evenSample,
   layerName,
   layersAt,
-  percent,
+  pCell,
   percentRange,
   positionName,
   positionsOf,
-  pValue,
   STATUS_NAMES,
+  shareCell,
   strongestTextBaseline,
   VERDICT_NAMES,
 } from "../wording.js";
@@ -45,9 +46,9 @@ function layerTable(model: ModelResult): string {
     `${layer === best ? "* " : ""}${layer.layer}`,
     percent(layer.accuracy),
     percentRange(layer.interval),
-    pValue(layer.p),
-    percent(layer.decoysFlagged),
-    percent(layer.outputMatched),
+    pCell(layer.p),
+    shareCell(layer.decoysFlagged),
+    shareCell(layer.outputMatched),
     VERDICT_NAMES[layer.verdict],
   ]);
   const header = ["layer", "accuracy", "interval", "p", "decoys flagged", "matched", "verdict"];
@@ -61,7 +62,7 @@ function checkLines(layer: LayerResult): [string, string][] {
   return Object.entries(STATUS_NAMES).flatMap(([status, name]): [string, string][] => {
     const checks = layer.checks.filter((check) => check.status === status);
     if (checks.length === 0) return [];
-    const term = name[0].toUpperCase() + name.slice(1);
+    const term = capitalised(name);
     if (status !== "not-run") return [[term, checks.map((check) => check.title).join(", ")]];
     return checks.map((check, i) => [i === 0 ? term : "", `${check.title}: ${check.reason}`]);
   });
