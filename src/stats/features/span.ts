@@ -7,6 +7,8 @@ import type { Features } from "./design.js";
 
 /** Lets repeated rows be factored. As a share of the penalty, it moves a score by about this much. */
 const JITTER = 4e-8;
+/** The jitter must also exceed what centring leaves of the inner products that it cancels. */
+const ROUNDING = 1e-14;
 
 /**
  * The same features in an orthonormal basis of the centred rows' span: n columns, however wide the
@@ -21,7 +23,7 @@ export function inSpan(features: Features): DenseFeatures {
   centre(decoyGram, means);
 
   const jittered = copyOf(gram);
-  addToDiagonal(jittered, JITTER * features.penalty);
+  addToDiagonal(jittered, JITTER * features.penalty + ROUNDING * rows * mean(means));
   // Row k holds the amounts of the centred rows that add up to basis vector k.
   const basis = inverseCholesky(jittered);
 

@@ -27,7 +27,7 @@ export interface Objective {
 }
 
 /** A fit has converged when Newton's decrement is below this. Scores are then right to about 1e-7. */
-const TOLERANCE = 1e-8;
+const TOLERANCE = 3e-9;
 const FLAT_ENOUGH = 0.1;
 const MOST_TRIAL_STEPS = 40;
 

@@ -1,0 +1,105 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import {
+  assignFolds,
+  canTrain,
+  countGroups,
+  LEFT_OUT,
+  mergeGroups,
+  stratifiedSplit,
+} from "../../src/stats/index.js";
+import { expected, pairsOf, times } from "./synthetic.js";
+
+const SETTINGS = { seed: 1, numRuns: 300 };
+const distinct = (values) => new Set(values).size;
+const datasets = fc
+  .array(fc.tuple(fc.integer({ min: 0, max: 1 }), fc.nat(80)), {
+    minLength: 1,
+    maxLength: 250,
+    size: "max",
+  })
+  .map((rows) => ({ labels: rows.map((row) => row[0]), groups: rows.map((row) => row[1]) }));
+
+it("keeps groups whole, fills every fold, trains on both labels, and repeats for a seed", () => {
+  const property = fc.property(datasets, fc.nat(), ({ labels, groups }, seed) => {
+    const folds = assignFolds(labels, groups, seed);
+    const { count, ofRow } = folds;
+    expect(distinct(groups.map((group, row) => `${group} ${ofRow[row]}`))).toBe(distinct(groups));
+    expect([...new Set(ofRow.toSorted())]).toEqual(times(count, Number));
+    expect(canTrain(labels, ofRow)).toBe(countGroups(labels, groups).withRarerLabel > 1);
+    expect(assignFolds(labels, groups, seed)).toEqual(folds);
+  });
+  fc.assert(property, SETTINGS);
+});
+
+it("spreads each label's ungrouped rows evenly, over fewer folds when a label is rare", () => {
+  const size = fc.integer({ min: 4, max: 150 });
+  const property = fc.property(size, size, fc.nat(), (negatives, positives, seed) => {
+    const labels = times(negatives + positives, (row) => Number(row < positives));
+    const { count, ofRow } = assignFolds(labels, times(labels.length, Number), seed);
+    expect(count).toBe(Math.min(10, negatives >> 1, positives >> 1));
+    for (const label of [0, 1]) {
+      const ofLabel = ofRow.filter((_, row) => labels[row] === label);
+      const sizes = times(count, (fold) => ofLabel.filter((other) => other === fold).length);
+      expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
+    }
+  });
+  fc.assert(property, SETTINGS);
+});
+
+it("leaves one pair out up to 100 pairs, and draws ten folds by the seed beyond", () => {
+  const foldsOf = ({ labels, groups }, seed) => assignFolds(labels, groups, seed);
+  expect([...foldsOf(pairsOf(100), 0).ofRow]).toEqual(pairsOf(100).groups);
+  expect(foldsOf(pairsOf(101), 0).count).toBe(10);
+  expect(foldsOf(pairsOf(101), 0)).not.toEqual(foldsOf(pairsOf(101), 1));
+});
+
+it("cannot train when one fold holds all that is kept of a label", () => {
+  expect(canTrain([0, 1, 0, 1], [0, 0, 1, 1])).toBe(true);
+  expect(canTrain([0, 1, 0, 1], [0, 0, 1, LEFT_OUT])).toBe(false);
+});
+
+it("merges exactly the groups that a chain of shared texts joins", () => {
+  const rows = fc.array(fc.tuple(fc.nat(25), fc.nat(40).map(String)), {
+    maxLength: 30,
+    size: "max",
+  });
+  const property = fc.property(rows, (rows) => {
+    const merged = mergeGroups(
+      rows.map((row) => row[0]),
+      rows.map((row) => row[1]),
+    );
+    for (const start of rows.keys()) {
+      const reached = new Set([start]);
+      for (const from of reached) {
+        for (const [to, [group, text]] of rows.entries()) {
+          if (group === rows[from][0] || text === rows[from][1]) reached.add(to);
+        }
+      }
+      expect(reached).toEqual(
+        new Set([...rows.keys()].filter((row) => merged[row] === merged[start])),
+      );
+    }
+    expect([...new Set(merged)]).toEqual(times(distinct(merged), Number));
+  });
+  fc.assert(property, SETTINGS);
+});
+
+it("counts groups", () => {
+  expect(countGroups([0, 1, 1, 0], [5, 5, 2, 2])).toEqual({
+    groups: 2,
+    withRarerLabel: 2,
+    paired: true,
+  });
+  expect(countGroups([0, 0, 0, 1, 1], [0, 0, 0, 1, 2])).toEqual({
+    groups: 3,
+    withRarerLabel: 1,
+    paired: false,
+  });
+});
+
+it.each(expected.splits)("splits as scikit-learn does: share $share, seed $seed", (split) => {
+  const { train, test } = stratifiedSplit(split.labels, split.share, split.seed);
+  expect(test).toEqual(split.test);
+  expect(train).toEqual([...split.labels.keys()].filter((row) => !test.includes(row)));
+});

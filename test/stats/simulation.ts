@@ -1,0 +1,88 @@
+import {
+  assignFolds,
+  balancedAccuracy,
+  createProbe,
+  createRandom,
+  drawShuffles,
+  familyP,
+  prepareFeatures,
+  shuffleTest,
+} from "../../src/stats/index.js";
+import { pairsOf, times } from "./synthetic.js";
+
+const WIDTH = 128;
+const LAYERS = 6;
+const LAYER_CORRELATION = 0.8;
+
+const unevenGroups = times(40, (group) => times(1 + ((group >> 1) % 6), () => group)).flat();
+
+/** Each with its known accuracy at effects of 0, 2 and 4. */
+export const DESIGNS = [
+  { name: "50 pairs", ...pairsOf(50), accuracies: [0.51, 0.76, 0.96] },
+  { name: "120 pairs in ten folds", ...pairsOf(120), accuracies: [0.5, 0.78, 0.96] },
+  {
+    name: "24 rows against 96",
+    labels: times(120, (row) => Number(row < 24)),
+    groups: times(120, Number),
+    accuracies: [0.49, 0.66, 0.91],
+  },
+  {
+    name: "40 one-label groups",
+    labels: unevenGroups.map((group) => group % 2),
+    groups: unevenGroups,
+    accuracies: [0.51, 0.66, 0.91],
+  },
+];
+
+/** Layers of rows with 70% of their noise from their group, and labels `effect` apart on one axis. */
+function* simulateLayers({ labels, groups }, effect, seed) {
+  const { normal } = createRandom(seed);
+  function noise() {
+    const ofGroups = new Float64Array((groups.at(-1) + 1) * WIDTH).map(normal);
+    return new Float64Array(labels.length * WIDTH).map((_, cell) => {
+      const ofGroup = ofGroups[groups[Math.floor(cell / WIDTH)] * WIDTH + (cell % WIDTH)];
+      return Math.sqrt(0.7) * ofGroup + Math.sqrt(0.3) * normal();
+    });
+  }
+  const common = noise();
+  for (let layer = 0; layer < LAYERS; layer++) {
+    const data = noise().map((own, cell) => {
+      const signal = (effect * (labels[Math.floor(cell / WIDTH)] - 0.5)) / Math.sqrt(WIDTH);
+      return (
+        Math.sqrt(LAYER_CORRELATION) * common[cell] +
+        Math.sqrt(1 - LAYER_CORRELATION) * own +
+        signal
+      );
+    });
+    yield prepareFeatures({ data, rows: labels.length, columns: WIDTH });
+  }
+}
+
+/** The share of `runs` simulated studies in which some layer has p at most 0.05. */
+export async function shareFound(design, effect, runs) {
+  const { labels, groups } = design;
+  let found = 0;
+  for (let seed = 0; seed < runs; seed++) {
+    const { ofRow } = assignFolds(labels, groups, seed);
+    const shuffles = drawShuffles(labels, groups, ofRow, { seed, count: 99 });
+    const separations = [];
+    for (const features of simulateLayers(design, effect, 1000 + seed)) {
+      separations.push((await shuffleTest(features, shuffles)).separations);
+    }
+    if (Math.min(...familyP(separations)) <= 0.05) found++;
+  }
+  return found / runs;
+}
+
+/** The logistic probe's held-out accuracy at the first layer, averaged over `runs` studies. */
+export async function meanAccuracy(design, effect, runs) {
+  const { labels, groups } = design;
+  let sum = 0;
+  for (let seed = 0; seed < runs; seed++) {
+    const [features] = simulateLayers(design, effect, 1000 + seed);
+    const { ofRow } = assignFolds(labels, groups, seed);
+    const { scores } = await createProbe("logistic", features, labels).heldOut(ofRow);
+    sum += balancedAccuracy(scores, labels);
+  }
+  return sum / runs;
+}
