@@ -1,6 +1,6 @@
 import { InputError, invalid } from "../errors.js";
 import type { Model, ModelInfo, ModelOptions, Prompt } from "../model/types.js";
-import { scoreRows } from "../stats/index.js";
+import { scoreRows } from "../stats/features/standardize.js";
 import { envelope } from "./envelope.js";
 import { withModel } from "./models.js";
 import type { ScoreOptions } from "./options.js";

@@ -1,5 +1,6 @@
 import type { Model, Prompt, ReadOptions } from "../model/types.js";
-import { type LinearFit, scoreRows } from "../stats/index.js";
+import { scoreRows } from "../stats/features/standardize.js";
+import type { LinearFit } from "../stats/index.js";
 import type { TokenScore } from "./result.js";
 
 /**

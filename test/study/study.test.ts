@@ -1,0 +1,125 @@
+import { expect, test, vi } from "vitest";
+import { InputError } from "../../src/errors.js";
+import { study } from "../../src/study/index.js";
+import { crossedPairs, datasetOf, fakeModel, statuses } from "./fixtures.js";
+
+const calls = vi.hoisted(() => []);
+vi.mock("../../src/model/load.js", () => ({
+  async loadModel(name) {
+    calls.push({ call: `load ${name}` });
+    return fakeModel({ name, calls });
+  },
+}));
+
+test("named models take turns, after the text's warning", async () => {
+  const dataset = { ...crossedPairs({ cue: "uncle " }), warnings: ["From the file."] };
+  const onWarning = (warning) => calls.push({ call: warning.slice(0, 14) });
+  const result = await study(dataset, { models: ["a", "b"], onWarning });
+  expect(calls.map(({ call }) => call)).toEqual([
+    ...["From the file.", "load a", "The text gives", "run a", "dispose a"],
+    ...["load b", "run b", "dispose b"],
+  ]);
+  expect(calls[3].prompts).toHaveLength(180);
+  expect(calls[3].options.generate).toEqual({ tokens: 15, prompts: 120 });
+  expect(result.warnings).toHaveLength(2);
+  expect(result.comparison).toMatch(/^The models agree/);
+});
+
+test("the same weights under two names are flagged", async () => {
+  const models = [fakeModel(), fakeModel({ name: "copy", identity: "fake" })];
+  const result = await study(crossedPairs(), { models, layers: [1] });
+  expect(result.models.map(({ sameAs }) => sameAs)).toEqual([null, "fake"]);
+  expect(result.warnings).toEqual([expect.stringContaining("copy has the same weights as fake")]);
+  expect(result.comparison).toContain("no second model");
+});
+
+test("the result is repeatable plain data, and its JSON has no probes", async () => {
+  const run = () => study(crossedPairs(), { models: [fakeModel()], seed: 7 });
+  const result = await run();
+  expect(JSON.parse(JSON.stringify(result))).toEqual(result);
+  expect(await run()).toEqual(result);
+  expect(Object.keys(result)).not.toContain("probes");
+  expect(result.probes[0].map(({ layer }) => layer)).toEqual([0, 1, 2]);
+});
+
+test("several positions come from one pass", async () => {
+  const model = fakeModel();
+  const options = { models: [model], layers: [0, 2], positions: ["last", "mean", "last"] as const };
+  const [{ layers }] = (await study(crossedPairs({ cue: "uncle " }), options)).models;
+  expect(layers.map(({ layer, position }) => `${position} ${layer}`)).toEqual([
+    "last 0",
+    "last 2",
+    "mean 0",
+    "mean 2",
+  ]);
+  expect(layers[1].depth).toBe(1);
+  expect(model.calls).toHaveLength(1);
+});
+
+test("a telling prompt's last token has its held-out score", async () => {
+  const { models, prompts } = await study(crossedPairs(), { models: [fakeModel()] });
+  const [{ telling, scores }] = models;
+  expect(telling.map(({ role }) => role)).toEqual(["positive", "negative"]);
+  for (const { id, score, tokens } of telling) {
+    const row = prompts.findIndex((prompt) => prompt.id === id);
+    expect(tokens.map(({ text }) => text).join("")).toBe(prompts[row].text);
+    expect(score).toBe(scores.prompts[row]);
+    expect(tokens.at(-1).score).toBeCloseTo(score, 2);
+  }
+});
+
+test.each(["rows", "groups"] as const)(
+  "%s with unequal classes can be supported",
+  async (design) => {
+    const groupOf = (row) => (design === "rows" ? row : Math.floor(row / 3));
+    const labelOf = (row) => (groupOf(row) % 5 === 0 ? 1 : 0);
+    const rows = Array.from({ length: 600 }, (_, row) => ({
+      ...{ id: `r${row}`, text: `word ${row}`, label: labelOf(row), group: `g${groupOf(row)}` },
+      columns: { author: `a${groupOf(row) % 3}` },
+    }));
+    const model = fakeModel({ signal: (text) => 4 * labelOf(Number(text.slice(5))) });
+    const result = await study(datasetOf(design, rows), { models: [model] });
+    const [noise, layer] = result.models[0].layers;
+    expect([noise.verdict, layer.verdict]).toEqual(["no-signal", "supported"]);
+    expect(Math.abs(noise.accuracy - 0.5)).toBeLessThan(0.1);
+    expect(statuses(layer)).toMatchObject({
+      Decoys: "not-applicable",
+      "Matched outputs": "not-applicable",
+    });
+    expect(model.calls[0].options.generate).toBeUndefined();
+    expect(result.data).toMatchObject({ negatives: 480, positives: 120 });
+    expect([result.plotted.length, layer.projection.x.length]).toEqual([400, 400]);
+  },
+);
+
+test.each(["mean-diff", "ridge", "gradient-descent"] as const)("%s finds it too", async (probe) => {
+  const dataset = crossedPairs({ count: 12, topics: 0, cue: "uncle " });
+  const result = await study(dataset, { models: [fakeModel()], probe, layers: [1] });
+  expect(result.models[0].layers[0].accuracy).toBeGreaterThan(0.95);
+  expect(result.probes[0][0].kind).toBe(probe);
+});
+
+test("an abort stops it between layers, and frees a model that it loaded", async () => {
+  const controller = new AbortController();
+  const stages = [];
+  const onProgress = ({ stage }) => {
+    stages.push(stage);
+    if (stage === "Probing c") controller.abort();
+  };
+  const running = study(crossedPairs(), { models: ["c"], signal: controller.signal, onProgress });
+  await expect(running).rejects.toMatchObject({ name: "AbortError" });
+  expect(stages.filter((stage) => stage === "Probing c")).toHaveLength(1);
+  expect(calls.at(-1).call).toBe("dispose c");
+});
+
+test.each([
+  [{ probe: "logistc" }, /Did you mean "logistic"/],
+  [{ positions: [] }, /positions/],
+  [{ models: [] }, /models/],
+  [{ models: "gpt2" }, /models/],
+  [{ seed: -1 }, /seed/],
+])("refuses %j", async (options, message) => {
+  const running = study(crossedPairs(), { models: [fakeModel()], ...options });
+  await expect(running).rejects.toThrow(InputError);
+  await expect(running).rejects.toThrow(message);
+});
