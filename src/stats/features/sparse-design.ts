@@ -2,6 +2,9 @@ import type { Matrix } from "../../native/matrix.js";
 import { asRow, dot, rowOf, zeros } from "../algebra.js";
 import type { Design, Preconditioner } from "./design.js";
 
+/** Wide bags leave many directions that only the penalty curves, which the full diagonal overstates. */
+const DAMPING = 0.2;
+
 /** Rows of zeros and ones, held as the columns of their ones. */
 export class SparseDesign implements Design {
   readonly rows: number;
@@ -69,7 +72,7 @@ export class SparseDesign implements Design {
     const sums = this.combine(asRow(curvatures)).data;
     const total = sums[width];
     const means = sums.map((sum) => sum / total);
-    const inverses = sums.map((sum, j) => 1 / (sum * (1 - means[j]) + penalty));
+    const inverses = sums.map((sum, j) => 1 / (DAMPING * sum * (1 - means[j]) + penalty));
 
     return (gradients) => {
       const steps = zeros(gradients.rows, this.columns);
