@@ -51,6 +51,22 @@ export async function importResiduals(plan: Plan, given: string | Imported): Pro
   };
 }
 
+/** With no model to read, an option that asks for another reading would do nothing. */
+export function refuseModelOptions({ question, read }: Plan, subject: Subject): void {
+  if (question) {
+    throw new InputError("Answers come from a model, so imported residuals cannot give them.");
+  }
+  const [{ position }] = subject.readings;
+  const isOtherPosition = read.positions.some((wanted) => wanted !== "last" && wanted !== position);
+  const isOtherSite = ![undefined, "resid_post", subject.site].includes(read.site);
+  if (isOtherPosition || isOtherSite) {
+    const option = isOtherPosition ? "position" : "site";
+    throw new InputError(
+      `The ${option} of ${subject.name} was fixed when it was made. Leave --${option} out.`,
+    );
+  }
+}
+
 /** The dataset's rows, and its decoys if the file has any of them, wherever they lie in the file. */
 function orderById(name: string, residuals: Imported, ids: readonly string[], dataset: Dataset) {
   const places = new Map(ids.map((id, place) => [id, place]));

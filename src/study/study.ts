@@ -1,5 +1,4 @@
 import type { Dataset } from "../data/dataset.js";
-import { InputError } from "../errors.js";
 import { createRandom, drawShuffles } from "../stats/index.js";
 import { CONTINUATION_TOKENS } from "./controls/matched-outputs.js";
 import {
@@ -12,7 +11,7 @@ import { describeTransfer } from "./controls/transfer.js";
 import { type Design, describeFolds, summariseData } from "./design.js";
 import { envelope, withProbes } from "./envelope.js";
 import { examine } from "./examine.js";
-import { importResiduals } from "./imported.js";
+import { importResiduals, refuseModelOptions } from "./imported.js";
 import { checkModels, findRepeat, withModel } from "./models.js";
 import type { StudyOptions } from "./options.js";
 import { planStudy } from "./plan.js";
@@ -27,9 +26,6 @@ const MOST_PLOTTED = 400;
 export async function study(dataset: Dataset, options: StudyOptions = {}): Promise<StudyResult> {
   const { residuals, models: given = residuals === undefined ? ["gpt2"] : [] } = options;
   checkModels(given, residuals === undefined ? 1 : 0);
-  if (given.length === 0 && options.answers) {
-    throw new InputError("Answers come from a model, so imported residuals cannot give them.");
-  }
   const plan = planStudy(dataset, options);
   const { design, task, warnings } = plan;
   const draws = draw(design);
@@ -50,6 +46,7 @@ export async function study(dataset: Dataset, options: StudyOptions = {}): Promi
 
   if (residuals !== undefined) {
     const subject = await importResiduals(plan, residuals);
+    if (given.length === 0) refuseModelOptions(plan, subject);
     await add(wordTokens(dataset), () => subject);
   }
   for (const next of given) {

@@ -1,5 +1,6 @@
+import { VERDICT_MEANINGS } from "./glossary.js";
 import type { LayerResult, ModelResult, Verdict } from "./result.js";
-import { capitalised, listed, percent, place } from "./wording.js";
+import { capitalised, listed, percent, place, uncapitalised, withInterval } from "./wording.js";
 
 const FINDINGS: Record<Verdict, string> = {
   "too-few": "has too few examples to judge",
@@ -13,14 +14,14 @@ const FINDINGS: Record<Verdict, string> = {
 /** One model's answer: how many layers share the best verdict, and the best layer's sentence. */
 export function summarise(layers: readonly LayerResult[], best: LayerResult): string {
   if (best.verdict === "too-few") return best.sentence;
-  if (layers.length === 1) return `${capitalised(place(best))}: ${lowered(best.sentence)}`;
+  if (layers.length === 1) return `${capitalised(place(best))} ${predicate(best)}`;
   const hasPositions = layers.some(({ position }) => position !== best.position);
   const unit = hasPositions ? "layers and positions" : "layers";
   const count = layers.filter(({ verdict }) => verdict === best.verdict).length;
   const where = count === layers.length ? `all ${count}` : `${count} of ${layers.length}`;
   const sentences = [
     `The probe ${FINDINGS[best.verdict]} at ${where} ${unit}.`,
-    `The best is ${place(best)}: ${lowered(best.sentence)}`,
+    `The best, ${place(best)}, ${predicate(best)}`,
   ];
   // That verdict hides a second fault, which better decoys alone would not mend.
   const text = best.checks.find(({ kind }) => kind === "text-baselines");
@@ -28,8 +29,12 @@ export function summarise(layers: readonly LayerResult[], best: LayerResult): st
   return sentences.join(" ");
 }
 
-function lowered(sentence: string): string {
-  return sentence.charAt(0).toLowerCase() + sentence.slice(1);
+/** A layer's sentence, worded to follow the layer's name. */
+function predicate(layer: LayerResult): string {
+  const scores = `scores ${withInterval(layer)}`;
+  if (layer.verdict === "no-signal") return `${scores}. ${layer.sentence}`;
+  if (layer.verdict !== "supported") return uncapitalised(layer.sentence);
+  return `${scores}. ${VERDICT_MEANINGS.supported}`;
 }
 
 /** Several models, side by side by relative depth. */

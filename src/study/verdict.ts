@@ -2,7 +2,7 @@ import { describeRates } from "./controls/decoys.js";
 import type { Design } from "./design.js";
 import { VERDICT_MEANINGS } from "./glossary.js";
 import type { Check, CheckKind, Figures, LayerResult, Verdict } from "./result.js";
-import { listed, percent, withInterval } from "./wording.js";
+import { listed, percent, uncapitalised, withInterval } from "./wording.js";
 
 type Judgement = Pick<LayerResult, "checks" | "verdict" | "sentence">;
 
@@ -56,7 +56,7 @@ function isOpen({ kind, status }: Check): boolean {
 }
 
 function nameWithStatus({ title, status }: Check): string {
-  return `${title.charAt(0).toLowerCase()}${title.slice(1)} (${status.replace("-", " ")})`;
+  return `${uncapitalised(title)} (${status.replace("-", " ")})`;
 }
 
 function withheld(check: Check): Check {

@@ -28,6 +28,10 @@ export function capitalised(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
+export function uncapitalised(text: string): string {
+  return text.charAt(0).toLowerCase() + text.slice(1);
+}
+
 /** "layer 7", or "layer 7 at last-word" */
 export function place({ layer, position }: { layer: number; position: Position }): string {
   return position === "last" ? `layer ${layer}` : `layer ${layer} at ${position}`;

@@ -91,6 +91,7 @@ test("residuals that do not fit are refused with the cause", async () => {
   await refusal(damaged).toThrow(/NaN for "p1\/1" at layer 2/);
   await refusal(read(prompts), { layers: [5] }).toThrow(/for layers, but got 5/);
   await refusal(read(prompts), { answers: ["Yes", "No"] }).toThrow(/Answers come from a model/);
+  await refusal(read(prompts), { positions: ["mean"] }).toThrow(/Leave --position out/);
   await refusal("residuals.pt").toThrow(/ends in .npy or .safetensors/);
 
   const path = join(temporaryFolder(), "tokens.npy");

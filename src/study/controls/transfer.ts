@@ -86,7 +86,7 @@ export function checkTransfers(
   }
   return plans.map(({ column, rowsByValue, groupsLeftOut }) => {
     const found = figures.details.transfer[column];
-    const leftOut = ` This leaves out ${counted(groupsLeftOut, "group")} without a single value.`;
+    const leftOut = ` This leaves out ${counted(groupsLeftOut, "group")} whose value is empty or mixed.`;
     const reason =
       `${withInterval(found)} on unseen values of ${column}, over ${rowsByValue.size} values.` +
       (groupsLeftOut > 0 ? leftOut : "");
