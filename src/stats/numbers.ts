@@ -16,7 +16,10 @@ export function standardDeviation(values: Numbers, lostDegrees = 0): number {
 
 /** Interpolates linearly, as NumPy does by default. */
 export function quantile(values: Numbers, share: number): number {
-  const sorted = Float64Array.from(values).sort();
+  return quantileOfSorted(new Float64Array(values).sort(), share);
+}
+
+function quantileOfSorted(sorted: Float64Array, share: number): number {
   const position = share * (sorted.length - 1);
   const below = sorted[Math.floor(position)];
   return below + (position % 1) * (sorted[Math.ceil(position)] - below);
@@ -29,7 +32,8 @@ export interface Interval {
 
 /** The range that holds the middle 95% of the values. */
 export function centralInterval(values: Numbers): Interval {
-  return { low: quantile(values, 0.025), high: quantile(values, 0.975) };
+  const sorted = new Float64Array(values).sort();
+  return { low: quantileOfSorted(sorted, 0.025), high: quantileOfSorted(sorted, 0.975) };
 }
 
 /** The indices from 0 to `count - 1`. */

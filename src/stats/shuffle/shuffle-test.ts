@@ -1,6 +1,5 @@
 import { InputError, invalid } from "../../errors.js";
 import type { Task } from "../../task.js";
-import { rowOf } from "../algebra.js";
 import { asDense } from "../features/dense-design.js";
 import type { Features } from "../features/design.js";
 import { centralInterval, type Interval, mean, type Numbers } from "../numbers.js";
@@ -49,7 +48,7 @@ export async function shuffleTest(
     const batch = new Batch(shuffles, start, Math.min(SHUFFLES_AT_ONCE, total - start));
     const tally = new Tally(batch);
     for await (const { rows, scores } of refit(batch)) {
-      for (const [i, row] of rows.entries()) tally.add(row, rowOf(scores, i));
+      tally.add(rows, scores);
       await pause();
     }
     const result = tally.finish();

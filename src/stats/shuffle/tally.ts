@@ -1,3 +1,5 @@
+import type { Matrix } from "../../native/matrix.js";
+import { rowOf } from "../algebra.js";
 import { creditOf } from "../metrics.js";
 import type { Batch } from "./batch.js";
 
@@ -28,7 +30,35 @@ export class Tally {
     this.scoreSums = sums();
   }
 
-  add(row: number, scores: Float64Array): void {
+  /** `scores` is [rows, shuffles]. */
+  add(rows: readonly number[], scores: Matrix): void {
+    const { unitOf, orientations } = this.batch.shuffles;
+    for (let i = 0; i < rows.length; i++) {
+      const [row, next] = [rows[i], rows[i + 1]];
+      const isPair = unitOf[row] === unitOf[next] && orientations[row] !== orientations[next];
+      if (isPair) this.addPair(row, rowOf(scores, i), rowOf(scores, ++i));
+      else this.addRow(row, rowOf(scores, i));
+    }
+  }
+
+  /** A pair is a stratum, so centring leaves the difference in scores. Its first row has its sign. */
+  private addPair(row: number, scores: Float64Array, twinScores: Float64Array): void {
+    const { meanSigns, credits, signedCredits, signBySign, signByScore, scoreByScore } = this;
+    const signs = this.batch.signsOfUnit(this.batch.shuffles.unitOf[row]);
+    for (let k = 0; k < scores.length; k++) {
+      const sign = signs[k];
+      const credit = creditOf(sign * (scores[k] - meanSigns[k]));
+      const twinCredit = creditOf(sign * (meanSigns[k] - twinScores[k]));
+      const difference = scores[k] - twinScores[k];
+      credits[k] += credit + twinCredit;
+      signedCredits[k] += sign * (credit - twinCredit);
+      signBySign[k] += 2;
+      signByScore[k] += sign * difference;
+      scoreByScore[k] += (difference * difference) / 2;
+    }
+  }
+
+  private addRow(row: number, scores: Float64Array): void {
     const { unitOf, orientations, stratumOf } = this.batch.shuffles;
     if (stratumOf[row] !== this.stratum) this.closeStratum();
     this.stratum = stratumOf[row];
