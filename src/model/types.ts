@@ -1,6 +1,7 @@
+import type { Family, Precision } from "../native/addon.js";
 import type { Task } from "../task.js";
 
-export type Precision = "q16" | "q8" | "f32";
+export type { Precision };
 
 /** `final_norm` is the last block's output after the model's closing norm. It has one layer. */
 export type Site = "resid_pre" | "resid_mid" | "resid_post" | "attn_out" | "mlp_out" | "final_norm";
@@ -38,7 +39,7 @@ export interface ModelInfo {
   name: string;
   /** A sha256 of the weights' content and the architecture, the same under any name. */
   identity: string;
-  family: "gpt2" | "gpt-neox" | "llama";
+  family: Family;
   layers: number;
   width: number;
   heads: number;
@@ -117,6 +118,16 @@ export interface Hook {
   edit(residual: Residual): void;
 }
 
+/** One batch's time in one block. */
+export interface BlockTiming {
+  layer: number;
+  /** Tokens that went through the whole block. */
+  tokens: number;
+  /** Tokens that also had a run for their keys and values alone. */
+  keysOnlyTokens: number;
+  milliseconds: number;
+}
+
 export interface ReadOptions extends Task {
   /** Default: all. */
   layers?: readonly number[];
@@ -154,6 +165,8 @@ export interface RunOptions extends ReadOptions {
   generate?: { tokens: number; prompts?: number };
   /** Tokens whose log-probability as each prompt's next token is wanted. */
   nextTokens?: readonly number[];
+  /** Times each block. No stored result is then read or written. */
+  onBlock?(timing: BlockTiming): void;
 }
 
 export interface RunResult {
@@ -164,6 +177,49 @@ export interface RunResult {
   logProbabilities: Float32Array;
 }
 
+/** What one block did at one token of one prompt. */
+export interface BlockView {
+  layer: number;
+  prompt: number;
+  /** The index of the token. */
+  token: number;
+  /** [width]: the stream before and after the block, and what attention and the MLP added. */
+  before: Float32Array;
+  after: Float32Array;
+  attentionOut: Float32Array;
+  mlpOut: Float32Array;
+  /** [head, head width]: each head's result, before the output projection. */
+  heads: Float32Array;
+  /** [head, token + 1]: each head's attention to this token and those before it. */
+  pattern: Float32Array;
+  /** [token + 1, head width]: the values that a head mixes. Call it before `onBlock` returns. */
+  valuesOf(head: number): Float32Array;
+}
+
+export interface InspectOptions extends Task {
+  /** The deepest block to run. Default: the last. */
+  layer?: number;
+  /** Default: `last`. */
+  position?: Exclude<Position, "mean">;
+  suffix?: string;
+  /** Results to put in place of some heads' own, at the inspected token: head -> [head width]. */
+  replaceHeads?(layer: number, prompt: number): ReadonlyMap<number, Float32Array> | undefined;
+  onBlock(view: BlockView): void;
+}
+
+/** The matrix through which a block's heads write to the stream. */
+export interface HeadWeights {
+  /** [width, head, head width] */
+  weights: Float32Array;
+  /** [width] */
+  bias: Float32Array;
+}
+
+export interface LogitOptions extends Task {
+  /** The vectors are directions, so the final norm's bias is left out. */
+  direction?: boolean;
+}
+
 export interface Model {
   readonly info: ModelInfo;
   readonly tokenizer: Tokenizer;
@@ -171,6 +227,11 @@ export interface Model {
   extract(prompts: readonly Prompt[], options?: ExtractOptions): Promise<Residuals>;
   capture(prompts: readonly Prompt[], options: CaptureOptions): Promise<void>;
   generate(prompts: readonly Prompt[], options?: GenerateOptions): Promise<string[]>;
+  /** Looks inside each block at one token. Copies of a prompt share all the tokens before it. */
+  inspect(prompts: readonly Prompt[], options: InspectOptions): Promise<void>;
+  headWeights(layer: number): Promise<HeadWeights>;
+  /** The logit lens: [vector, width] through the final norm and the output matrix. */
+  logits(vectors: Float32Array, options?: LogitOptions): Promise<Float32Array[]>;
   /** The same architecture and tokenizer with untrained weights. Dispose of it separately. */
   withRandomWeights(seed: number): Model;
   /** Stops any work and frees the memory. */

@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.18)
+project(residprobe C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+include(native/cmake/ggml.cmake)
+
+if(NOT MSVC)
+  # Only the multiply-adds that we write may be fused, so that every CPU rounds alike.
+  add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+endif()
+
+add_library(engine STATIC
+  native/attention.cpp native/crew.cpp native/engine.cpp native/graph.cpp native/jobs.cpp
+  native/layers.cpp
+  native/blocks/block.cpp native/blocks/gpt2.cpp native/blocks/llama.cpp native/blocks/neox.cpp
+  native/kernels/select.cpp)
+find_package(Threads REQUIRED)
+target_link_libraries(engine PUBLIC ggml-cpu ggml-base Threads::Threads)
+
+# Compiles the kernels for one CPU level, with the flags that follow its name.
+function(add_level name)
+  add_library(kernels-${name} OBJECT native/kernels/level.cpp)
+  target_compile_options(kernels-${name} PRIVATE ${ARGN})
+  target_compile_definitions(kernels-${name} PRIVATE
+    LEVEL_${name} LEVEL_NAME="${name}" LEVEL_TABLE=${name}Kernels)
+  target_sources(engine PRIVATE $<TARGET_OBJECTS:kernels-${name}>)
+  target_compile_definitions(engine PRIVATE HAS_${name})
+endfunction()
+
+add_level(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  if(MSVC)
+    set(avx2 /arch:AVX2)
+    set(avx512 /arch:AVX512)
+  else()
+    set(avx2 -mavx2 -mfma)
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # GCC spills vectors to a stack that Windows aligns to only 16 bytes.
+      list(APPEND avx2 -Wa,-muse-unaligned-vector-move)
+    endif()
+    set(avx512 ${avx2} -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512vnni)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # GCC 12 warns about its own AVX-512 header (bug 105593).
+      list(APPEND avx512 -Wno-uninitialized -Wno-maybe-uninitialized)
+    endif()
+  endif()
+  add_level(sse2)
+  add_level(avx2 ${avx2})
+  add_level(avx512 ${avx512})
+  add_level(zen512 ${avx512})
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
+  add_level(neon)
+endif()
+
+add_library(residprobe SHARED native/binding/addon.cpp native/binding/requests.cpp ${CMAKE_JS_SRC})
+set_target_properties(residprobe PROPERTIES PREFIX "" SUFFIX ".node")
+target_include_directories(residprobe SYSTEM PRIVATE ${CMAKE_JS_INC})
+target_compile_definitions(residprobe PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
+  NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+target_link_libraries(residprobe PRIVATE engine ${CMAKE_JS_LIB})
+
+if(MSVC AND CMAKE_JS_NODELIB_DEF AND CMAKE_JS_NODELIB_TARGET)
+  execute_process(COMMAND ${CMAKE_AR} /def:${CMAKE_JS_NODELIB_DEF} /out:${CMAKE_JS_NODELIB_TARGET}
+                  ${CMAKE_STATIC_LINKER_FLAGS})
+endif()

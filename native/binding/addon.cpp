@@ -1,0 +1,150 @@
+// The addon's entry. JavaScript owns the weights and activations; an Engine lends threads to them.
+#include "../kernels/select.h"
+#include "requests.h"
+
+namespace residprobe {
+namespace {
+
+constexpr int kMostThreads = 256;
+
+// An engine and whether a job has it. A job keeps it alive past `dispose`.
+struct Shared {
+  Shared(const Kernels& kernels, int threads) : engine(kernels, threads) {}
+  Engine engine;
+  bool isBusy = false;
+};
+
+class Job : public Napi::AsyncWorker {
+ public:
+  Job(Napi::Env env, std::shared_ptr<Shared> shared, Pins pins, std::function<void(Engine&)> work)
+      : AsyncWorker(env, "residprobe"),
+        deferred(Napi::Promise::Deferred::New(env)),
+        shared_(std::move(shared)),
+        pins_(std::move(pins)),
+        work_(std::move(work)) {
+    shared_->isBusy = true;
+  }
+
+  Napi::Promise::Deferred deferred;
+
+ private:
+  void Execute() override { work_(shared_->engine); }
+
+  void OnOK() override {
+    shared_->isBusy = false;
+    deferred.Resolve(Env().Undefined());
+  }
+
+  void OnError(const Napi::Error& error) override {
+    shared_->isBusy = false;
+    deferred.Reject(error.Value());
+  }
+
+  std::shared_ptr<Shared> shared_;
+  Pins pins_;
+  std::function<void(Engine&)> work_;
+};
+
+class EngineObject : public Napi::ObjectWrap<EngineObject> {
+ public:
+  static Napi::Function define(Napi::Env env) {
+    return DefineClass(env, "Engine",
+                       {InstanceMethod("packedBytes", &EngineObject::packedSize),
+                        InstanceMethod("pack", &EngineObject::startPack),
+                        InstanceMethod("forward", &EngineObject::startForward),
+                        InstanceMethod("project", &EngineObject::startProject),
+                        InstanceMethod("addProduct", &EngineObject::addProductNow),
+                        InstanceMethod("cancel", &EngineObject::cancel),
+                        InstanceMethod("dispose", &EngineObject::dispose)});
+  }
+
+  explicit EngineObject(const Napi::CallbackInfo& info) : ObjectWrap(info) {
+    const Arguments options(info[0], "options", nullptr);
+    std::vector<std::pair<const char*, const Kernels*>> levels;
+    for (const Kernels* level : supportedKernels()) levels.emplace_back(level->name, level);
+    kernels_ = options.choice("level", levels);
+    shared_ = std::make_shared<Shared>(*kernels_, options.integer("threads", 1, kMostThreads));
+  }
+
+ private:
+  Engine& idleEngine() {
+    if (!shared_) throw Napi::Error::New(Env(), "The engine has been disposed of.");
+    if (shared_->isBusy) throw Napi::Error::New(Env(), "The engine is busy.");
+    shared_->engine.cancelled = false;
+    return shared_->engine;
+  }
+
+  Napi::Value start(Pins& pins, std::function<void(Engine&)> work) {
+    idleEngine();
+    auto* job = new Job(Env(), shared_, std::move(pins), std::move(work));  // deletes itself
+    job->Queue();
+    return job->deferred.Promise();
+  }
+
+  Napi::Value packedSize(const Napi::CallbackInfo& info) {
+    const Weights shape = readShape({info[0], "matrix", nullptr});
+    const size_t bytes = packedBytes(*kernels_, shape.precision, shape.inputs, shape.outputs);
+    return Napi::Number::New(Env(), double(bytes));
+  }
+
+  Napi::Value startPack(const Napi::CallbackInfo& info) {
+    Pins pins;
+    const Packing packing = readPacking({info[0], "request", &pins}, *kernels_);
+    return start(pins, [packing](Engine& engine) { pack(engine, packing); });
+  }
+
+  Napi::Value startForward(const Napi::CallbackInfo& info) {
+    Pins pins;
+    const Block block = readBlock({info[0], "block", &pins}, *kernels_);
+    const Step step = readStep({info[1], "step", &pins}, block);
+    return start(pins, [block, step](Engine& engine) { forward(engine, block, step); });
+  }
+
+  Napi::Value startProject(const Napi::CallbackInfo& info) {
+    Pins pins;
+    const Projection projection = readProjection({info[0], "request", &pins}, *kernels_);
+    return start(pins, [projection](Engine& engine) { project(engine, projection); });
+  }
+
+  void addProductNow(const Napi::CallbackInfo& info) {
+    const Arguments target(info[0], "sum", nullptr);
+    const Dense sum = readDense(target);
+    const Dense left = readDense({info[1], "left", nullptr});
+    const Dense right = readDense({info[2], "right", nullptr});
+    target.require(
+        sum.rows == left.rows && sum.columns == right.columns && left.columns == right.rows, "rows",
+        "those of the product");
+    target.require(sum.columnStride == 1 || sum.columns <= 1, "columnStride", "1");
+    addProduct(idleEngine(), sum, left, right, info[3].As<Napi::Number>().DoubleValue());
+  }
+
+  void cancel(const Napi::CallbackInfo&) {
+    if (shared_) shared_->engine.cancelled = true;
+  }
+
+  void dispose(const Napi::CallbackInfo& info) {
+    cancel(info);
+    shared_.reset();
+  }
+
+  const Kernels* kernels_ = nullptr;
+  std::shared_ptr<Shared> shared_;
+};
+
+// Frees a buffer now and not at some later garbage collection. No job may be using it.
+void release(const Napi::CallbackInfo& info) { info[0].As<Napi::ArrayBuffer>().Detach(); }
+
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  Napi::Array levels = Napi::Array::New(env);
+  for (const Kernels* level : supportedKernels()) levels.Set(levels.Length(), level->name);
+  exports.Set("levels", levels);
+  exports.Set("Engine", EngineObject::define(env));
+  exports.Set("release", Napi::Function::New(env, release));
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(residprobe, initialize)
+
+}  // namespace residprobe

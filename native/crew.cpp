@@ -1,0 +1,82 @@
+#include "crew.h"
+
+#include <chrono>
+
+namespace residprobe {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Waking a thread takes longer than the usual wait, so look for a while before sleeping.
+constexpr auto kWaitForItem = 400us;
+constexpr auto kWaitForWork = 1000us;
+
+template <class Condition>
+bool comesSoon(std::chrono::microseconds patience, bool isPolite, Condition condition) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    if (isPolite) std::this_thread::yield();
+  }
+  return true;
+}
+
+}  // namespace
+
+Crew::Crew(int threads) {
+  try {
+    for (int thread = 1; thread < threads; thread++)
+      helpers_.emplace_back(&Crew::serve, this, thread);
+  } catch (...) {
+    stop();
+    throw;
+  }
+}
+
+Crew::~Crew() { stop(); }
+
+void Crew::share(int items, const Task& task) {
+  if (items == 1) return task(0, 0);
+  task_ = &task;
+  items_ = items;
+  unfinished_ = items;
+  unclaimed_ = items;
+  wakeAll(hasWork_);
+  takeItems(0);
+  const auto isFinished = [this] { return unfinished_ == 0; };
+  if (comesSoon(kWaitForItem, false, isFinished)) return;
+  std::unique_lock lock(mutex_);
+  isFinished_.wait(lock, isFinished);
+}
+
+void Crew::takeItems(int thread) {
+  for (int left = unclaimed_; left > 0; left = unclaimed_) {
+    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+    (*task_)(items_ - left, thread);
+    if (--unfinished_ == 0 && thread != 0) wakeAll(isFinished_);
+  }
+}
+
+void Crew::serve(int thread) {
+  const auto isNeeded = [this] { return unclaimed_ > 0 || isStopping_; };
+  while (!isStopping_) {
+    takeItems(thread);
+    if (comesSoon(kWaitForWork, true, isNeeded)) continue;
+    std::unique_lock lock(mutex_);
+    hasWork_.wait(lock, isNeeded);
+  }
+}
+
+// Taking the lock first means that no thread is between its last look and its sleep.
+void Crew::wakeAll(std::condition_variable& sleepers) {
+  std::lock_guard lock(mutex_);
+  sleepers.notify_all();
+}
+
+void Crew::stop() {
+  isStopping_ = true;
+  wakeAll(hasWork_);
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+}  // namespace residprobe

@@ -1,0 +1,45 @@
+// Threads that help the caller through a list of items.
+//
+// ggml's own pool has every thread spin at a barrier after every node, so one busy program on a
+// laptop stalls them all. Here a thread that is not running takes no items, and nobody waits for
+// it.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace residprobe {
+
+class Crew {
+ public:
+  using Task = std::function<void(int item, int thread)>;
+
+  // The caller of `share` is thread 0, so this starts one fewer.
+  explicit Crew(int threads);
+  ~Crew();
+
+  // Returns when `task` has run for every item.
+  void share(int items, const Task& task);
+
+ private:
+  void takeItems(int thread);
+  void serve(int thread);
+  void wakeAll(std::condition_variable& sleepers);
+  void stop();
+
+  const Task* task_ = nullptr;
+  int items_ = 0;
+  std::atomic<int> unclaimed_ = 0;
+  std::atomic<int> unfinished_ = 0;
+  std::atomic<bool> isStopping_ = false;
+  std::mutex mutex_;
+  std::condition_variable hasWork_;
+  std::condition_variable isFinished_;
+  std::vector<std::thread> helpers_;
+};
+
+}  // namespace residprobe

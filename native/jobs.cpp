@@ -1,0 +1,71 @@
+#include "jobs.h"
+
+#include <algorithm>
+
+#include "layers.h"
+
+namespace residprobe {
+namespace {
+
+constexpr int kProjectedRows = 60;
+// Below this many multiplies, waking other threads costs more than it saves.
+constexpr double kWorthSharing = 1 << 20;
+
+void runAlone(Engine& engine, Work work) {
+  Graph graph(engine);
+  graph.compute(graph.node(1, 1, {}, std::move(work)));
+}
+
+Dense window(const Dense& matrix, int row, int rows, int column, int columns) {
+  return {matrix.values + row * matrix.rowStride + column * matrix.columnStride,
+          std::min(rows, matrix.rows - row), std::min(columns, matrix.columns - column),
+          matrix.rowStride, matrix.columnStride};
+}
+
+}  // namespace
+
+size_t packedBytes(const Kernels& kernels, Precision precision, int inputs, int outputs) {
+  return piecesOf(outputs, kernels.panelWidth) * kernels.panelBytes(precision, inputs) + 64;
+}
+
+void pack(Engine& engine, const Packing& packing) {
+  const Kernels& kernels = engine.kernels;
+  const auto packPanel = [&](Tensor, int panel, std::byte* scratch) {
+    kernels.packPanel(packing.stored, panel, packing.weights, scratch);
+  };
+  runAlone(engine, {piecesOf(packing.stored.outputs, kernels.panelWidth),
+                    kernels.scratchBytes(packing.weights.inputs), packPanel});
+}
+
+void project(Engine& engine, const Projection& job) {
+  for (size_t first = 0; first < size_t(job.rows); first += kProjectedRows) {
+    Graph graph(engine);
+    const int rows = std::min(kProjectedRows, job.rows - int(first));
+    Tensor x = graph.input(job.input + first * job.width, job.width, rows);
+    if (job.norm) x = normalize(graph, x, *job.norm);
+    if (job.weights) x = linear(graph, x, *job.weights);
+    if (job.activation) x = activate(graph, x, *job.activation);
+    if (job.output) graph.output(x, job.output + first * widthOf(x));
+    if (job.largest) x = graph.output(indexOfLargest(graph, x), job.largest + first);
+    graph.compute(x);
+  }
+}
+
+void addProduct(Engine& engine, const Dense& sum, const Dense& left, const Dense& right,
+                double factor) {
+  if (sum.rows == 0 || sum.columns == 0 || left.columns == 0) return;
+  const bool isShared = double(sum.rows) * sum.columns * left.columns > kWorthSharing;
+  const int across = piecesOf(sum.columns, kDenseBlock);
+  const int fewestDown = isShared ? piecesOf(2 * engine.threads, across) : 1;
+  const int tiles = piecesOf(sum.rows, 12);
+  const int blockRows = 12 * piecesOf(tiles, std::max(fewestDown, piecesOf(sum.rows, kDenseBlock)));
+  const auto addBlock = [&](Tensor, int item, std::byte* scratch) {
+    const int row = item / across * blockRows, column = item % across * kDenseBlock;
+    engine.kernels.addProduct(window(sum, row, blockRows, column, kDenseBlock),
+                              window(left, row, blockRows, 0, left.columns),
+                              window(right, 0, right.rows, column, kDenseBlock), factor, scratch);
+  };
+  runAlone(engine, {piecesOf(sum.rows, blockRows) * across, kDenseScratch, addBlock});
+}
+
+}  // namespace residprobe

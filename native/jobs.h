@@ -1,0 +1,38 @@
+// The graphs that are not blocks.
+#pragma once
+
+#include <optional>
+
+#include "graph.h"
+
+namespace residprobe {
+
+// The bytes to set aside for a packed matrix, at any alignment.
+size_t packedBytes(const Kernels& kernels, Precision precision, int inputs, int outputs);
+
+struct Packing {
+  StoredMatrix stored;
+  Weights weights;
+};
+
+void pack(Engine& engine, const Packing& packing);
+
+// A norm, a matrix and an activation in that order, each of which may be left out.
+struct Projection {
+  const float* input;  // [rows, width]
+  int rows;
+  int width;
+  std::optional<Norm> norm;
+  std::optional<Weights> weights;
+  std::optional<Activation> activation;
+  float* output;     // [rows, outputs], or null
+  int32_t* largest;  // [rows], or null
+};
+
+void project(Engine& engine, const Projection& projection);
+
+// sum += factor * left * right
+void addProduct(Engine& engine, const Dense& sum, const Dense& left, const Dense& right,
+                double factor);
+
+}  // namespace residprobe

@@ -1,0 +1,71 @@
+// The float64 product behind the probes.
+#pragma once
+
+#include "rows.h"
+
+namespace residprobe {
+namespace {
+
+constexpr int kDoubleLanes = sizeof(Doubles) / sizeof(double);
+constexpr int kDenseRows = kLanes == 16 ? 12 : 6, kDenseColumns = 2 * kDoubleLanes;
+
+// Copies `count` lines of `depth` values into strips: [strip][depth][Width], padded with zeros.
+template <int Width>
+void packStrips(const double* from, int count, size_t lineStride, int depth, size_t depthStride,
+                double* to) {
+  for (int first = 0; first < count; first += Width) {
+    const int lines = least(Width, count - first);
+    for (int k = 0; k < depth; k++, to += Width) {
+      const double* line = from + first * lineStride + k * depthStride;
+      if (lines == Width && lineStride == 1) {
+        memcpy(to, line, Width * sizeof(double));
+      } else {
+        UNROLLED for (int i = 0; i < Width; i++) to[i] = i < lines ? line[i * lineStride] : 0.;
+      }
+    }
+  }
+}
+
+OUT_OF_LINE void denseTile(const double* left, const double* right, int depth, double* product) {
+  Doubles sums[kDenseRows][2];
+  UNROLLED for (int r = 0; r < kDenseRows; r++) sums[r][0] = sums[r][1] = splat(0.);
+  for (int k = 0; k < depth; k++, left += kDenseRows, right += kDenseColumns) {
+    const Doubles columns[2] = {load(right), load(right + kDoubleLanes)};
+    UNROLLED for (int r = 0; r < kDenseRows; r++) {
+      const Doubles value = splat(left[r]);
+      UNROLLED for (int h = 0; h < 2; h++) sums[r][h] = timesPlus(value, columns[h], sums[r][h]);
+    }
+  }
+  UNROLLED for (int r = 0; r < kDenseRows; r++) {
+    UNROLLED for (int h = 0; h < 2; h++) {
+      store(product + r * kDenseColumns + h * kDoubleLanes, sums[r][h]);
+    }
+  }
+}
+
+void addProduct(const Dense& sum, const Dense& left, const Dense& right, double factor,
+                std::byte* scratch) {
+  auto* rows = reinterpret_cast<double*>(scratch);
+  double* columns = rows + kDenseBlock * kDenseDepth;
+  for (int k = 0; k < left.columns; k += kDenseDepth) {
+    const int depth = least(kDenseDepth, left.columns - k);
+    packStrips<kDenseRows>(left.values + k * left.columnStride, sum.rows, left.rowStride, depth,
+                           left.columnStride, rows);
+    packStrips<kDenseColumns>(right.values + k * right.rowStride, sum.columns, right.columnStride,
+                              depth, right.rowStride, columns);
+    for (int row = 0; row < sum.rows; row += kDenseRows) {
+      for (int column = 0; column < sum.columns; column += kDenseColumns) {
+        double product[kDenseRows][kDenseColumns];
+        denseTile(rows + row * depth, columns + column * depth, depth, &product[0][0]);
+        const int width = least(kDenseColumns, sum.columns - column);
+        for (int r = 0; r < least(kDenseRows, sum.rows - row); r++) {
+          double* to = sum.values + (row + r) * sum.rowStride + column;
+          for (int c = 0; c < width; c++) to[c] += factor * product[r][c];
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace residprobe

@@ -1,0 +1,26 @@
+// The kernels for one CPU level. The build compiles this file once for each, with its own flags.
+#include "attention.h"
+#include "dense.h"
+#include "product.h"
+
+namespace residprobe {
+
+extern const Kernels LEVEL_TABLE = {
+    .name = LEVEL_NAME,
+    .lanes = kLanes,
+    .tileRows = kTileRows,
+    .panelWidth = kPanelWidth,
+    .panelBytes = panelBytes,
+    .tileBytes = tileBytes,
+    .scratchBytes = scratchBytes,
+    .packPanel = packPanel,
+    .packTile = packTile,
+    .multiply = multiply,
+    .normalize = normalize,
+    .activate = activate,
+    .indexOfLargest = indexOfLargest,
+    .attend = attend,
+    .addProduct = addProduct,
+};
+
+}  // namespace residprobe

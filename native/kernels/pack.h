@@ -1,0 +1,172 @@
+// The layouts that the product reads: weights in panels of outputs, activations in tiles of rows.
+#pragma once
+
+#include "quantize.h"
+
+namespace residprobe {
+namespace {
+
+constexpr int kPanelWidth = 2 * kLanes;
+
+// A header is followed by one of these for each kStep inputs:
+//   f32  float [kStep][output]
+//   q16  int16 [kStep / 2][output][2], with the pairs of inputs in the order of `pairAt`
+//   q8   CoarseStep
+struct alignas(64) PanelHeader {
+  float scales[kPanelWidth];
+  float biases[kPanelWidth];
+  int32_t terms[kPanelWidth];
+};
+
+struct CoarseStep {
+  int16_t units[kPanelWidth * 2];  // each output's unit, twice
+  int8_t multiples[kStep / 2][kPanelWidth * 2];
+};
+
+// A header is followed by [step][row][kStep] values: int16, or float for f32.
+struct alignas(64) TileHeader {
+  float scales[kTileRows];
+  int32_t terms[kTileRows];
+};
+
+// The first input of the pair at this place in a step. Winograd's partners lie side by side.
+constexpr int pairAt(int place) { return place / 2 * 2 + place % 2 * (kStep / 2); }
+
+constexpr int stepsIn(int inputs) { return (inputs + kStep - 1) / kStep; }
+constexpr size_t valueBytes(Precision precision) { return precision == Precision::f32 ? 4 : 2; }
+constexpr size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
+
+size_t panelBytes(Precision precision, int inputs) {
+  const size_t stepBytes =
+      precision == Precision::q8 ? sizeof(CoarseStep) : kStep * kPanelWidth * valueBytes(precision);
+  return wholeLines(sizeof(PanelHeader) + stepsIn(inputs) * stepBytes);
+}
+
+size_t tileBytes(Precision precision, int inputs) {
+  return sizeof(TileHeader) + size_t(stepsIn(inputs)) * kTileRows * kStep * valueBytes(precision);
+}
+
+// An odd number of cache lines, so that a column does not fall in one cache set.
+constexpr size_t scratchStride(int inputs) { return size_t(stepsIn(inputs)) * kStep + 16; }
+
+size_t scratchBytes(int inputs) {
+  return (kPanelWidth + 1) * scratchStride(inputs) * sizeof(float);
+}
+
+template <class To, class From>
+To readAs(const From* from) {
+  To value;
+  memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <Dtype Type>
+float storedValue(const std::byte* values, size_t index) {
+  if constexpr (Type == Dtype::f32) return readAs<float>(values + 4 * index);
+  const uint32_t half = readAs<uint16_t>(values + 2 * index);
+  uint32_t bits = half << 16;
+  if constexpr (Type == Dtype::f16) {
+    // Masks and not branches, so that the compiler uses vectors.
+    const int32_t size = int32_t(half & 0x7fff);
+    const float subnormal = float(size) * 0x1p-24f;
+    const uint32_t isSubnormal = 0u - uint32_t(size < 0x400);
+    const uint32_t isSpecial = 0u - uint32_t(size >= 0x7c00);
+    const uint32_t normal = ((uint32_t(size) << 13) + (112u << 23)) | (isSpecial & 0x7f800000u);
+    bits = (bits & 0x80000000u) | (isSubnormal & readAs<uint32_t>(&subnormal)) |
+           (~isSubnormal & normal);
+  }
+  return readAs<float>(&bits);
+}
+
+// Writes [output, scratchStride] floats.
+template <Dtype Type>
+void readOutputs(const StoredMatrix& stored, int first, int count, int inputs, float* rows) {
+  const size_t stride = scratchStride(inputs), outputs = stored.outputs;
+  const std::byte* values = stored.values;
+  if (stored.transposed) {
+    for (int k = 0; k < inputs; k++) {
+      for (int o = 0; o < count; o++) {
+        rows[o * stride + k] = storedValue<Type>(values, k * outputs + first + o);
+      }
+    }
+    return;
+  }
+  for (int o = 0; o < count; o++) {
+    const size_t start = size_t(first + o) * inputs;
+    for (int k = 0; k < inputs; k++) rows[o * stride + k] = storedValue<Type>(values, start + k);
+  }
+}
+
+inline void packQuantized(const float* row, int output, const Weights& weights, PanelHeader* header,
+                          int16_t* values) {
+  const int steps = stepsIn(weights.inputs);
+  const bool isCoarse = weights.precision == Precision::q8;
+  const float limit = isCoarse ? kCoarseNormLimit : kNormLimit;
+  header->scales[output] = quantize(row, weights.inputs, limit, values, kStep);
+  if (isCoarse) {
+    auto* to = reinterpret_cast<CoarseStep*>(header + 1);
+    for (int step = 0; step < steps; step++, to++) {
+      int8_t multiples[kStep];
+      to->units[2 * output] = to->units[2 * output + 1] = coarsen(values + step * kStep, multiples);
+      for (int pair = 0; pair < kStep / 2; pair++) {
+        memcpy(&to->multiples[pair][2 * output], multiples + pairAt(pair), 2);
+      }
+    }
+  } else {
+    int16_t* to = reinterpret_cast<int16_t*>(header + 1) + 2 * output;
+    for (int step = 0; step < steps; step++, to += kStep * kPanelWidth) {
+      UNROLLED for (int pair = 0; pair < kStep / 2; pair++) {
+        memcpy(to + pair * 2 * kPanelWidth, values + step * kStep + pairAt(pair), 4);
+      }
+    }
+  }
+  header->terms[output] = winogradTerm(values, steps, kStep);
+}
+
+void packPanel(const StoredMatrix& stored, int panel, const Weights& weights, std::byte* scratch) {
+  const int first = panel * kPanelWidth, count = least(kPanelWidth, stored.outputs - first);
+  const size_t bytes = panelBytes(weights.precision, weights.inputs);
+  std::byte* target = weights.panels + (stored.firstOutput / kPanelWidth + panel) * bytes;
+  memset(target, 0, bytes);
+
+  auto* rows = reinterpret_cast<float*>(scratch);
+  const auto read = stored.dtype == Dtype::f32   ? readOutputs<Dtype::f32>
+                    : stored.dtype == Dtype::f16 ? readOutputs<Dtype::f16>
+                                                 : readOutputs<Dtype::bf16>;
+  read(stored, first, count, weights.inputs, rows);
+
+  const size_t stride = scratchStride(weights.inputs);
+  auto* header = reinterpret_cast<PanelHeader*>(target);
+  for (int o = 0; o < count; o++) {
+    const float* row = rows + o * stride;
+    if (stored.bias) header->biases[o] = stored.bias[first + o];
+    if (weights.precision == Precision::f32) {
+      float* to = reinterpret_cast<float*>(header + 1) + o;
+      for (int k = 0; k < weights.inputs; k++) to[k * kPanelWidth] = row[k];
+    } else {
+      packQuantized(row, o, weights, header,
+                    reinterpret_cast<int16_t*>(rows + kPanelWidth * stride));
+    }
+  }
+}
+
+void packTile(const float* rows, int count, const Weights& weights, std::byte* tile) {
+  constexpr size_t kStride = kTileRows * kStep;
+  const int width = weights.inputs;
+  auto* header = reinterpret_cast<TileHeader*>(tile);
+  for (int r = 0; r < count; r++, rows += width) {
+    if (weights.precision == Precision::f32) {
+      float* to = reinterpret_cast<float*>(header + 1) + r * kStep;
+      for (int start = 0; start < width; start += kStep, to += kStride) {
+        for (int k = 0; k < kStep; k++) to[k] = start + k < width ? rows[start + k] : 0.f;
+      }
+    } else {
+      int16_t* to = reinterpret_cast<int16_t*>(header + 1) + r * kStep;
+      header->scales[r] = quantize(rows, width, kNormLimit, to, kStride);
+      if (r < kWinogradRows) header->terms[r] = winogradTerm(to, stepsIn(width), kStride);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace residprobe

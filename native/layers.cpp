@@ -1,0 +1,79 @@
+#include "layers.h"
+
+#include <algorithm>
+
+namespace residprobe {
+namespace {
+
+// A thread keeps this much of the activations in its second-level cache while weights stream by.
+constexpr size_t kCachedBytes = 384 << 10;
+constexpr int kItemsPerThread = 16;
+
+// One row of the result is one tile.
+Tensor packTiles(Graph& graph, Tensor x, const Weights& weights) {
+  const Kernels& kernels = graph.kernels;
+  const int tiles = piecesOf(rowsOf(x), kernels.tileRows);
+  // ggml aligns tensors to 32 bytes, and tiles need 64.
+  const size_t bytes = kernels.tileBytes(weights.precision, weights.inputs);
+  const auto pack = [=, &kernels](Tensor result, int tile, std::byte*) {
+    const int first = tile * kernels.tileRows;
+    const int count = std::min(kernels.tileRows, rowsOf(x) - first);
+    kernels.packTile(rowOf(x, first), count, weights, lineAligned(result->data) + tile * bytes);
+  };
+  return graph.node((bytes + 64) / sizeof(float), tiles, {x}, {tiles, 0, pack});
+}
+
+}  // namespace
+
+Tensor normalize(Graph& graph, Tensor x, const Norm& norm) {
+  return graph.eachRow({x}, widthOf(x), [x, norm, &graph](Tensor result, int row) {
+    graph.kernels.normalize(rowOf(x, row), widthOf(x), norm, rowOf(result, row));
+  });
+}
+
+// An item is a group of tiles times a run of panels, so a few rows are split by output.
+Tensor linear(Graph& graph, Tensor x, const Weights& weights) {
+  const Kernels& kernels = graph.kernels;
+  Tensor tiles = packTiles(graph, x, weights);
+  const size_t tileBytes = kernels.tileBytes(weights.precision, weights.inputs);
+  const int cachedTiles = std::max(int(kCachedBytes / tileBytes), piecesOf(48, kernels.tileRows));
+  const int groupTiles = piecesOf(rowsOf(tiles), piecesOf(rowsOf(tiles), cachedTiles));
+  const int groups = piecesOf(rowsOf(tiles), groupTiles);
+  const int panels = piecesOf(weights.outputs, kernels.panelWidth);
+  const int runPanels = piecesOf(panels, piecesOf(kItemsPerThread * graph.engine.threads, groups));
+  const int runs = piecesOf(panels, runPanels);
+
+  const auto multiply = [=, &kernels](Tensor result, int item, std::byte* scratch) {
+    const int tile = item / runs * groupTiles, row = tile * kernels.tileRows;
+    const int rows = std::min(groupTiles * kernels.tileRows, rowsOf(result) - row);
+    const int first = item % runs * runPanels;
+    for (int panel = first; panel < std::min(panels, first + runPanels); panel++) {
+      kernels.multiply(lineAligned(tiles->data) + tile * tileBytes, rows, weights, panel,
+                       rowOf(result, row), scratch);
+    }
+  };
+  const Work work = {groups * runs, kernels.scratchBytes(weights.inputs), multiply};
+  return graph.node(weights.outputs, rowsOf(x), {tiles}, work);
+}
+
+Tensor activate(Graph& graph, Tensor x, Activation kind) {
+  return graph.eachRow({x}, widthOf(x), [x, kind, &graph](Tensor result, int row) {
+    graph.kernels.activate(kind, rowOf(x, row), nullptr, widthOf(x), rowOf(result, row));
+  });
+}
+
+Tensor gate(Graph& graph, Tensor x, Activation kind) {
+  const int half = widthOf(x) / 2;
+  return graph.eachRow({x}, half, [x, kind, half, &graph](Tensor result, int row) {
+    graph.kernels.activate(kind, rowOf(x, row), rowOf(x, row) + half, half, rowOf(result, row));
+  });
+}
+
+Tensor indexOfLargest(Graph& graph, Tensor x) {
+  return graph.eachRow({x}, 1, [x, &graph](Tensor result, int row) {
+    static_cast<int32_t*>(result->data)[row] =
+        graph.kernels.indexOfLargest(rowOf(x, row), widthOf(x));
+  });
+}
+
+}  // namespace residprobe

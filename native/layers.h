@@ -1,0 +1,16 @@
+// The pieces that blocks are built from.
+#pragma once
+
+#include "graph.h"
+
+namespace residprobe {
+
+Tensor normalize(Graph& graph, Tensor x, const Norm& norm);
+Tensor linear(Graph& graph, Tensor x, const Weights& weights);
+Tensor activate(Graph& graph, Tensor x, Activation kind);
+// The activation of each row's first half, times its second half.
+Tensor gate(Graph& graph, Tensor x, Activation kind);
+// [rows, 1] int32. A row with a value that is not finite gives -1.
+Tensor indexOfLargest(Graph& graph, Tensor x);
+
+}  // namespace residprobe

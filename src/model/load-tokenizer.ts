@@ -1,0 +1,121 @@
+import { readFile, stat } from "node:fs/promises";
+import type { Architecture } from "../checkpoint/architecture.js";
+import { readArchitecture } from "../checkpoint/families.js";
+import { InputError, invalid } from "../errors.js";
+import { isRecord, parseRecord } from "../formats/json.js";
+import { type ModelFiles, resolveModel } from "../hub/index.js";
+import type { Task } from "../task.js";
+import { chatFrame } from "./chat.js";
+import { PromptTokenizer } from "./tokenizer.js";
+import type { TextOptions, Tokenizer } from "./types.js";
+import { Vocabulary } from "./vocabulary.js";
+
+const MOST_FILE_BYTES = 100_000_000;
+
+type Json = Record<string, unknown>;
+
+/** A model's tokenizer, without fetching or reading its weights. */
+export async function loadTokenizer(
+  name: string,
+  options: TextOptions & Task = {},
+): Promise<Tokenizer> {
+  const { signal, onProgress } = options;
+  const files = await resolveModel(name, { weights: false, signal, onProgress });
+  return (await readDescription(files, options)).tokenizer;
+}
+
+/** All that a model's small files say. */
+export async function readDescription(
+  files: ModelFiles,
+  options: TextOptions,
+): Promise<{ architecture: Architecture; tokenizer: PromptTokenizer }> {
+  const model = files.name;
+  const config = await readJson(files.config);
+  const architecture = readArchitecture(config, model);
+  const tokenizerConfig = await readJson(files.tokenizerConfig);
+  const generationConfig = await readJson(files.generationConfig);
+  const vocabulary = await readVocabulary(files.tokenizer);
+  const specialTokens = specialTokensOf(tokenizerConfig);
+
+  const template = files.chatTemplate
+    ? await readText(files.chatTemplate)
+    : templateOf(tokenizerConfig);
+  const { chat: isChat = template !== undefined, system, controlTokens = false } = options;
+  if (isChat && template === undefined) {
+    throw new InputError(`${model} has no chat template. Leave out --chat.`);
+  }
+  if (system !== undefined && typeof system !== "string")
+    throw invalid("system", "a string", system);
+  if (system !== undefined && !isChat) {
+    throw new InputError(`--system needs a chat template, and ${model} is being run without one.`);
+  }
+  const chat =
+    isChat && template !== undefined
+      ? await chatFrame({ model, template, specialTokens, system, controlTokens }, vocabulary)
+      : undefined;
+
+  const tokenOf = (name: string | undefined) => (name ? vocabulary.idOf(name) : undefined);
+  const automaticStart = vocabulary.automaticStart();
+  const startsByDefault =
+    !isChat && (architecture.family === "gpt2" || automaticStart !== undefined);
+  let start: number | undefined;
+  if (options.bos ?? startsByDefault) {
+    [start] = wholeNumbers(tokenOf(automaticStart ?? specialTokens.bos_token), config.bos_token_id);
+    if (start === undefined) throw new InputError(`${model} has no start token. Pass --no-bos.`);
+  }
+  const stops = wholeNumbers(
+    generationConfig.eos_token_id ?? config.eos_token_id,
+    tokenOf(specialTokens.eos_token),
+  );
+  const { context, vocabulary: rows } = architecture;
+  const settings = { model, context, rows, start, stops, chat, system, controlTokens };
+  return { architecture, tokenizer: new PromptTokenizer(vocabulary, settings) };
+}
+
+async function readText(path: string): Promise<string> {
+  if ((await stat(path)).size > MOST_FILE_BYTES) {
+    throw new InputError(
+      `${path} is over ${MOST_FILE_BYTES / 1e6} MB, too large for a model's settings.`,
+    );
+  }
+  return new TextDecoder().decode(await readFile(path));
+}
+
+async function readJson(path: string | undefined): Promise<Json> {
+  const values = path === undefined ? {} : parseRecord(await readText(path));
+  if (!values) throw new InputError(`${path} is not a JSON object in UTF-8.`);
+  return values;
+}
+
+async function readVocabulary(path: string): Promise<Vocabulary> {
+  const definition = await readJson(path);
+  try {
+    return new Vocabulary(definition);
+  } catch (cause) {
+    throw new InputError(`Cannot use the tokenizer in ${path}: ${(cause as Error).message}`, {
+      cause,
+    });
+  }
+}
+
+function wholeNumbers(...values: unknown[]): number[] {
+  return [...new Set(values.flat().filter(Number.isInteger) as number[])];
+}
+
+/** Some configs store a token as an object with its `content`. */
+function specialTokensOf(config: Json): Record<string, string> {
+  const tokens: Record<string, string> = {};
+  for (const [key, value] of Object.entries(config)) {
+    const content = isRecord(value) ? value.content : value;
+    if (key.endsWith("_token") && typeof content === "string") tokens[key] = content;
+  }
+  return tokens;
+}
+
+/** A config holds one template, or a list of named ones. */
+function templateOf({ chat_template: stored }: Json): string | undefined {
+  const template = Array.isArray(stored)
+    ? stored.find((entry) => entry?.name === "default")?.template
+    : stored;
+  return typeof template === "string" ? template : undefined;
+}

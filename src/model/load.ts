@@ -1,0 +1,113 @@
+import { createHash } from "node:crypto";
+import type { Architecture } from "../checkpoint/architecture.js";
+import { Checkpoint } from "../checkpoint/checkpoint.js";
+import { layoutOf } from "../checkpoint/families.js";
+import { randomTensors } from "../checkpoint/random.js";
+import { shardOpener } from "../checkpoint/tensors.js";
+import { invalid } from "../errors.js";
+import { resolveModel } from "../hub/index.js";
+import { threadCount } from "../native/threads.js";
+import { capture } from "./capture.js";
+import { inspect } from "./inspect.js";
+import { headWeights, logits } from "./lens.js";
+import { readDescription } from "./load-tokenizer.js";
+import { defaultBudget } from "./memory-plan.js";
+import type { Reader } from "./reader.js";
+import { run } from "./run.js";
+import { Runtime } from "./runtime.js";
+import type { Model, ModelInfo, ModelOptions } from "./types.js";
+
+const PRECISIONS = ["q16", "q8", "f32"];
+
+/**
+ * Finds a model by short name, hub id or folder, and downloads it if need be. Its weights are read
+ * when it first runs.
+ */
+export async function loadModel(name = "gpt2", options: ModelOptions = {}): Promise<Model> {
+  const { precision = "q16", keepWeights = true, cache = true, signal, onProgress } = options;
+  const { threads, maxMemory = defaultBudget() } = options;
+  if (!PRECISIONS.includes(precision)) throw invalid("precision", "q16, q8 or f32", precision);
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
+    throw invalid("threads", "a whole number from 1 up", threads);
+  }
+  if (!(typeof maxMemory === "number" && maxMemory > 0)) {
+    throw invalid("maxMemory", "a number of bytes", maxMemory);
+  }
+
+  // A model that cannot be run is refused before its weights are downloaded.
+  const small = await resolveModel(name, { weights: false, signal, onProgress });
+  const { architecture, tokenizer } = await readDescription(small, options);
+  const files = await resolveModel(name, { weights: true, signal, onProgress });
+  const paths = files.weights.map(({ path }) => path);
+  const openTensors = await shardOpener(files.name, paths, layoutOf(architecture).prefix);
+  const tensors = await openTensors();
+  try {
+    new Checkpoint(architecture, tensors).verify();
+  } finally {
+    await tensors.close();
+  }
+
+  const { family, layers, width, heads, context } = architecture;
+  const { start, chat, system, controlTokens } = tokenizer.settings;
+  const info: ModelInfo = {
+    name: files.name,
+    identity: digest(
+      files.weights.map(({ sha256 }) => sha256).sort(),
+      architectureKey(architecture),
+    ),
+    family,
+    layers,
+    width,
+    heads,
+    context,
+    precision,
+    bos: start !== undefined,
+    chat: chat !== undefined,
+    system,
+    controlTokens,
+  };
+  const settings = { architecture, openTensors, precision, maxMemory, keepWeights };
+  const runtime = new Runtime({ ...settings, threads: threadCount(threads) });
+  return modelOf({ info, tokenizer, runtime, usesCache: cache });
+}
+
+/** Saved probes record the identity, so these settings and their order must never change. */
+function architectureKey(architecture: Architecture): unknown[] {
+  const { family, layers, heads, activation, epsilon, rotaryWidth, rotaryBase } = architecture;
+  const { parallel, tied } = architecture;
+  return [family, layers, heads, activation, epsilon, rotaryWidth, rotaryBase, parallel, tied];
+}
+
+function digest(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+function modelOf(reader: Reader): Model {
+  const { info, tokenizer, runtime } = reader;
+  return {
+    info,
+    tokenizer,
+    run: (prompts, options = {}) => run(reader, prompts, options),
+    async extract(prompts, { position = "last", ...options } = {}) {
+      return (await run(reader, prompts, { ...options, positions: [position] })).residuals[0];
+    },
+    async generate(prompts, { tokens = 15, ...options } = {}) {
+      return (await run(reader, prompts, { ...options, generate: { tokens } })).continuations;
+    },
+    capture: (prompts, options) => capture(reader, prompts, options),
+    inspect: (prompts, options) => inspect(reader, prompts, options),
+    headWeights: (layer) => headWeights(reader, layer),
+    logits: (vectors, options = {}) => logits(reader, vectors, options),
+    withRandomWeights(seed) {
+      if (!Number.isInteger(seed)) throw invalid("seed", "a whole number", seed);
+      const openTensors = async () => randomTensors(seed);
+      const identity = digest(info.identity, "random", seed);
+      return modelOf({
+        ...reader,
+        info: { ...info, name: `${info.name} with random weights`, identity },
+        runtime: new Runtime({ ...runtime.settings, openTensors, keepWeights: false }),
+      });
+    },
+    dispose: () => runtime.dispose(),
+  };
+}

@@ -1,0 +1,64 @@
+import type { Norm } from "../native/addon.js";
+import { rowOf } from "./rows.js";
+import type { Turn } from "./runtime.js";
+
+/** Rows of logits held at once. */
+const LOGIT_ROWS = 48;
+
+function finalNorm({ checkpoint }: Turn): Norm {
+  return checkpoint.readNorm(checkpoint.layout.finalNorm);
+}
+
+function project(turn: Turn, input: Float32Array) {
+  turn.signal.throwIfAborted();
+  const { width } = turn.architecture;
+  return { input, width, rows: input.length / width, norm: finalNorm(turn) };
+}
+
+/** [row, width] */
+export async function applyFinalNorm(
+  turn: Turn,
+  stream: Float32Array,
+  output: Float32Array,
+): Promise<void> {
+  await turn.engine.project({ ...project(turn, stream), output });
+}
+
+/** The likeliest next token for each row, or -1 where the logits are not finite. */
+export async function greedyTokens(turn: Turn, stream: Float32Array): Promise<Int32Array> {
+  const matrix = await turn.weights.unembedding();
+  const request = project(turn, stream);
+  const largest = new Int32Array(request.rows);
+  await turn.engine.project({ ...request, matrix, largest });
+  return largest;
+}
+
+/**
+ * Calls `use` with each row's logits, which are good until it returns. A direction is not a point
+ * in the stream, so it is read without the final norm's bias.
+ */
+export async function forEachLogits(
+  turn: Turn,
+  stream: Float32Array,
+  use: (logits: Float32Array, row: number) => void,
+  isDirection = false,
+): Promise<void> {
+  const { width, vocabulary } = turn.architecture;
+  const matrix = await turn.weights.unembedding();
+  const rows = stream.length / width;
+  const output = new Float32Array(Math.min(rows, LOGIT_ROWS) * vocabulary);
+  for (let first = 0; first < rows; first += LOGIT_ROWS) {
+    const request = project(turn, stream.subarray(first * width, (first + LOGIT_ROWS) * width));
+    if (isDirection) request.norm.bias?.fill(0);
+    await turn.engine.project({ ...request, matrix, output });
+    for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
+  }
+}
+
+export function logProbabilitiesOf(logits: Float32Array, tokens: readonly number[]): Float32Array {
+  let largest = Number.NEGATIVE_INFINITY;
+  for (let i = 0; i < logits.length; i++) if (logits[i] > largest) largest = logits[i];
+  let sum = 0;
+  for (let i = 0; i < logits.length; i++) sum += Math.exp(logits[i] - largest);
+  return Float32Array.from(tokens, (token) => logits[token] - largest - Math.log(sum));
+}

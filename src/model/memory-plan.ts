@@ -1,0 +1,80 @@
+import { totalmem } from "node:os";
+import type { Architecture } from "../checkpoint/architecture.js";
+import { InputError } from "../errors.js";
+import type { WeightSizes } from "./weights.js";
+
+const MEGABYTE = 2 ** 20;
+/** Node, a tokenizer and garbage. */
+const PROCESS_BYTES = 140 * MEGABYTE;
+/** The most rows that the addon works on at once. */
+const CHUNK_ROWS = 240;
+/** Larger batches would only spread the cost of reading the weights a little thinner. */
+const BATCH_SLOTS = 5120;
+/** Generation keeps every layer's keys and values. This many slots keep its steps compute-bound. */
+const GENERATION_SLOTS = 2304;
+
+/** What a pass has to hold. */
+export interface Demand {
+  /** The slots of the longest prompt with its continuation, and of all prompts. */
+  longest: number;
+  total: number;
+  generates: boolean;
+  needsLogits: boolean;
+  outputBytes: number;
+}
+
+export interface MemoryPlan {
+  batchSlots: number;
+  residentBlocks: number;
+  keepsUnembedding: boolean;
+}
+
+/** Most of what is free. macOS counts its file cache as used, hence the floor. */
+export function defaultBudget(): number {
+  const installed = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return Math.max(0.8 * process.availableMemory() + process.memoryUsage.rss(), installed / 4);
+}
+
+function inMegabytes(bytes: number): string {
+  return `${Math.ceil(bytes / MEGABYTE)} MB`;
+}
+
+/** Refuses work that cannot fit, before anything large is allocated. */
+export function checkFits(needed: number, outputBytes: number, budget: number): void {
+  if (needed + outputBytes + PROCESS_BYTES <= budget) return;
+  const remedy =
+    outputBytes > needed
+      ? `The residuals alone take ${inMegabytes(outputBytes)}: pass fewer prompts or --layers`
+      : "Use a smaller model, shorter prompts or --precision q8";
+  throw new InputError(
+    `This needs ${inMegabytes(needed + outputBytes + PROCESS_BYTES)} of memory, but the limit is ` +
+      `${inMegabytes(budget)}. ${remedy}, or raise --max-memory.`,
+  );
+}
+
+/** Spends the budget on what is essential, then on a batch's size, then on resident blocks. */
+export function planMemory(
+  architecture: Architecture,
+  sizes: WeightSizes,
+  demand: Demand,
+  budget: number,
+): MemoryPlan {
+  const { layers, width, hidden, vocabulary, keyHeads, headWidth } = architecture;
+  // The stream, a copy of it for a site, and keys and values.
+  const slotBytes = 4 * (2 * width + 2 * keyHeads * headWidth * (demand.generates ? layers : 1));
+  const scratch = 4 * CHUNK_ROWS * (3 * hidden + 6 * width);
+  const logits = demand.needsLogits ? sizes.packedUnembedding + CHUNK_ROWS * vocabulary * 2 : 0;
+  const fixed = sizes.storedBlock + sizes.packedBlock + scratch + logits;
+  checkFits(fixed + demand.longest * slotBytes, demand.outputBytes, budget);
+
+  let spare = budget - PROCESS_BYTES - demand.outputBytes - fixed;
+  const preferred = Math.min(demand.generates ? GENERATION_SLOTS : BATCH_SLOTS, demand.total);
+  const batchSlots = Math.max(demand.longest, Math.min(preferred, Math.floor(spare / slotBytes)));
+  spare -= batchSlots * slotBytes;
+  // With every block resident, none needs the place where they take turns.
+  const fitting = Math.floor(spare / sizes.packedBlock);
+  const residentBlocks = fitting >= layers - 1 ? layers : fitting;
+  spare -= residentBlocks * sizes.packedBlock;
+  const keepsUnembedding = demand.needsLogits || spare >= sizes.packedUnembedding;
+  return { batchSlots, residentBlocks, keepsUnembedding };
+}

@@ -1,0 +1,93 @@
+/** Tokens to run. Those from `ownFrom` on are not shared with any other sequence. */
+export interface Sequence {
+  tokens: readonly number[];
+  ownFrom: number;
+}
+
+/** Each distinct prefix has one slot, which comes after its parent's. */
+export interface PrefixTree {
+  /** [slot] */
+  tokens: Int32Array;
+  positions: Int32Array;
+  /** -1 for a first token. */
+  parents: Int32Array;
+  /** [sequence][token]: slots. */
+  paths: Int32Array[];
+}
+
+export function sharedLength(a: readonly number[], b: readonly number[]): number {
+  const most = Math.min(a.length, b.length);
+  let length = 0;
+  while (length < most && a[length] === b[length]) length++;
+  return length;
+}
+
+function sharedSlots(previous: Sequence | undefined, next: Sequence): number {
+  if (!previous) return 0;
+  return Math.min(sharedLength(previous.tokens, next.tokens), previous.ownFrom, next.ownFrom);
+}
+
+function compare({ tokens: a }: Sequence, { tokens: b }: Sequence): number {
+  const at = sharedLength(a, b);
+  return (a[at] ?? -1) - (b[at] ?? -1);
+}
+
+/** Each sequence shares what it can with the one before it, so pass a batch from `inBatches`. */
+export function buildTree(sequences: readonly Sequence[]): PrefixTree {
+  const tokens: number[] = [];
+  const positions: number[] = [];
+  const parents: number[] = [];
+  const paths: Int32Array[] = [];
+  sequences.forEach((sequence, index) => {
+    const path = new Int32Array(sequence.tokens.length);
+    const shared = sharedSlots(sequences[index - 1], sequence);
+    if (shared > 0) path.set(paths[index - 1].subarray(0, shared));
+    for (let position = shared; position < path.length; position++) {
+      path[position] = tokens.length;
+      tokens.push(sequence.tokens[position]);
+      positions.push(position);
+      parents.push(path[position - 1] ?? -1);
+    }
+    paths.push(path);
+  });
+  return {
+    tokens: Int32Array.from(tokens),
+    positions: Int32Array.from(positions),
+    parents: Int32Array.from(parents),
+    paths,
+  };
+}
+
+export interface Batch<Item> {
+  sequences: Item[];
+  /** Its tree's size, plus the spare slots. */
+  slots: number;
+}
+
+/**
+ * Sorts sequences so that prefixes meet, and cuts them into batches of about equal size. Each has
+ * at most `mostSlots`, counting `spare` more for every sequence, unless it is a single sequence.
+ */
+export function inBatches<Item extends Sequence>(
+  sequences: readonly Item[],
+  mostSlots: number,
+  spare: number,
+): Batch<Item>[] {
+  const sorted = sequences.toSorted(compare);
+  const cost = (index: number): number =>
+    sorted[index].tokens.length + spare - sharedSlots(sorted[index - 1], sorted[index]);
+  const total = sorted.reduce((sum, _, index) => sum + cost(index), 0);
+  const even = total / Math.ceil(total / mostSlots);
+
+  const batches: Batch<Item>[] = [];
+  sorted.forEach((sequence, index) => {
+    const open = batches.at(-1);
+    if (open && open.slots < even && open.slots + cost(index) <= mostSlots) {
+      open.sequences.push(sequence);
+      open.slots += cost(index);
+    } else {
+      batches.push({ sequences: [sequence], slots: sequence.tokens.length + spare });
+    }
+  });
+  return batches;
+}

@@ -1,0 +1,49 @@
+import { setImmediate } from "node:timers/promises";
+import { invalid } from "../errors.js";
+import { editedFrom, type Job } from "./job.js";
+import { spanOf } from "./positions.js";
+import type { Runtime } from "./runtime.js";
+import { checkLayers } from "./sites.js";
+import type { PromptTokenizer } from "./tokenizer.js";
+import type { ModelInfo, Position, Prompt, ReadOptions } from "./types.js";
+
+/** Prompts tokenized between two turns of the event loop. */
+const PROMPTS_AT_ONCE = 500;
+
+/** The parts of a loaded model that its operations share. */
+export interface Reader {
+  info: ModelInfo;
+  tokenizer: PromptTokenizer;
+  runtime: Runtime;
+  usesCache: boolean;
+}
+
+/** Tokenizes and checks every prompt, before any is run. */
+export async function prepareJobs(
+  { tokenizer, runtime, info }: Reader,
+  prompts: readonly Prompt[],
+  positions: readonly (Position | "all")[],
+  { hook, suffix, signal }: ReadOptions,
+  newTokensOf: (index: number) => number = () => 0,
+): Promise<Job[]> {
+  if (!Array.isArray(prompts)) throw invalid("prompts", "an array", typeof prompts);
+  if (hook) {
+    checkLayers(hook.layers, info.layers, "hook.layers");
+    if (!["all", "last"].includes(hook.tokens))
+      throw invalid("hook.tokens", "all or last", hook.tokens);
+    if (typeof hook.edit !== "function") throw invalid("hook.edit", "a function", hook.edit);
+  }
+  runtime.checkUsable(signal);
+  const jobs: Job[] = [];
+  for (const [index, prompt] of prompts.entries()) {
+    if ((index + 1) % PROMPTS_AT_ONCE === 0) runtime.checkUsable(await setImmediate(signal));
+    const encoded = tokenizer.encodePrompt(prompt, index, {
+      suffix,
+      newTokens: newTokensOf(index),
+    });
+    const { id, tokens } = encoded;
+    const spans = positions.map((position) => spanOf(position, encoded, tokenizer));
+    jobs.push({ index, id, tokens, spans, ownFrom: editedFrom(hook, tokens) });
+  }
+  return jobs;
+}

@@ -1,0 +1,185 @@
+import { BLOCK_MATRICES, type BlockMatrix, type MatrixLayout } from "../checkpoint/architecture.js";
+import type { Checkpoint, Slab } from "../checkpoint/checkpoint.js";
+import type { Block, Engine, PackedMatrix, Precision } from "../native/addon.js";
+import { Arena } from "../native/arena.js";
+
+/** The engine packs whole panels, so a slab starts at a multiple of this. */
+const SLAB_STEP = 32;
+
+interface Kept<Value> {
+  value: Value;
+  arena: Arena;
+}
+
+/** Packed weights that outlive a pass: the first few blocks, and the output matrix. */
+export class ResidentWeights {
+  readonly blocks = new Map<number, Kept<Block>>();
+  unembedding?: Kept<PackedMatrix>;
+
+  /** Frees the blocks from `count` on. */
+  trim(count: number, keepsUnembedding: boolean): void {
+    for (const [layer, { arena }] of this.blocks) {
+      if (layer < count) continue;
+      arena.release();
+      this.blocks.delete(layer);
+    }
+    if (keepsUnembedding) return;
+    this.unembedding?.arena.release();
+    this.unembedding = undefined;
+  }
+}
+
+export interface WeightSizes {
+  /** The largest block as stored, and a block as packed. */
+  storedBlock: number;
+  packedBlock: number;
+  packedUnembedding: number;
+}
+
+/** Reads and packs weights for one pass. Blocks that are not resident take turns in one place. */
+export class WeightLoader {
+  /** Blocks below this stay in memory once loaded. */
+  residentBlocks = 0;
+  readonly sizes: WeightSizes;
+  private readonly arena = new Arena();
+  private staging?: Uint8Array;
+  private passing?: Record<BlockMatrix, PackedMatrix>;
+  private reading?: { layer: number; slabs: Promise<Slab[]> };
+
+  constructor(
+    private readonly checkpoint: Checkpoint,
+    private readonly engine: Engine,
+    private readonly precision: Precision,
+    private readonly resident: ResidentWeights,
+  ) {
+    const { layers, width, vocabulary } = checkpoint.architecture;
+    const blockSize = (layer: number, size: (matrix: MatrixLayout) => number): number =>
+      this.matricesOf(layer).reduce((sum, matrix) => sum + size(matrix), 0);
+    const stored = Array.from({ length: layers }, (_, layer) =>
+      blockSize(layer, (matrix) => matrix.outputs * checkpoint.outputBytes(matrix)),
+    );
+    this.sizes = {
+      storedBlock: Math.max(...stored),
+      packedBlock: blockSize(0, (matrix) => engine.packedBytes({ ...matrix, precision })),
+      packedUnembedding: engine.packedBytes({ precision, inputs: width, outputs: vocabulary }),
+    };
+  }
+
+  /** The block is good until the next call. Block `upcoming` is read from disk in the meantime. */
+  async block(layer: number, upcoming?: number): Promise<Block> {
+    const block = this.resident.blocks.get(layer)?.value ?? (await this.loadBlock(layer));
+    if (upcoming !== undefined && !this.resident.blocks.has(upcoming))
+      await this.startReading(upcoming);
+    return block;
+  }
+
+  async unembedding(): Promise<PackedMatrix> {
+    this.resident.unembedding ??= await keep(async (arena) => {
+      const layout = this.checkpoint.unembedding();
+      const matrix = this.allocate(layout, arena);
+      const bytes = this.checkpoint.outputBytes(layout);
+      const staging = await this.freeStaging();
+      const outputs = Math.floor(staging.length / bytes / SLAB_STEP) * SLAB_STEP;
+      for (let first = 0; first < layout.outputs; first += outputs) {
+        const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
+        await this.engine.pack({
+          matrix,
+          ...(await this.checkpoint.readSlab(layout, first, values)),
+        });
+      }
+      return matrix;
+    });
+    return this.resident.unembedding.value;
+  }
+
+  /** Frees all but the resident weights. */
+  async close(): Promise<void> {
+    await this.stopReading();
+    this.arena.release();
+  }
+
+  private async loadBlock(layer: number): Promise<Block> {
+    if (layer >= this.residentBlocks) {
+      this.passing ??= this.allocateBlock(this.arena);
+      return this.packBlock(layer, this.passing);
+    }
+    const kept = await keep((arena) => this.packBlock(layer, this.allocateBlock(arena)));
+    this.resident.blocks.set(layer, kept);
+    return kept.value;
+  }
+
+  private async packBlock(
+    layer: number,
+    matrices: Record<BlockMatrix, PackedMatrix>,
+  ): Promise<Block> {
+    const { slabs } = await this.startReading(layer);
+    for (const [index, slab] of (await slabs).entries()) {
+      await this.engine.pack({ matrix: matrices[BLOCK_MATRICES[index]], ...slab });
+    }
+    const { attentionNorm, mlpNorm } = this.checkpoint.layout.block(layer);
+    return {
+      ...matrices,
+      settings: this.checkpoint.architecture,
+      attentionNorm: this.checkpoint.readNorm(attentionNorm),
+      mlpNorm: this.checkpoint.readNorm(mlpNorm),
+    };
+  }
+
+  private async startReading(layer: number): Promise<{ slabs: Promise<Slab[]> }> {
+    if (this.reading?.layer === layer) return this.reading;
+    const slabs = this.readBlock(layer, await this.freeStaging());
+    slabs.catch(() => {}); // A failure is reported when the block is needed.
+    this.reading = { layer, slabs };
+    return this.reading;
+  }
+
+  private async readBlock(layer: number, staging: Uint8Array): Promise<Slab[]> {
+    const slabs: Slab[] = [];
+    let start = 0;
+    for (const matrix of this.matricesOf(layer)) {
+      const end = start + matrix.outputs * this.checkpoint.outputBytes(matrix);
+      slabs.push(await this.checkpoint.readSlab(matrix, 0, staging.subarray(start, end)));
+      start = end;
+    }
+    return slabs;
+  }
+
+  private async stopReading(): Promise<void> {
+    await this.reading?.slabs.catch(() => {});
+    this.reading = undefined;
+  }
+
+  private async freeStaging(): Promise<Uint8Array> {
+    await this.stopReading();
+    const smallestSlab = 4 * SLAB_STEP * this.checkpoint.architecture.width;
+    this.staging ??= this.arena.bytes(Math.max(this.sizes.storedBlock, smallestSlab));
+    return this.staging;
+  }
+
+  private matricesOf(layer: number): MatrixLayout[] {
+    const block = this.checkpoint.layout.block(layer);
+    return BLOCK_MATRICES.map((name) => block[name]);
+  }
+
+  private allocateBlock(arena: Arena): Record<BlockMatrix, PackedMatrix> {
+    const [qkv, attentionOut, mlpIn, mlpOut] = this.matricesOf(0).map((matrix) =>
+      this.allocate(matrix, arena),
+    );
+    return { qkv, attentionOut, mlpIn, mlpOut };
+  }
+
+  private allocate({ inputs, outputs }: MatrixLayout, arena: Arena): PackedMatrix {
+    const shape = { precision: this.precision, inputs, outputs };
+    return { ...shape, packed: arena.bytes(this.engine.packedBytes(shape)) };
+  }
+}
+
+async function keep<Value>(load: (arena: Arena) => Promise<Value>): Promise<Kept<Value>> {
+  const arena = new Arena();
+  try {
+    return { value: await load(arena), arena };
+  } catch (error) {
+    arena.release();
+    throw error;
+  }
+}

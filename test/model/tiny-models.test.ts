@@ -1,0 +1,146 @@
+import { describe, expect, test, vi } from "vitest";
+import { loadAddon } from "../../src/native/load.js";
+import { captureAll, loadTiny, reference, TINY_MODELS, worstError } from "../support/models.js";
+
+const SITES = ["resid_pre", "resid_mid", "resid_post", "attn_out", "mlp_out", "final_norm"];
+
+const upToStop = (model, tokens) => {
+  const end = tokens.findIndex((token) => model.tokenizer.settings.stops.includes(token));
+  return model.tokenizer.decode(end < 0 ? tokens : tokens.slice(0, end));
+};
+
+describe.each(TINY_MODELS)("%s against transformers", async (name) => {
+  const { prompts, tokens, continuations, steeredContinuation, tensor } = await reference(name);
+  const sites = SITES.filter((site) => tensor(`0.${site}`));
+
+  test("tokens", async () => {
+    const { tokenizer } = await loadTiny(name);
+    expect(tokenizer.encodePrompts(prompts).map((prompt) => prompt.tokens)).toEqual(tokens);
+  });
+
+  test.each(sites)("%s at every token", async (site) => {
+    const model = await loadTiny(name);
+    for (const [p, values] of (await captureAll(model, prompts, { site })).entries()) {
+      expect(worstError(values, tensor(`${p}.${site}`), model.info.width)).toBeLessThan(1e-4);
+    }
+  });
+
+  test.each(sites)("%s at the last token alone is the same", async (site) => {
+    const model = await loadTiny(name, { precision: "q16" });
+    const { width } = model.info;
+    const all = await captureAll(model, prompts, { site });
+    const { values, layers } = await model.extract(prompts, { site });
+    const lastTokens = all.flatMap((rows, p) =>
+      layers.flatMap((_, layer) => {
+        const end = (layer + 1) * tokens[p].length * width;
+        return [...rows.subarray(end - width, end)];
+      }),
+    );
+    expect([...values]).toEqual(lastTokens);
+  });
+
+  const cases = loadAddon().levels.flatMap((level) => [
+    [level, "f32", 1e-4],
+    [level, "q16", 1e-2],
+    [level, "q8", 1e-1],
+  ]);
+  test.each(cases)("the %s kernels in %s", async (level, precision, limit) => {
+    vi.stubEnv("RESIDPROBE_KERNELS", level);
+    const model = await loadTiny(name, { precision });
+    for (const [p, values] of (await captureAll(model, prompts)).entries()) {
+      expect(worstError(values, tensor(`${p}.resid_post`), model.info.width)).toBeLessThan(limit);
+    }
+  });
+
+  test("greedy continuations", async () => {
+    const model = await loadTiny(name);
+    expect(await model.generate(prompts)).toEqual(continuations.map((ids) => upToStop(model, ids)));
+  });
+
+  test("the logit lens at the last layer gives the model's own logits", async () => {
+    const model = await loadTiny(name);
+    const { values } = await model.extract(prompts, { layers: [2] });
+    for (const [p, logits] of (await model.logits(values)).entries()) {
+      expect(worstError(logits, tensor(`${p}.logits`))).toBeLessThan(1e-4);
+    }
+  });
+
+  test("next-token probabilities", async () => {
+    const model = await loadTiny(name);
+    const { logProbabilities } = await model.run(prompts, { nextTokens: [7, 120] });
+    const logits = tensor("1.logits");
+    const total = Math.log(logits.reduce((sum, logit) => sum + Math.exp(logit), 0));
+    expect(logProbabilities[2]).toBeCloseTo(logits[7] - total, 3);
+    expect(logProbabilities[3]).toBeCloseTo(logits[120] - total, 3);
+  });
+
+  test("a hook that adds a vector at every token", async () => {
+    const model = await loadTiny(name);
+    const vector = tensor("steer.vector");
+    const edit = ({ prompt, values }) => {
+      if (prompt === 0) values.set(values.map((value, i) => value + vector[i % vector.length]));
+    };
+    const { residuals, continuations: texts } = await model.run(prompts, {
+      positions: ["last"],
+      generate: { tokens: 15 },
+      hook: { layers: [1], tokens: "all", edit },
+    });
+    const steered = residuals[0].values.subarray(0, 3 * vector.length);
+    expect(worstError(steered, tensor("steer.resid_post"), vector.length)).toBeLessThan(1e-4);
+    const expected = [steeredContinuation, ...continuations.slice(1)];
+    expect(texts).toEqual(expected.map((ids) => upToStop(model, ids)));
+  });
+
+  test("a hook that patches one copy's last token", async () => {
+    const model = await loadTiny(name);
+    const plain = await model.extract(prompts.slice(0, 1));
+    const twin = await model.extract([prompts[1]], { layers: [0] });
+    const edit = ({ prompt, values }) => prompt === 1 && values.set(twin.values);
+    const { values } = await model.extract([prompts[0], prompts[0]], {
+      hook: { layers: [0], tokens: "last", edit },
+    });
+    expect(values.slice(0, plain.values.length)).toEqual(plain.values);
+    const patched = values.subarray(plain.values.length);
+    expect(worstError(patched, tensor("patch.resid_post"), model.info.width)).toBeLessThan(1e-4);
+  });
+
+  test("heads, patterns and values, and how they add up", async () => {
+    const model = await loadTiny(name);
+    const projections = await Promise.all([0, 1, 2].map((layer) => model.headWeights(layer)));
+    let views = 0;
+    const onBlock = ({ layer, prompt, heads, pattern, attentionOut, valuesOf, token }) => {
+      const part = (key, { length }) =>
+        tensor(`${prompt}.${key}`).subarray(layer * length, (layer + 1) * length);
+      expect(worstError(heads, part("heads", heads))).toBeLessThan(1e-4);
+      expect(worstError(pattern, part("pattern", pattern))).toBeLessThan(1e-4);
+
+      const headWidth = heads.length / model.info.heads;
+      const mixed = heads.map((_, i) => {
+        const head = Math.floor(i / headWidth);
+        const values = valuesOf(head).filter((_, at) => at % headWidth === i % headWidth);
+        return values.reduce((sum, value, t) => sum + value * pattern[head * (token + 1) + t], 0);
+      });
+      expect(worstError(mixed, heads)).toBeLessThan(1e-5);
+
+      const { weights, bias } = projections[layer];
+      const written = bias.map((b, o) =>
+        heads.reduce((sum, z, i) => sum + z * weights[o * heads.length + i], b),
+      );
+      expect(worstError(written, attentionOut)).toBeLessThan(1e-5);
+      views++;
+    };
+    await model.inspect(prompts, { onBlock });
+    expect(views).toBe(3 * prompts.length);
+  });
+
+  test("replacing one head", async () => {
+    const model = await loadTiny(name);
+    const after = [];
+    await model.inspect([prompts[0], prompts[0]], {
+      replaceHeads: (layer, prompt) =>
+        layer === 1 && prompt === 1 ? new Map([[1, tensor("ablate.vector")]]) : undefined,
+      onBlock: (view) => view.prompt === 1 && after.push(...view.after),
+    });
+    expect(worstError(after, tensor("ablate.resid_post"), model.info.width)).toBeLessThan(1e-4);
+  });
+});
