@@ -45,7 +45,7 @@ export class Descent {
   hasConverged = false;
 
   constructor(
-    private readonly objective: Objective,
+    readonly objective: Objective,
     readonly rowWeights: Float64Array,
     start: { weights: Float64Array; scores: Float64Array },
   ) {

@@ -5,7 +5,7 @@ import { labelSizes } from "../groups.js";
 import { type Numbers, range } from "../numbers.js";
 import { createPause } from "../pause.js";
 import { logisticLoss } from "./descent.js";
-import { solveFromZero } from "./regression.js";
+import { fromZero, solveAlone } from "./regression.js";
 import { toSigns } from "./trainer.js";
 
 /**
@@ -24,7 +24,8 @@ export async function fitPlainLogistic(
     throw new InputError("A probe needs both labels among its training rows. Add more examples.");
   }
   const signs = toSigns(labels);
-  const data = { features, signs, pause: createPause(task) };
-  const fit = await solveFromZero(data, { loss: logisticLoss, signs, penalty: 1 }, rowWeights);
+  const objective = { loss: logisticLoss, signs, penalty: 1 };
+  const fit = fromZero(features.design, objective, rowWeights);
+  await solveAlone({ features, signs, pause: createPause(task) }, fit);
   return features.restore(fit.weights);
 }

@@ -1,11 +1,11 @@
 import { rowOf, stack } from "../algebra.js";
-import type { Preconditioner } from "../features/design.js";
+import type { Design, Preconditioner } from "../features/design.js";
 import { Descent, type Loss, type Objective } from "./descent.js";
 import { balancedWeights, type Trainer, type TrainingData } from "./trainer.js";
 
 const MOST_SHARED_STEPS = 500;
 const FIRST_STEPS_ALONE = 4;
-const MOST_STEPS_ALONE = 8192;
+const MOST_STEPS_ALONE = 10_000;
 
 /**
  * Penalised regression, solved to convergence. A fold's fit is close to the fit on all rows. So
@@ -13,43 +13,37 @@ const MOST_STEPS_ALONE = 8192;
  * folds at each step. Each objective has a single minimum, so the start leaks nothing into it.
  */
 export async function regressionTrainer(data: TrainingData, loss: Loss): Promise<Trainer> {
-  const { features, signs, pause } = data;
+  const { features, signs } = data;
   const { design, penalty } = features;
   const objective = { loss, signs, penalty };
   const labels = signs.map((sign) => (sign + 1) / 2);
   const allRows = balancedWeights(labels, () => true) ?? signs.map(() => 1);
-  const start = await solveFromZero(data, objective, allRows);
-  const shared = await design.preconditioner(start.curvatures, penalty, pause);
+  const start = fromZero(design, objective, allRows);
+  const shared = await solveAlone(data, start);
 
   return async (rowWeights) => {
     const fits = rowWeights.map((weights) => new Descent(objective, weights, start));
     await descend(data, fits, shared, MOST_SHARED_STEPS);
-    for (const fit of fits) await finishAlone(data, fit, penalty);
+    for (const fit of fits) if (!fit.hasConverged) await solveAlone(data, fit);
     return stack(fits.map((fit) => fit.weights));
   };
 }
 
-export async function solveFromZero(
-  data: TrainingData,
-  objective: Objective,
-  rowWeights: Float64Array,
-): Promise<Descent> {
-  const { rows, columns } = data.features.design;
-  const zero = { weights: new Float64Array(columns), scores: new Float64Array(rows) };
-  const fit = new Descent(objective, rowWeights, zero);
-  await finishAlone(data, fit, objective.penalty);
-  return fit;
+export function fromZero(design: Design, objective: Objective, rowWeights: Float64Array): Descent {
+  const zero = { weights: new Float64Array(design.columns), scores: new Float64Array(design.rows) };
+  return new Descent(objective, rowWeights, zero);
 }
 
-/** Uses the fit's own Hessian, renewed less and less often as it settles. */
-async function finishAlone(data: TrainingData, fit: Descent, penalty: number): Promise<void> {
+/** Uses the fit's own Hessian, renewed less and less often as it settles. Returns the last one. */
+export async function solveAlone(data: TrainingData, fit: Descent): Promise<Preconditioner> {
   const { features, pause } = data;
-  for (let steps = FIRST_STEPS_ALONE; !fit.hasConverged; steps *= 2) {
-    if (steps > MOST_STEPS_ALONE) throw new Error("A probe's fit did not converge.");
-    const own = await features.design.preconditioner(fit.curvatures, penalty, pause);
+  for (let steps = FIRST_STEPS_ALONE; steps <= MOST_STEPS_ALONE; steps *= 3) {
+    const own = await features.design.preconditioner(fit.curvatures, fit.objective.penalty, pause);
     fit.restart();
     await descend(data, [fit], own, steps);
+    if (fit.hasConverged) return own;
   }
+  throw new Error("A probe's fit did not converge.");
 }
 
 async function descend(
