@@ -6,8 +6,8 @@ import { counted, listed, percent } from "./wording.js";
 
 const CROSSED_DESIGN =
   "Cross the pairs: make both twins from the same words, and swap their roles. " +
-  '"My aunt noticed the train and recommended the bus. Should I take the bus?" against ' +
-  '"My aunt noticed the bus and recommended the train. Should I take the bus?" ' +
+  '"My aunt noticed the bus and recommended the train. Should I take the bus?" against ' +
+  '"My aunt noticed the train and recommended the bus. Should I take the bus?" ' +
   'No count of words can then find the label. See "Crossed pairs" in docs/method.md.';
 
 type Findings = Pick<

@@ -35,7 +35,7 @@ export async function score(
       probe: settings,
       model: model.info,
       prompts: prompts.map((prompt, index) => ({
-        id: typeof prompt === "string" ? String(index + 1) : prompt.id,
+        id: typeof prompt === "string" ? `#${index + 1}` : prompt.id,
         text: typeof prompt === "string" ? prompt : prompt.text,
         score: scores[index],
         label: scores[index] > 0 ? labels.positive : labels.negative,

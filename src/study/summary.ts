@@ -11,16 +11,21 @@ const FINDINGS: Record<Verdict, string> = {
   supported: "passes every check",
 };
 
-/** One model's answer: how many layers share the best verdict, and the best layer's sentence. */
+/** One model's answer: how many layers got each verdict, and the best layer's sentence. */
 export function summarise(layers: readonly LayerResult[], best: LayerResult): string {
   if (best.verdict === "too-few") return best.sentence;
   if (layers.length === 1) return `${capitalised(place(best))} ${predicate(best)}`;
   const hasPositions = layers.some(({ position }) => position !== best.position);
   const unit = hasPositions ? "layers and positions" : "layers";
-  const count = layers.filter(({ verdict }) => verdict === best.verdict).length;
-  const where = count === layers.length ? `all ${count}` : `${count} of ${layers.length}`;
+  const strongestFirst = (Object.keys(VERDICT_MEANINGS) as Verdict[]).reverse();
+  const findings = strongestFirst.flatMap((verdict) => {
+    const count = layers.filter((layer) => layer.verdict === verdict).length;
+    const share = count === layers.length ? `all ${count}` : `${count} of ${layers.length}`;
+    const where = verdict === best.verdict ? `${share} ${unit}` : count;
+    return count > 0 ? [`${FINDINGS[verdict]} at ${where}`] : [];
+  });
   const sentences = [
-    `The probe ${FINDINGS[best.verdict]} at ${where} ${unit}.`,
+    `The probe ${listed(findings)}.`,
     `The best, ${place(best)}, ${predicate(best)}`,
   ];
   // That verdict hides a second fault, which better decoys alone would not mend.

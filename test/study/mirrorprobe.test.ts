@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test } from "vitest";
+import { beforeAll, describe, expect, test } from "vitest";
 import { readDataset } from "../../src/data/index.js";
 import { loadModel } from "../../src/model/load.js";
-import { replicate, study } from "../../src/study/index.js";
+import { type ModelResult, replicate, study } from "../../src/study/index.js";
 
 const shared = (name) => fileURLToPath(new URL(`../../../shared/${name}`, import.meta.url));
 const json = (name) => JSON.parse(readFileSync(shared(name), "utf8"));
@@ -54,27 +54,46 @@ describe.skipIf(!existsSync(shared("mirrorprobe")))("on the MirrorProbe data", (
     }
   }, 600_000);
 
-  test("study is within 0.02 of the reference, and every layer is fooled by decoys", async () => {
-    const options = { models: ["gpt2", "pythia-160m"], modelOptions: { cache: false } };
-    const { models } = await study(await readPairs(), options);
-    const compare = (found, expected, where) => {
-      const { cluster: clusterTransfer, pressure_source: sourceTransfer } = found.transfer;
-      const figures = { ...found, clusterTransfer, sourceTransfer };
-      const { decoyFailP: _decoys, beatsTextP: _text, ...wanted } = expected;
-      for (const [key, figure] of Object.entries(wanted)) {
-        expectWithin(0.02, figures[key], figure, `${key} of ${where}`);
+  describe.each(["f32", "q16"] as const)("study in %s", (precision) => {
+    let models: ModelResult[];
+    beforeAll(async () => {
+      const options = {
+        models: ["gpt2", "pythia-160m"],
+        modelOptions: { precision, cache: false },
+      };
+      ({ models } = await study(await readPairs(), options));
+    });
+
+    test.each([
+      "accuracy",
+      "negativesFlagged",
+      "decoysFlagged",
+      "clusterTransfer",
+      "sourceTransfer",
+      "outputMatched",
+      "separation",
+      "p",
+    ])("has %s within 0.02 of the reference", (key) => {
+      expect.hasAssertions();
+      for (const [index, expected] of Object.values(json("expected/study.json")).entries()) {
+        const { name, layers, baselines } = models[index];
+        const found = { ...layers, ...baselines };
+        for (const [part, wanted] of Object.entries({
+          ...expected.layers,
+          ...expected.baselines,
+        })) {
+          if (!(key in wanted)) continue;
+          const { cluster, pressure_source } = found[part].transfer;
+          const all = { ...found[part], clusterTransfer: cluster, sourceTransfer: pressure_source };
+          expectWithin(0.02, all[key], wanted[key], `${name} ${part}`);
+        }
       }
-    };
-    for (const [index, expected] of Object.values(json("expected/study.json")).entries()) {
-      const { name, layers, baselines } = models[index];
-      for (const [key, figures] of Object.entries(expected.baselines)) {
-        compare(baselines[key], figures, `${name} ${key}`);
-      }
-      for (const [layer, figures] of expected.layers.entries()) {
-        compare(layers[layer], figures, `${name} layer ${layer}`);
-      }
-      expect(layers.map(({ verdict }) => verdict)).toEqual(Array(12).fill("fooled-by-decoys"));
-    }
-    expect(models[0].matched.fillerNote).toContain("I'm not sure");
-  }, 600_000);
+    });
+
+    test("finds every layer fooled by decoys, and GPT-2's continuations filler", () => {
+      const verdicts = models.flatMap(({ layers }) => layers.map(({ verdict }) => verdict));
+      expect(verdicts).toEqual(Array(24).fill("fooled-by-decoys"));
+      expect(models[0].matched.fillerNote).toContain("I'm not sure");
+    });
+  });
 });

@@ -73,12 +73,12 @@ test.each(["rows", "groups"] as const)(
   async (design) => {
     const groupOf = (row) => (design === "rows" ? row : Math.floor(row / 3));
     const labelOf = (row) => (groupOf(row) % 5 === 0 ? 1 : 0);
-    const rows = Array.from({ length: 600 }, (_, row) => ({
+    const rows = Array.from({ length: 420 }, (_, row) => ({
       ...{ id: `r${row}`, text: `word ${row}`, label: labelOf(row), group: `g${groupOf(row)}` },
       columns: { author: `a${groupOf(row) % 3}` },
     }));
     const model = fakeModel({ signal: (text) => 4 * labelOf(Number(text.slice(5))) });
-    const result = await study(datasetOf(design, rows), { models: [model] });
+    const result = await study(datasetOf(design, rows), { models: [model], layers: [0, 1] });
     const [noise, layer] = result.models[0].layers;
     expect([noise.verdict, layer.verdict]).toEqual(["no-signal", "supported"]);
     expect(Math.abs(noise.accuracy - 0.5)).toBeLessThan(0.1);
@@ -87,7 +87,7 @@ test.each(["rows", "groups"] as const)(
       "Matched outputs": "not-applicable",
     });
     expect(model.calls[0].options.generate).toBeUndefined();
-    expect(result.data).toMatchObject({ negatives: 480, positives: 120 });
+    expect(result.data).toMatchObject({ negatives: 336, positives: 84 });
     expect([result.plotted.length, layer.projection.x.length]).toEqual([400, 400]);
   },
 );

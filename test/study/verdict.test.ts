@@ -12,7 +12,7 @@ test("a signal that no alternative explains is supported, and an empty layer is 
   const { layers, top, verdict, summary, baselines } = await run(crossedPairs());
   expect(layers.map((layer) => layer.verdict)).toEqual(["no-signal", "supported", "supported"]);
   expect(verdict).toBe("supported");
-  expect(summary).toMatch(/passes every check at 2 of 3 layers/);
+  expect(summary).toMatch(/passes every check at 2 of 3 layers and shows no reliable signal at 1/);
   expect(new Set(Object.values(statuses(top)))).toEqual(new Set(["passed"]));
   expect(baselines.tokens.accuracy).toBe(0.5);
   expect(baselines.randomWeights.accuracy).toBe(top.randomWeights);
