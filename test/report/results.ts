@@ -158,7 +158,7 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
       shuffled: [0.39 + noise(layer) / 100, 0.61],
       randomWeights: 0.52 + noise(layer) / 40,
       checks: checks(accuracy > 0.7),
-      verdict: accuracy > 0.7 ? "incomplete" : "no-signal",
+      verdict: accuracy > 0.7 ? "incomplete" : "not-above-baselines",
       sentence: "",
       projection: {
         x: plotted.map((i) => noise(i + layer) + (i % 2) / 2),

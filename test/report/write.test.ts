@@ -33,11 +33,15 @@ test("a study's folder holds its results, tables, figures and probes", async () 
   expect(table("layers")[0]).toMatchObject({
     model: "gpt2",
     accuracy: "0.52",
-    verdict: "no-signal",
+    verdict: "not-above-baselines",
   });
   expect(table("scores")).toHaveLength(300);
   expect(readdirSync(join(folder, "figures"))).toHaveLength(11);
   expect(read("figures/accuracy-gpt2-last.svg")).not.toContain("var(--");
+  const title = parseHTML(read("figures/accuracy-gpt2-last.svg")).document.querySelector(
+    "svg > text",
+  );
+  expect(title.textContent).toBe("gpt2, last token");
   expect(readdirSync(join(folder, "probes"))).toHaveLength(26);
   const best = await loadProbe(join(folder, "probes", "gpt2-best.safetensors"));
   expect(best.layer).toBe(7);

@@ -58,7 +58,7 @@ export function standaloneFigure(figure: Figure): string {
   };
   for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, String(value));
   const title = shorten(printable(figure.title), Math.floor(width / 8.5));
-  const backdrop = html`<rect x="${left}" y="${top}" width="100%" height="100%" fill="${LIGHT.paper}"/>
+  const backdrop = html`<rect x="${left}" y="${top}" width="100%" height="100%" fill="${LIGHT.paper}"></rect>
     <text y="-10" text-anchor="start" font-size="14" font-weight="600">${title}</text>`;
   svg.insertAdjacentHTML("afterbegin", backdrop.markup);
   // XML has no name for the no-break space.

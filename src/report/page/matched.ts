@@ -5,7 +5,7 @@ import { folded, table, verbatim } from "./elements.js";
 import { type Html, html } from "./html.js";
 
 const OPEN_PAIRS = 3;
-const MOST_PAIRS = 30;
+const MOST_PAIRS = 50;
 
 export const MATCHED_INTRO = `A probe might only be picking up what the model is about to write. So
 the model continued every prompt, and the probe was tested on the pairs whose two continuations are

@@ -1,13 +1,22 @@
 import type { DataSummary } from "../../study/result.js";
 import { shorten } from "../printable.js";
 import { dataSize } from "../wording.js";
-import { html } from "./html.js";
+import { type Html, html } from "./html.js";
 import { fileName } from "./provenance.js";
 
-export const PROBE_INTRO = html`<p class="lead">A language model turns a prompt into a list of numbers
-  at each of its layers: the <i>residual</i>. A <i>probe</i> is a simple classifier that guesses the
-  prompt’s label from those numbers alone. Here it is always scored on prompts that it was not
-  trained on, where guessing gets 50%.</p>`;
+/** The words that a beginner needs for the rest of the opening. */
+export function introduction({ decoys }: DataSummary): Html {
+  const aboutDecoys = html`<i>Decoys</i> are look-alike prompts that it should not react to.`;
+  return html`<p class="lead">At each layer, a language model turns a prompt into a list of numbers:
+    the <i>residual</i>. A <i>probe</i> guesses the prompt’s label from those numbers alone. It is
+    tested on prompts that it was not trained on, where luck gets 50%.
+    ${decoys > 0 && aboutDecoys}</p>`;
+}
+
+/** Sets "88-97%" with a dash, and keeps it on one line. */
+export function typeset(sentence: string): string {
+  return sentence.replace(/(?<=\d)-(?=\d+%)/g, "\u2060–\u2060");
+}
 
 /** “pressured” from “neutral” */
 export function contrast({ labels }: DataSummary): string {

@@ -6,6 +6,9 @@ function properties(palette: Palette): string {
     .join(" ");
 }
 
+const SIDEWAYS =
+  "display: inline-block; writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap;";
+
 export const STYLESHEET = `
 :root {
   ${properties(LIGHT)}
@@ -49,7 +52,9 @@ footer { margin-top: 3rem; }
 .answers > div { min-width: 0; padding-top: .6rem; border-top: 2px solid var(--ink); }
 .answers h3 { margin: 0; }
 .answers p { margin: .2rem 0 0; font-size: .9375rem; }
-.answers strong { margin-right: .3rem; font: 600 2.1rem/1.2 var(--serif); color: var(--ink); }
+.stats { display: flex; gap: 1.25rem; margin: .3rem 0 .6rem; line-height: 1.25; }
+.stats span { flex: 1; }
+.stats strong { display: block; font: 600 2.1rem/1.2 var(--serif); color: var(--ink); }
 
 figure { margin: 1rem 0 1.5rem; break-inside: avoid; }
 figure h3 { margin-top: 0; }
@@ -84,10 +89,13 @@ dd { margin: 0; }
 .grid th, .grid td { padding: .25rem .3rem; text-align: center; }
 .grid th:first-child { text-align: left; }
 .grid tbody th { font-weight: 400; white-space: nowrap; }
-.grid .verdict { padding-left: .75rem; text-align: left; }
+.grid thead th { font-size: .78rem; }
+.grid .verdict { padding-left: .6rem; text-align: left; white-space: nowrap; }
+.crowded .check { ${SIDEWAYS} }
 .grid .best { background: var(--panel); }
 .grid .best th { font-weight: 700; }
-dt > span { display: inline-block; width: .9em; }
+dt:has(> span) { padding-left: 1.2em; }
+dt > span { float: left; margin-left: -1.2em; }
 .passed { color: var(--blue); font-weight: 700; }
 .failed { color: var(--orange); font-weight: 700; }
 .inconclusive { font-weight: 700; }
@@ -95,7 +103,7 @@ dt > span { display: inline-block; width: .9em; }
 .key > span { margin-right: .9rem; white-space: nowrap; }
 
 .heat { margin: .15rem 0 1rem; line-height: 1.9; }
-.heat span { padding: .15em 0; margin-right: 1px; }
+.heat span { padding: .15em 0; }
 .hash { font-size: .75rem; color: var(--muted); }
 .up { background: color-mix(in srgb, var(--orange) calc(var(--heat) * 45%), transparent); }
 .down { background: color-mix(in srgb, var(--blue) calc(var(--heat) * 45%), transparent); }
@@ -110,7 +118,7 @@ dt > span { display: inline-block; width: .9em; }
   th, td { padding-right: .5rem; }
   .grid { font-size: .8125rem; }
   .grid th, .grid td { padding-inline: .1rem; }
-  .grid thead .check { display: inline-block; writing-mode: vertical-rl; rotate: 180deg; white-space: nowrap; }
+  .grid thead .check { ${SIDEWAYS} }
   .grid .verdict { padding-left: .35rem; }
   dl { display: block; }
   dd { margin-bottom: .6rem; }

@@ -2,7 +2,7 @@ import type { ReplicateResult } from "../../study/result.js";
 import { counted, listed, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { html } from "../page/html.js";
-import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
+import { contrast, introduction, kicker, typeset } from "../page/opening.js";
 import { methodsSection } from "../page/provenance.js";
 import type { Page } from "../page/shell.js";
 import { dataSize, percentRange } from "../wording.js";
@@ -15,13 +15,10 @@ export function replicatePage(result: ReplicateResult, command?: string): Page {
     ({ control, reason }) => `${CONTROL_NAMES[control]}, not run. ${reason}`,
   );
   return {
-    headline: headline(result),
+    headline: typeset(headline(result)),
     kicker: kicker("MirrorProbe replication", result.data),
-    opening: html`${PROBE_INTRO}
-      <p>${result.summary}</p>
-      <p class="note">This page follows the MirrorProbe study’s own method, which splits pairs between
-      training and testing and has no text baseline. For a verdict, run <code>residprobe study</code>
-      on the same files.</p>
+    opening: html`${introduction(result.data)}
+      <p>${typeset(result.summary)}</p>
       ${warningList([...result.warnings, ...notRun])}`,
     sections: [
       accuracySection(result),

@@ -24,7 +24,8 @@ export function accuracySection({ models, comparison }: StudyResult): Section {
   if (models.length > 1) figures.push(depthFigure(models));
   const body = html`<p>The solid line is the probe, with its 95% interval. It means little until it
     clears the grey band, which is what shuffled labels score by luck, and the dashed
-    <i>baselines</i>, which are probes that get no help from the trained model.</p>
+    <i>baselines</i>, which are probes that get no help from the trained model. A <i>bag of
+    tokens</i>, for one, sees only which words and word pieces occur.</p>
     ${figures.map((figure) => figureBlock(figure))}
     ${comparison !== null && html`<p>${comparison}</p>`}`;
   return { name: "Accuracy", heading: "How well does each layer tell them apart?", body, figures };
@@ -46,7 +47,7 @@ function accuracyFigure(model: ModelResult, position: Position, slug: string): F
     name: `accuracy-${slug}-${positionSlug(position)}`,
     title: `${model.name}, ${positionName(position)}`,
     x: "layer",
-    yLabel: "Held-out accuracy",
+    yLabel: "Balanced held-out accuracy",
     series: [
       { label: "Shuffled labels", points: shuffled, color: "muted", style: "band" },
       ...textBaselines(model, layers),
@@ -86,7 +87,7 @@ function depthFigure(models: ModelResult[]): Figure {
     name: "models-by-depth",
     title: `The models side by side${several ? ", each at its best position" : ""}`,
     x: "depth",
-    yLabel: "Held-out accuracy",
+    yLabel: "Balanced held-out accuracy",
     series,
   });
 }

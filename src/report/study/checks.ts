@@ -1,5 +1,11 @@
 import { CHECK_MEANINGS, VERDICT_MEANINGS } from "../../study/glossary.js";
-import type { CheckStatus, LayerResult, ModelResult, StudyResult } from "../../study/result.js";
+import type {
+  Check,
+  CheckStatus,
+  LayerResult,
+  ModelResult,
+  StudyResult,
+} from "../../study/result.js";
 import { percent } from "../../study/wording.js";
 import { facts } from "../page/elements.js";
 import { type Content, type Html, html } from "../page/html.js";
@@ -23,13 +29,17 @@ const SIGNS: Record<CheckStatus, string> = {
   "not-applicable": "·",
 };
 
+/** With more, the headings are turned on their side, as they always are on a phone. */
+const ROOMY_CHECKS = 8;
+
 export function checksSection({ models }: StudyResult): Section {
   const layers = models.flatMap((model) => model.layers);
   const kinds = new Map(
     layers.flatMap((layer) => layer.checks).map(({ kind, title }) => [kind, title]),
   );
   const meanings = [...kinds].map(
-    ([kind, title]) => [kind === "transfer" ? "Transfer" : title, CHECK_MEANINGS[kind]] as const,
+    ([kind, title]) =>
+      [kind === "transfer" ? "Transfer (“New …”)" : title, CHECK_MEANINGS[kind]] as const,
   );
   const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
     (verdict) => [VERDICT_NAMES[verdict], VERDICT_MEANINGS[verdict]] as const,
@@ -63,8 +73,13 @@ function modelChecks(model: ModelResult): Content {
     <details open><summary>Why, at ${layerName(best)}</summary>${facts(reasons)}</details>`;
 }
 
+/** Short enough for a narrow column: "Transfer across topic_cluster" becomes "New topic cluster". */
+function columnHeading({ title }: Check): string {
+  return shorten(title.replace("Transfer across", "New").replaceAll("_", " "), 24);
+}
+
 function grid(layers: LayerResult[], best: LayerResult): Html {
-  const headings = ["Accuracy", ...best.checks.map((check) => shorten(check.title, 32))].map(
+  const headings = ["Accuracy", ...best.checks.map((check) => columnHeading(check))].map(
     (title) => html`<th scope="col"><span class="check">${title}</span></th>`,
   );
   const rows = layers.map((layer) => {
@@ -77,7 +92,7 @@ function grid(layers: LayerResult[], best: LayerResult): Html {
       <td class="verdict">${VERDICT_NAMES[layer.verdict]}</td>
     </tr>`;
   });
-  return html`<div class="scroll" tabindex="0"><table class="grid">
+  return html`<div class="scroll" tabindex="0"><table class="grid${best.checks.length > ROOMY_CHECKS && " crowded"}">
     <thead><tr><th><span class="check">Layer</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
     <tbody>${rows}</tbody>
   </table></div>`;

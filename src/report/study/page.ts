@@ -3,9 +3,9 @@ import type { ModelResult, StudyResult, Verdict } from "../../study/result.js";
 import { capitalised, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { type Html, html } from "../page/html.js";
-import { contrast, kicker, PROBE_INTRO } from "../page/opening.js";
+import { contrast, introduction, kicker, typeset } from "../page/opening.js";
 import type { Page } from "../page/shell.js";
-import { bestLayer, layerName, VERDICT_NAMES } from "../wording.js";
+import { bestLayer, strongestTextBaseline, VERDICT_NAMES } from "../wording.js";
 import { accuracySection } from "./accuracy.js";
 import { behaviourSection } from "./behaviour.js";
 import { checksSection } from "./checks.js";
@@ -18,7 +18,7 @@ export function studyPage(result: StudyResult, command?: string): Page {
   return {
     headline: headline(result),
     kicker: kicker("Probe study", result.data),
-    opening: html`${PROBE_INTRO}
+    opening: html`${introduction(result.data)}
       <div class="answers">${result.models.map(answer)}</div>
       ${warningList(result.warnings)}`,
     sections: [
@@ -44,7 +44,7 @@ function headline({ models, data }: StudyResult): string {
     "too-few": "there are too few examples to judge",
     "no-signal": `no layer reliably tells ${contrast(data)}`,
     "fooled-by-decoys": `${tells}, but look-alikes fool it`,
-    "not-above-baselines": `${tells}, but no better than a simple baseline`,
+    "not-above-baselines": `${tells}, but no better than it does without the trained model`,
     incomplete: `${tells} better than the baselines, but some checks remain open`,
     supported: `${tells}, and the alternatives tested do not explain it`,
   }[verdict];
@@ -55,11 +55,18 @@ function headline({ models, data }: StudyResult): string {
 
 function answer(model: ModelResult): Html {
   const best = bestLayer(model);
+  const baseline = model.baselines[strongestTextBaseline(model.baselines)];
+  const stat = (share: number, meaning: string) =>
+    html`<span><strong>${percent(share)}</strong> ${meaning}</span>`;
   const twin = model.sameAs !== null && html`<p>It has the same weights as ${model.sameAs}.</p>`;
   return html`<div>
     <h3>${model.name}: ${VERDICT_NAMES[model.verdict]}</h3>
-    <p class="note"><strong>${percent(best.accuracy)}</strong> right at ${layerName(best)}</p>
-    <p>${model.summary}</p>
+    <div class="stats note">
+      ${stat(best.accuracy, `right, from layer\u00a0${best.layer}`)}
+      ${stat(baseline.accuracy, "right, from the text alone")}
+      ${best.decoysFlagged !== null && stat(best.decoysFlagged, "of decoys flagged")}
+    </div>
+    <p>${typeset(model.summary)}</p>
     ${twin}
   </div>`;
 }

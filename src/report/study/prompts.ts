@@ -6,7 +6,7 @@ import type { Section } from "../page/shell.js";
 import { shorten } from "../printable.js";
 import { bestLayer, layerName, signed } from "../wording.js";
 
-const PROMPTS_SHOWN = 200;
+const PROMPTS_SHOWN = 500;
 const LONGEST_TEXT = 400;
 
 export function promptsSection(result: StudyResult): Section {

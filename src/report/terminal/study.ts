@@ -51,9 +51,9 @@ function layerTable(model: ModelResult): string {
     shareCell(layer.outputMatched),
     VERDICT_NAMES[layer.verdict],
   ]);
-  const header = ["layer", "accuracy", "interval", "p", "decoys flagged", "matched", "verdict"];
-  const extent = shown.length < all.length ? ` ${shown.length} of ${all.length} layers shown.` : "";
-  const note = `* The best layer, checked below. Read at: ${positionName(best.position)}.${extent}`;
+  const header = ["layer", "accuracy", "interval", "p", "decoys", "matched", "verdict"];
+  const extent = shown.length < all.length ? `, ${shown.length} of ${all.length} layers` : "";
+  const note = `* Best layer. Read: ${positionName(best.position)}${extent}. Decoys: share flagged.`;
   return `${textTable([header, ...rows], "rrrrrrl")}\n${paragraph(note, "  ")}`;
 }
 
