@@ -47,6 +47,13 @@ export class Checkpoint {
     }
   }
 
+  /** The weights in one block's matrices, and in the one that makes queries, keys and values. */
+  weightCounts(): { all: number; qkv: number } {
+    const block = this.layout.block(0);
+    const counts = BLOCK_MATRICES.map((name) => block[name].inputs * block[name].outputs);
+    return { all: counts.reduce((a, b) => a + b), qkv: block.qkv.inputs * block.qkv.outputs };
+  }
+
   unembedding(): MatrixLayout {
     const { width, vocabulary, tied } = this.architecture;
     const { embedding, unembedding: names } = this.layout;

@@ -6,6 +6,7 @@ import { randomTensors } from "../checkpoint/random.js";
 import { shardOpener } from "../checkpoint/tensors.js";
 import { invalid } from "../errors.js";
 import { resolveModel } from "../hub/index.js";
+import { kernelLevel } from "../native/load.js";
 import { threadCount } from "../native/threads.js";
 import { capture } from "./capture.js";
 import { inspect } from "./inspect.js";
@@ -87,6 +88,7 @@ function modelOf(reader: Reader): Model {
   return {
     info,
     tokenizer,
+    engine: { kernels: kernelLevel(), threads: runtime.settings.threads },
     run: (prompts, options = {}) => run(reader, prompts, options),
     async extract(prompts, { position = "last", ...options } = {}) {
       return (await run(reader, prompts, { ...options, positions: [position] })).residuals[0];

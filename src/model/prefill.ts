@@ -59,6 +59,7 @@ export async function prefill(
 
   if (site === "resid_pre") await read(0, rows.stream);
   const last = deepestBlock(reading, layerCount);
+  const counts = sweep.turn.checkpoint.weightCounts();
   for (let layer = 0; layer <= last; layer++) {
     const tap = layers.includes(layer) ? TAPS[site] : undefined;
     const isEdited = hook?.layers.includes(layer);
@@ -76,12 +77,12 @@ export async function prefill(
     } else {
       await forward(rows, tap && { [tap]: sweep.spare() });
     }
-    reading.onBlock({
-      layer,
-      tokens: isPartial ? wanted.length : rows.slots.length,
-      keysOnlyTokens: isPartial ? rows.slots.length : 0,
-      milliseconds: performance.now() - started,
-    });
+    const milliseconds = performance.now() - started;
+    const tokens = rows.slots.length;
+    const products = isPartial
+      ? tokens * counts.qkv + wanted.length * counts.all
+      : tokens * counts.all;
+    reading.onBlock({ layer, tokens, operations: 2 * products, milliseconds });
 
     if (hook && isEdited) {
       jobs.forEach(({ index, ownFrom }, place) => {

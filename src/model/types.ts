@@ -121,10 +121,10 @@ export interface Hook {
 /** One batch's time in one block. */
 export interface BlockTiming {
   layer: number;
-  /** Tokens that went through the whole block. */
+  /** The batch's tokens, with a shared prefix counted once. */
   tokens: number;
-  /** Tokens that also had a run for their keys and values alone. */
-  keysOnlyTokens: number;
+  /** The multiplies and additions in its matrix products. */
+  operations: number;
   milliseconds: number;
 }
 
@@ -223,6 +223,8 @@ export interface LogitOptions extends Task {
 export interface Model {
   readonly info: ModelInfo;
   readonly tokenizer: Tokenizer;
+  /** What it runs on. */
+  readonly engine: { kernels: string; threads: number };
   run(prompts: readonly Prompt[], options: RunOptions): Promise<RunResult>;
   extract(prompts: readonly Prompt[], options?: ExtractOptions): Promise<Residuals>;
   capture(prompts: readonly Prompt[], options: CaptureOptions): Promise<void>;

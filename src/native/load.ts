@@ -11,9 +11,13 @@ export function loadAddon(): Addon {
 }
 
 /** `RESIDPROBE_KERNELS` names a slower level than this CPU's best, for tests and benchmarks. */
-export function createEngine(threads: number): Engine {
-  const { Engine, levels } = loadAddon();
+export function kernelLevel(): string {
+  const { levels } = loadAddon();
   const level = process.env.RESIDPROBE_KERNELS || levels[0];
   if (!levels.includes(level)) throw invalid("RESIDPROBE_KERNELS", levels.join(" or "), level);
-  return new Engine({ level, threads });
+  return level;
+}
+
+export function createEngine(threads: number): Engine {
+  return new (loadAddon().Engine)({ level: kernelLevel(), threads });
 }
