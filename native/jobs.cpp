@@ -46,7 +46,7 @@ void project(Engine& engine, const Projection& job) {
     if (job.weights) x = linear(graph, x, *job.weights);
     if (job.activation) x = activate(graph, x, *job.activation);
     if (job.output) graph.output(x, job.output + first * widthOf(x));
-    if (job.largest) x = graph.output(indexOfLargest(graph, x), job.largest + first);
+    if (job.largest) x = graph.output(findLargest(graph, x), job.largest + first * kLargest);
     graph.compute(x);
   }
 }

@@ -26,7 +26,7 @@ struct Projection {
   std::optional<Weights> weights;
   std::optional<Activation> activation;
   float* output;     // [rows, outputs], or null
-  int32_t* largest;  // [rows], or null
+  int32_t* largest;  // [rows, kLargest], or null
 };
 
 void project(Engine& engine, const Projection& projection);

@@ -69,10 +69,10 @@ Tensor gate(Graph& graph, Tensor x, Activation kind) {
   });
 }
 
-Tensor indexOfLargest(Graph& graph, Tensor x) {
-  return graph.eachRow({x}, 1, [x, &graph](Tensor result, int row) {
-    static_cast<int32_t*>(result->data)[row] =
-        graph.kernels.indexOfLargest(rowOf(x, row), widthOf(x));
+Tensor findLargest(Graph& graph, Tensor x) {
+  return graph.eachRow({x}, kLargest, [x, &graph](Tensor result, int row) {
+    int32_t* indices = static_cast<int32_t*>(result->data) + row * kLargest;
+    graph.kernels.findLargest(rowOf(x, row), widthOf(x), indices);
   });
 }
 

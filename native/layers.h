@@ -10,7 +10,7 @@ Tensor linear(Graph& graph, Tensor x, const Weights& weights);
 Tensor activate(Graph& graph, Tensor x, Activation kind);
 // The activation of each row's first half, times its second half.
 Tensor gate(Graph& graph, Tensor x, Activation kind);
-// [rows, 1] int32. A row with a value that is not finite gives -1.
-Tensor indexOfLargest(Graph& graph, Tensor x);
+// [rows, kLargest] int32: the indices of each row's largest values.
+Tensor findLargest(Graph& graph, Tensor x);
 
 }  // namespace residprobe

@@ -129,7 +129,7 @@ Projection readProjection(const Arguments& request, const Kernels& kernels) {
   request.require(!job.weights || job.weights->inputs == job.width, "width", "the matrix's inputs");
   const int outputs = job.weights ? job.weights->outputs : job.width;
   job.output = request.optionalArray<float>("output", double(job.rows) * outputs);
-  job.largest = request.optionalArray<int32_t>("largest", job.rows);
+  job.largest = request.optionalArray<int32_t>("largest", double(job.rows) * kLargest);
   return job;
 }
 

@@ -13,6 +13,9 @@ enum class Activation { geluTanh, geluErf, silu };
 // Rows are padded with zeros to a multiple of this. It is also the size of a q8 block.
 constexpr int kStep = 32;
 
+// How many of a row's largest values `findLargest` finds.
+constexpr int kLargest = 3;
+
 // A matrix and its bias, packed in panels of `Kernels::panelWidth` outputs.
 struct Weights {
   Precision precision;
@@ -88,7 +91,7 @@ struct Kernels {
   void (*normalize)(const float* row, int width, const Norm&, float* output);
   // `output` is the activation of `row`, times `factors` unless that is null.
   void (*activate)(Activation, const float* row, const float* factors, int width, float* output);
-  int (*indexOfLargest)(const float* row, int width);
+  void (*findLargest)(const float* row, int width, int32_t* indices);
   // Needs `lanes * (headWidth + pathLength + 8)` floats of scratch.
   void (*attend)(const HeadJob&, std::byte* scratch);
   void (*addProduct)(const Dense& sum, const Dense& left, const Dense& right, double factor,

@@ -18,7 +18,7 @@ extern const Kernels LEVEL_TABLE = {
     .multiply = multiply,
     .normalize = normalize,
     .activate = activate,
-    .indexOfLargest = indexOfLargest,
+    .findLargest = findLargest,
     .attend = attend,
     .addProduct = addProduct,
 };

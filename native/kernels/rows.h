@@ -144,16 +144,22 @@ void activate(Activation kind, const float* row, const float* factors, int width
   }
 }
 
-// The first of the largest values, or -1 when a value is not finite.
-int indexOfLargest(const float* row, int width) {
+// Largest first, and of equal values the earliest. -1 fills the places that are left over, and all
+// of them when a value is not finite.
+void findLargest(const float* row, int width, int32_t* indices) {
+  for (int place = 0; place < kLargest; place++) indices[place] = -1;
   const float total = sumOf(row, width);
-  if (total - total != 0.f) return -1;
-  int best = 0;
-  float largest = row[0];
-  for (int at = 1; at < width; at++) {
-    if (row[at] > largest) largest = row[best = at];
+  if (total - total != 0.f) return;
+  float cutoff = -INFINITY;
+  for (int at = 0; at < width; at++) {
+    if (row[at] <= cutoff) continue;
+    int place = kLargest - 1;
+    for (; place > 0 && (indices[place - 1] < 0 || row[at] > row[indices[place - 1]]); place--) {
+      indices[place] = indices[place - 1];
+    }
+    indices[place] = at;
+    if (indices[kLargest - 1] >= 0) cutoff = row[indices[kLargest - 1]];
   }
-  return best;
 }
 
 }  // namespace

@@ -94,6 +94,20 @@ export class Checkpoint {
     return { values, dtype, transposed: matrix.transposed ?? false, firstOutput, outputs, bias };
   }
 
+  /** Returns a function that gives one token's logit from the stored weights, without rounding. */
+  exactLogits(): (normalized: Float32Array, token: number) => number {
+    const matrix = this.unembedding();
+    const [part] = matrix.parts;
+    const weight = this.weight(matrix, part);
+    const bias = this.bias(part.name, part.outputs);
+    return (normalized, token) => {
+      const row = readFloats(weight, token * matrix.inputs, matrix.inputs);
+      let logit = bias ? readFloats(bias, token, 1)[0] : 0;
+      for (let i = 0; i < row.length; i++) logit += row[i] * normalized[i];
+      return logit;
+    };
+  }
+
   readNorm(name: string): Norm {
     const { width, epsilon, family } = this.architecture;
     const gain = readFloats(this.tensors.get(`${name}.weight`, [width]), 0, width);

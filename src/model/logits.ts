@@ -4,6 +4,8 @@ import type { Turn } from "./runtime.js";
 
 /** Rows of logits held at once. */
 const LOGIT_ROWS = 48;
+/** How many of a row's largest values the addon finds. */
+const SHORTLIST = 3;
 
 function finalNorm({ checkpoint }: Turn): Norm {
   return checkpoint.readNorm(checkpoint.layout.finalNorm);
@@ -24,13 +26,28 @@ export async function applyFinalNorm(
   await turn.engine.project({ ...project(turn, stream), output });
 }
 
-/** The likeliest next token for each row, or -1 where the logits are not finite. */
+/**
+ * The likeliest next token for each row, or -1 where the logits are not finite. Rounding the output
+ * matrix moves a logit ten times as far as rounding all the blocks does, so it only draws up a
+ * shortlist, and the stored weights decide.
+ */
 export async function greedyTokens(turn: Turn, stream: Float32Array): Promise<Int32Array> {
+  const { width } = turn.architecture;
+  const rows = stream.length / width;
+  const input = new Float32Array(stream.length);
+  await applyFinalNorm(turn, stream, input);
+  const largest = new Int32Array(rows * SHORTLIST);
   const matrix = await turn.weights.unembedding();
-  const request = project(turn, stream);
-  const largest = new Int32Array(request.rows);
-  await turn.engine.project({ ...request, matrix, largest });
-  return largest;
+  await turn.engine.project({ input, rows, width, matrix, largest });
+
+  const exactLogit = turn.checkpoint.exactLogits();
+  return Int32Array.from({ length: rows }, (_, row) => {
+    const tokens = largest
+      .subarray(row * SHORTLIST, (row + 1) * SHORTLIST)
+      .filter((token) => token >= 0);
+    const logits = Array.from(tokens, (token) => exactLogit(rowOf(input, row, width), token));
+    return tokens[logits.indexOf(Math.max(...logits))] ?? -1;
+  });
 }
 
 /**

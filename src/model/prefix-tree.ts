@@ -82,7 +82,7 @@ export function inBatches<Item extends Sequence>(
   const batches: Batch<Item>[] = [];
   sorted.forEach((sequence, index) => {
     const open = batches.at(-1);
-    if (open && open.slots < even && open.slots + cost(index) <= mostSlots) {
+    if (open && open.slots <= even && open.slots + cost(index) <= mostSlots) {
       open.sequences.push(sequence);
       open.slots += cost(index);
     } else {

@@ -3,7 +3,7 @@ import { InputError, invalid, suggestion } from "../errors.js";
 import type { Site } from "./types.js";
 
 const SITES: Site[] = ["resid_pre", "resid_mid", "resid_post", "attn_out", "mlp_out", "final_norm"];
-const FINAL_NORM = /^ln_(f|final)(\.hook_normalized)?$/;
+const FINAL_NORM = /^ln_(f|final)$/;
 /** TransformerLens writes `hook_resid_post`, or with its layer `blocks.7.hook_resid_post`. */
 const SPELLING = /^(?:blocks\.(\d+)\.)?(?:hook_)?(.*)$/s;
 
@@ -14,6 +14,12 @@ export function resolveSite(
 ): { site: Site; layers: number[] } {
   const { site: written = "resid_post" } = options;
   const [, ownLayer, name] = SPELLING.exec(String(written)) as RegExpExecArray;
+  if (name === "ln_final.hook_normalized") {
+    throw new InputError(
+      `${name} is read before the norm's gain and bias, which TransformerLens folds away. ` +
+        "Use final_norm (or ln_final) for the norm's output, as in transformers.",
+    );
+  }
   const site = FINAL_NORM.test(name) ? "final_norm" : SITES.find((known) => known === name);
   if (!site) {
     const error = invalid("site", `one of ${SITES.join(", ")}`, written);

@@ -99,7 +99,7 @@ export interface ProjectRequest {
   matrix?: PackedMatrix;
   activation?: Activation;
   output?: Float32Array;
-  /** [row]: the index of the largest output, or -1 if one is not finite. */
+  /** [row, 3]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
   largest?: Int32Array;
 }
 

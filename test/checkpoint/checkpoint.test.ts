@@ -1,0 +1,66 @@
+import { expect, test } from "vitest";
+import { randomTensors } from "../../src/checkpoint/random.js";
+import { InputError } from "../../src/errors.js";
+import { alteredModel, load } from "../support/models.js";
+
+test.each([
+  ["gpt2", { model_type: "bert" }, /"model_type".*"bert".*gpt2, gpt_neox, llama, qwen2/],
+  ["gpt2", { scale_attn_by_inverse_layer_idx: true }, /scale_attn_by_inverse_layer_idx/],
+  ["gpt2", { scale_attn_weights: false }, /scale_attn_weights/],
+  ["gpt2", { activation_function: "relu" }, /activation_function.*relu/],
+  ["gpt2", { n_layer: 1e9 }, /n_layer.*1 to 512/],
+  ["gpt2", { n_layer: 4 }, /h\.3\..*missing/],
+  ["gpt2", { n_head: 7 }, /n_head.*divisor/],
+  ["gpt2", { vocab_size: 9999 }, /wte.*shape.*9999/],
+  ["neox", { rotary_pct: 0.4 }, /rotary_pct/],
+  ["neox", { use_parallel_residual: "no" }, /use_parallel_residual/],
+  ["llama", { rope_scaling: { rope_type: "llama3", factor: 8 } }, /rope_type.*llama3/],
+  ["llama", { rope_scaling: { type: "linear", factor: 2 } }, /linear/],
+  ["llama", { quantization_config: { bits: 4 } }, /quantization_config/],
+  ["qwen2", { use_sliding_window: true }, /use_sliding_window/],
+])("%s with %j is refused by name", async (name, config, message) => {
+  const refusal = await load(await alteredModel(name, { config })).catch((error) => error);
+  expect(refusal).toBeInstanceOf(InputError);
+  expect(refusal.message).toMatch(message);
+});
+
+test("a missing bias is not taken for zeros", async () => {
+  const edit = (tensors) => delete tensors["transformer.h.1.mlp.c_fc.bias"];
+  await expect(load(await alteredModel("gpt2", { edit }))).rejects.toThrow(
+    /c_fc\.bias" is missing/,
+  );
+});
+
+test.each(["q16", "q8", "f32"])(
+  "a NaN in the weights names its layer and a prompt, in %s",
+  async (precision) => {
+    const edit = (tensors) =>
+      tensors["transformer.h.1.attn.c_attn.weight"].values.fill(Number.NaN, 5, 6);
+    const model = await load(await alteredModel("gpt2", { edit }), { precision });
+    const prompts = [{ id: "row_3", text: "the bus" }];
+    await expect(model.extract(prompts)).rejects.toThrow(/row_3 at layer 1 is not finite/);
+    await expect(model.generate(prompts)).rejects.toThrow(/row_3 at layer \d is not finite/);
+  },
+);
+
+test("random weights are normal, seeded, and the same however they are read", () => {
+  const read = (seed, name, shape, first, count) => {
+    const values = new Float32Array(count);
+    randomTensors(seed)
+      .get(name, shape)
+      .readSync(new Uint8Array(values.buffer), 4 * first);
+    return values;
+  };
+  const values = read(1, "a.weight", [500, 400], 0, 200_000);
+  const moment = (power) =>
+    values.reduce((sum, value) => sum + (value / 0.02) ** power, 0) / values.length;
+  expect(Math.abs(moment(1))).toBeLessThan(0.01);
+  expect(moment(2)).toBeCloseTo(1, 1);
+  expect(moment(4)).toBeCloseTo(3, 0);
+  expect(read(1, "a.weight", [500, 400], 40_003, 9)).toEqual(values.slice(40_003, 40_012));
+  expect(read(2, "a.weight", [500, 400], 0, 9)).not.toEqual(values.slice(0, 9));
+  expect(read(1, "b.weight", [500, 400], 0, 9)).not.toEqual(values.slice(0, 9));
+  expect([...read(1, "norm.weight", [2], 0, 2), ...read(1, "norm.bias", [2], 0, 2)]).toEqual([
+    1, 1, 0, 0,
+  ]);
+});
