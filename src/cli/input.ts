@@ -1,0 +1,66 @@
+import { existsSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import type { Dataset, Prompt, Prompts } from "../data/dataset.js";
+import { InputError } from "../errors.js";
+import { type DataArgs, datasetOptions, PROMPT_OPTIONS } from "./options/data.js";
+import type { Session } from "./session.js";
+
+export const EXAMPLE_DATA = fileURLToPath(new URL("../../examples/pressure.json", import.meta.url));
+
+const DATA_ENDING = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx?|parquet|npy|safetensors)$/i;
+/** One word that starts as a path does, or has a backslash in it. */
+const PATH_LIKE = /^(\.{0,2}\/|~\/)\S+$|^[\w.:-]*\\[\w.\\-]+$/;
+
+/** Reads labelled prompts, and says at once how they were understood. */
+export async function openDataset(
+  path: string,
+  args: DataArgs,
+  session: Session,
+): Promise<Dataset> {
+  const { readDataset } = await import("../data/index.js");
+  const dataset = await readDataset(path, datasetOptions(args));
+  const { rows, decoys, labels } = dataset;
+  announce(path, rows.length + decoys.length, dataset, session);
+  session.note(`Positive label: "${labels.positive}". Negative label: "${labels.negative}".`);
+  dataset.warnings.forEach(session.warn);
+  return dataset;
+}
+
+/** As `openDataset`, for prompts that need no label. */
+export async function openPrompts(
+  path: string,
+  args: DataArgs,
+  session: Session,
+): Promise<Prompts> {
+  const { readPrompts } = await import("../data/index.js");
+  const read = await readPrompts(path, datasetOptions(args));
+  announce(path, read.prompts.length, read, session);
+  read.warnings.forEach(session.warn);
+  return read;
+}
+
+/** An existing file is data. Anything else is one prompt, unless it looks like a file's name. */
+export async function openTextOrPrompts(
+  operand: string,
+  args: DataArgs,
+  session: Session,
+): Promise<{ prompts: Prompt[]; warnings: string[] }> {
+  if (existsSync(operand) && !statSync(operand).isDirectory()) {
+    return openPrompts(operand, args, session);
+  }
+  if (DATA_ENDING.test(operand) || PATH_LIKE.test(operand)) {
+    throw new InputError(
+      `There is no file ${operand}. If that is the prompt itself, put it in a .txt file.`,
+    );
+  }
+  const unused = Object.keys(PROMPT_OPTIONS).find((key) => key in args);
+  if (unused) throw new InputError(`--${unused} is for a data file, but "${operand}" is not one.`);
+  return { prompts: [{ id: "#1", text: operand }], warnings: [] };
+}
+
+function announce(path: string, count: number, { roles }: Prompts | Dataset, session: Session) {
+  const name = path === EXAMPLE_DATA ? "the bundled example" : path;
+  const columns = Object.entries(roles).map(([role, column]) => `${role} = ${column}`);
+  session.note(`Read ${count} prompt${count === 1 ? "" : "s"} from ${name}.`);
+  if (columns.length > 0) session.note(`Columns: ${columns.join(", ")}.`);
+}
