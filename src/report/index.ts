@@ -6,6 +6,7 @@ export { printable, printableLines } from "./printable.js";
 export { formatCheck } from "./terminal/check.js";
 export { formatReplicate } from "./terminal/replicate.js";
 export { formatScore } from "./terminal/score.js";
+export { formatSteering } from "./terminal/steering.js";
 export { formatStudy } from "./terminal/study.js";
 export type { ReportOptions, WrittenReport };
 

@@ -6,4 +6,5 @@ export { replicate } from "./replicate.js";
 export { loadResiduals, saveResiduals } from "./residual-file.js";
 export type * from "./result.js";
 export { score } from "./score.js";
+export * from "./steering.js";
 export { study } from "./study.js";

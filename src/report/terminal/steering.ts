@@ -1,0 +1,56 @@
+import type { Steered, SteerResult } from "../../study/steering.js";
+import { percent } from "../../study/wording.js";
+import { printable } from "../printable.js";
+import { signed } from "../wording.js";
+import { blocks, paragraph, textTable } from "./layout.js";
+
+/** Two columns of this width fill a screen. */
+const COLUMN = 37;
+const COLUMN_LINES = new RegExp(`.{1,${COLUMN}}(?= |$)|.{1,${COLUMN}}`, "gu");
+
+/** Plain and steered text side by side, then what the same steering does to unrelated prompts. */
+export function formatSteering(result: SteerResult): string {
+  const effect = (name: string, { changed, prompts, moved }: Steered) => [
+    name,
+    `${changed} of ${prompts.length}`,
+    percent(moved),
+  ];
+  const effects = [
+    ["", "text changed", "next-token probability moved"],
+    effect("your prompts", result),
+    effect("unrelated questions", result.unrelated),
+  ];
+  return blocks(
+    paragraph(describe(result)),
+    result.prompts.map((_, row) => sideBySide(result, row)).join("\n\n"),
+    textTable(effects, "lrr"),
+    paragraph(
+      "A direction that moves unrelated questions about as far as your prompts is not specific " +
+        `to "${result.probe.labels.positive}".`,
+    ),
+  );
+}
+
+function describe({ model, probe: { labels }, settings }: SteerResult): string {
+  const { block, strength, scoreShift } = settings;
+  const where = `after block ${block} of ${model.name}`;
+  if (strength === null) return `Projected the "${labels.positive}" direction out ${where}.`;
+  const towards = strength < 0 ? labels.negative : labels.positive;
+  return (
+    `Steered towards "${towards}" ${where}, by ${percent(Math.abs(strength))} of a typical ` +
+    `residual's length. That moves the probe's score by ${signed(scoreShift ?? 0)}.`
+  );
+}
+
+function sideBySide({ prompts, plain, continuations }: Steered, row: number): string {
+  const wrap = (text: string) =>
+    (printable(text).match(COLUMN_LINES) ?? ["(nothing)"]).map((line) => line.trim());
+  const left = ["plain".padEnd(COLUMN), ...wrap(plain[row])];
+  const isSame = continuations[row] === plain[row];
+  const right = ["steered", ...(isSame ? ["(the same)"] : wrap(continuations[row]))];
+  const lines = Array.from({ length: Math.max(left.length, right.length) }, (_, line) => [
+    left[line] ?? "",
+    right[line] ?? "",
+  ]);
+  return `${paragraph(prompts[row], "> ")}\n${textTable(lines, "ll")}`;
+}

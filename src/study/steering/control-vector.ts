@@ -1,0 +1,40 @@
+import { InputError } from "../../errors.js";
+import { writeGguf } from "../../formats/gguf.js";
+import type { ScoreOptions } from "../options.js";
+import { pace } from "../pacing.js";
+import type { SavedProbe } from "../result.js";
+import { withProbeModel } from "../score.js";
+import { checkStrength, directionOf, typicalLength } from "./direction.js";
+
+export interface ControlVectorOptions extends Omit<ScoreOptions, "byToken"> {
+  /** As for `steer`. llama.cpp's own scale multiplies it. */
+  strength?: number;
+}
+
+/** Writes what `steer` adds as a file for llama.cpp, which adds `direction.N` after block N. */
+export async function saveControlVector(
+  path: string,
+  probe: SavedProbe,
+  options: ControlVectorOptions = {},
+): Promise<void> {
+  const { block, unit } = directionOf(probe);
+  const strength = checkStrength(options.strength);
+  if (block === 0) {
+    throw new InputError(
+      "This probe steers after block 0, and llama.cpp's control vectors start at block 1. " +
+        "Export a probe from a later layer.",
+    );
+  }
+  await withProbeModel(probe, options, async (model) => {
+    const length = strength * (await typicalLength(model, block, pace(options).quiet));
+    const vector = Float32Array.from(unit, (value) => length * value);
+    const { family } = model.info;
+    const metadata = {
+      "general.architecture": "controlvector",
+      "controlvector.model_hint": family === "gpt-neox" ? "gptneox" : family,
+      "controlvector.layer_count": 1,
+      "general.description": `Towards "${probe.labels.positive}", at strength ${strength}`,
+    };
+    await writeGguf(path, { [`direction.${block}`]: vector }, metadata);
+  });
+}
