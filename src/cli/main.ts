@@ -1,9 +1,29 @@
 #!/usr/bin/env node
+import { benchCommand } from "./commands/bench.js";
+import { cacheCommand } from "./commands/cache.js";
+import { checkCommand } from "./commands/check.js";
+import { exportCommand } from "./commands/export.js";
+import { extractCommand } from "./commands/extract.js";
+import { generateCommand } from "./commands/generate.js";
+import { modelsCommand } from "./commands/models.js";
+import { replicateCommand } from "./commands/replicate.js";
+import { scoreCommand } from "./commands/score.js";
 import { studyCommand } from "./commands/study.js";
 import { reportFailure } from "./failure.js";
 import { parse } from "./parse.js";
 
-const COMMANDS = [studyCommand];
+const COMMANDS = [
+  studyCommand,
+  replicateCommand,
+  checkCommand,
+  extractCommand,
+  scoreCommand,
+  generateCommand,
+  benchCommand,
+  exportCommand,
+  modelsCommand,
+  cacheCommand,
+];
 
 // A reader that has seen enough, such as `head`, closes the pipe. The work still finishes.
 for (const stream of [process.stdout, process.stderr]) {

@@ -57,3 +57,13 @@ export function openOutput<Result extends object>(
     else if (out === undefined) session.print(printableLines(views.text(result)));
   };
 }
+
+/** For a command whose `--out` is its product, and which prints only a word about it. */
+export function printAnswer(
+  { json }: { json?: boolean },
+  session: Session,
+  result: object,
+  text: string,
+): void {
+  session.print(json ? toJson(result) : printableLines(text));
+}

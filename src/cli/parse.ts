@@ -22,11 +22,13 @@ export async function parse(
   commands: readonly Command[],
   words: readonly string[],
 ): Promise<Invocation | string> {
+  const { version } = createRequire(import.meta.url)("../../package.json");
+  if (words[0] === "--version") return version;
   const parser = yargs()
     .scriptName("residprobe")
     .detectLocale(false)
     .parserConfiguration(PARSER)
-    .version(createRequire(import.meta.url)("../../package.json").version)
+    .version(version)
     .alias("help", "h")
     .wrap(Math.min(100, (process.stdout.columns || 100) - 1))
     .strictOptions();
@@ -51,7 +53,6 @@ export async function parse(
 async function overview(parser: Argv, commands: readonly Command[], words: readonly string[]) {
   const [first = "--help", second] = words;
   const names = commands.map(({ name }) => name);
-  if (first === "--version") return createRequire(import.meta.url)("../../package.json").version;
   if (first === "help" && second) return parse(commands, [second, "--help"]);
   if (!["help", "--help", "-h"].includes(first)) {
     throw new InputError(

@@ -41,8 +41,10 @@ export const studyCommand = defineCommand({
 
   async run(args, session) {
     const { model: models, residuals, site, center } = args;
-    const unused = Object.keys(MODEL_OPTIONS).find((key) => key in args && key !== "cache");
-    if (residuals !== undefined && !models && unused && unused !== "threads") {
+    const unused = ["precision", "bos", "chat", "system", "control-tokens"].find(
+      (key) => key in args,
+    );
+    if (residuals !== undefined && !models && unused) {
       throw new InputError(`--${unused} does nothing with --residuals, since no model runs.`);
     }
     const options = {

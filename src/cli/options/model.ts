@@ -1,3 +1,4 @@
+import { InputError } from "../../errors.js";
 import type { ExtractOptions, ModelOptions } from "../../model/types.js";
 import type { Args } from "../command.js";
 import { byteSize, layerList, oneOf, position, wholeNumber } from "./values.js";
@@ -84,3 +85,30 @@ export function readOptions(args: Partial<Args<typeof READ_OPTIONS>>): ExtractOp
     center: args.center,
   };
 }
+
+/** For a command that reads in one fixed way: an option may repeat that way, but not change it. */
+export function requireReading(
+  args: Partial<Args<typeof READ_OPTIONS>>,
+  fixed: ExtractOptions,
+  owner: string,
+): void {
+  for (const [key, given] of Object.entries(readOptions(args))) {
+    const wanted = fixed[key as keyof ExtractOptions];
+    if (given === undefined || wanted === undefined || String(given) === String(wanted)) continue;
+    throw new InputError(
+      `${owner} is read with ${key} ${wanted}, not ${given}. Leave out --${key}.`,
+    );
+  }
+}
+
+/** For a command that takes its model, and how that is read, from a saved probe. */
+export const PROBE_MODEL_OPTIONS = {
+  model: { ...ONE_MODEL.model, describe: "Where the probe's model is (default: as it records)" },
+  ...MODEL_OPTIONS,
+  precision: { ...MODEL_OPTIONS.precision, describe: "q16, q8 or f32 (default: the probe's)" },
+} as const;
+
+/** `READ_OPTIONS`, left out of the help of a command that passes them to `requireReading`. */
+export const FIXED_READ_OPTIONS = Object.fromEntries(
+  Object.entries(READ_OPTIONS).map(([key, option]) => [key, { ...option, hidden: true }]),
+) as unknown as typeof READ_OPTIONS;

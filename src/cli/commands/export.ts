@@ -1,0 +1,42 @@
+import { InputError } from "../../errors.js";
+import { defineCommand } from "../command.js";
+import { modelOptions, PROBE_MODEL_OPTIONS, refuseReadOptions } from "../options/model.js";
+import { JSON_OPTION } from "../options/output.js";
+import { STRENGTH_OPTION } from "../options/steering.js";
+import { decimal } from "../options/values.js";
+
+export const exportCommand = defineCommand({
+  name: "export",
+  operands: ["PROBE"],
+  summary: "Save a probe's direction as a control vector for llama.cpp",
+  examples: ["my-study/probes/gpt2-best.safetensors --out pressure.gguf"],
+  options: {
+    ...JSON_OPTION,
+    out: { type: "string", describe: "The .gguf file to write" },
+    ...STRENGTH_OPTION,
+    ...PROBE_MODEL_OPTIONS,
+  },
+  refused: refuseReadOptions("the probe records where it was read."),
+
+  async run(args, session) {
+    const { out } = args;
+    if (!out?.toLowerCase().endsWith(".gguf"))
+      throw new InputError("export needs --out FILE.gguf.");
+    const options = {
+      model: args.model,
+      modelOptions: { ...modelOptions(args), keepWeights: false },
+      strength: decimal("--strength", args.strength),
+    };
+    const { checkOutFile } = await import("../destination.js");
+    const { printAnswer } = await import("../output.js");
+    const { loadProbe } = await import("../../study/probe-file.js");
+    const { saveControlVector } = await import("../../study/steering/control-vector.js");
+
+    checkOutFile({ ...args, out });
+    const probe = await loadProbe(args.operands[0]);
+    await session.save(() => saveControlVector(out, probe, { ...options, ...session.task }));
+    const { weights: _weights, bias: _bias, ...settings } = probe;
+    const text = `Wrote ${out}. Pass it to llama.cpp as --control-vector.`;
+    printAnswer(args, session, { command: "export", out, probe: settings }, text);
+  },
+});

@@ -1,0 +1,39 @@
+export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
+export type {
+  ColumnOptions,
+  Dataset,
+  DatasetOptions,
+  Decoy,
+  Prompts,
+  RecordOptions,
+  Row,
+  SourceFile,
+} from "./data/index.js";
+export { readDataset, readPrompts, toDataset } from "./data/index.js";
+export { EnvironmentError, InputError } from "./errors.js";
+export {
+  listModels,
+  type ModelEntry,
+  type ModelFiles,
+  pullModel,
+  removeModel,
+} from "./hub/index.js";
+export type * from "./model/benchmark.js";
+export { benchmark } from "./model/benchmark.js";
+export { loadModel } from "./model/load.js";
+export { loadTokenizer } from "./model/load-tokenizer.js";
+export type * from "./model/types.js";
+export {
+  checkFolder,
+  formatCheck,
+  formatReplicate,
+  formatScore,
+  formatStudy,
+  type ReportOptions,
+  type WrittenReport,
+  writeReport,
+} from "./report/index.js";
+export { formatSteering } from "./report/terminal/steering.js";
+export * from "./study/index.js";
+export * from "./study/steering.js";
+export type { Progress, Task } from "./task.js";
