@@ -8,3 +8,6 @@ export type * from "./result.js";
 export { score } from "./score.js";
 export * from "./steering.js";
 export { study } from "./study.js";
+export type { TraceOptions } from "./trace/plan.js";
+export type * from "./trace/result.js";
+export { trace } from "./trace/trace.js";

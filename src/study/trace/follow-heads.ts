@@ -1,0 +1,81 @@
+import type { BlockView, Model, TokenView } from "../../model/types.js";
+import { dot, rowOf } from "../../stats/algebra.js";
+import { estimate } from "../estimate.js";
+import { type HeadSums, headSlice, type Split } from "./attribution.js";
+import { chooseHeads, outsideFolds, rankHeads } from "./choice.js";
+import { meanGap, repeated, type TracePlan } from "./plan.js";
+import type { TracedLayer } from "./result.js";
+import { tallyTokens } from "./tokens-read.js";
+
+/**
+ * One pass over copies of each prompt. The first is left alone, and shows what the top heads read.
+ * In each of the others, one target's top or random heads are replaced by their mean.
+ */
+export async function followHeads(
+  plan: TracePlan,
+  model: Model,
+  splits: readonly Split[],
+  sums: readonly HeadSums[],
+): Promise<Pick<TracedLayer, "topHeads" | "ablation">[]> {
+  const { design, read, task } = plan;
+  const { rows } = design.dataset;
+  const outside = outsideFolds(plan, sums);
+  const followed = splits.map((split) => prepare(plan, split, outside));
+  const trials = [undefined, ...followed.flatMap((each) => each.trials)];
+  const tallies = followed.flatMap((each) => each.tallies);
+  const locate = (copy: number) => {
+    const row = Math.floor(copy / trials.length);
+    return { row, fold: design.folds.ofRow[row], trial: trials[copy % trials.length] };
+  };
+  const tokensOf = ({ token }: BlockView, row: number): TokenView[] => {
+    const [{ tokens }] = model.tokenizer.encodePrompts([rows[row]], read);
+    return model.tokenizer.view(tokens.slice(0, token + 1));
+  };
+
+  await model.inspect(repeated(rows, trials.length), {
+    layer: outside.length - 1,
+    ...read,
+    ...task.forwarded,
+    replaceHeads(block, copy) {
+      const { fold, trial } = locate(copy);
+      const replaced = trial?.headsByFold[fold].filter((head) => head.block === block);
+      const means = rowOf(outside[block].plain, fold);
+      const meanOf = (head: number) => new Float32Array(headSlice(means, head, model.info.heads));
+      return new Map(replaced?.map(({ head }) => [head, meanOf(head)]));
+    },
+    onBlock(view) {
+      const { row, fold, trial } = locate(view.prompt);
+      if (trial?.target.layer === view.layer) {
+        const { direction, intercept } = trial.target.fits[fold];
+        trial.scores[row] = dot(direction, new Float64Array(view.after)) + intercept;
+      }
+      const reading = trial ? [] : tallies.filter(({ block }) => block === view.layer);
+      const tokens = reading.length > 0 ? tokensOf(view, row) : [];
+      for (const tally of reading) tally.add(row, view, tokens);
+    },
+  });
+
+  return followed.map((each) => {
+    const [top, ...random] = each.trials.map(({ scores }) => ({
+      ...estimate(design, scores),
+      gap: meanGap(plan, scores),
+    }));
+    const topHeads = each.tallies.map((tally) => tally.finish());
+    return { topHeads, ablation: { heads: topHeads.length, top, random } };
+  });
+}
+
+function prepare(plan: TracePlan, split: Split, outside: readonly HeadSums[]) {
+  const ranked = rankHeads(split.attribution.heads);
+  // As many heads must be left to draw from.
+  const count = Math.min(plan.heads, Math.floor(ranked.length / 2));
+  const choices = chooseHeads(plan, split, outside, count);
+  return {
+    tallies: ranked.slice(0, count).map((head) => tallyTokens(plan, split, outside, head)),
+    trials: choices[0].map((_, choice) => ({
+      target: split.target,
+      headsByFold: choices.map((ofFold) => ofFold[choice]),
+      scores: new Float64Array(plan.design.labels.length),
+    })),
+  };
+}

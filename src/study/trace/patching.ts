@@ -1,0 +1,81 @@
+import { rowOf } from "../../model/rows.js";
+import type { Hook, Model } from "../../model/types.js";
+import { createRandom } from "../../stats/index.js";
+import { range } from "../../stats/numbers.js";
+import { type AnswerTokens, readAnswers } from "../answers.js";
+import { measureBehaviour } from "../behaviour.js";
+import { ALPHA } from "../controls/outcome.js";
+import { indicesBy, type Pair, rowsOfPairs } from "../design.js";
+import type { Behaviour } from "../result.js";
+import { percent } from "../wording.js";
+import { repeated, type TracePlan } from "./plan.js";
+import { ratioOfSums } from "./ratio.js";
+import type { Patching } from "./result.js";
+
+/** Larger data is sampled, since every layer of every patched prompt is held and run. */
+const MOST_PATCHED = 500;
+
+/** Measures the gap in the model's answer, and if there is one, by which layer it has arrived. */
+export async function patchLayers(
+  plan: TracePlan,
+  model: Model,
+  answerTokens: AnswerTokens,
+): Promise<{ behaviour: Behaviour; patching: Patching }> {
+  const { design, question, task } = plan;
+  const { layers: depth, width } = model.info;
+  const ask = { suffix: question.answerPrompt, nextTokens: answerTokens.flat(), ...task.forwarded };
+  const promptsOf = (pairs: Pair[]) => rowsOfPairs(pairs).map((row) => design.dataset.rows[row]);
+  const shuffled = createRandom(design.seed).shuffle([...plan.pairs]);
+  const [sample, rest] = [shuffled.slice(0, MOST_PATCHED), shuffled.slice(MOST_PATCHED)];
+
+  const sampled = await model.run(promptsOf(sample), { ...ask, positions: ["last"] });
+  const others = await model.run(promptsOf(rest), ask);
+  const inOrder = new Float32Array(design.labels.length * ask.nextTokens.length);
+  const asRun = Float32Array.from([...sampled.logProbabilities, ...others.logProbabilities]);
+  for (const [place, row] of rowsOfPairs(shuffled).entries()) {
+    inOrder.set(rowOf(asRun, place, ask.nextTokens.length), row * ask.nextTokens.length);
+  }
+  const answers = readAnswers(answerTokens, inOrder);
+  const behaviour = measureBehaviour(design, question, answers);
+  if (behaviour.p === null || behaviour.p > ALPHA) {
+    const cause = behaviour.p === null ? "no answer" : "no gap in the answer";
+    const sentence = `Nothing was patched, since there is ${cause} to trace.`;
+    return { behaviour, patching: { pairs: 0, layers: [], sentence } };
+  }
+
+  // Copy `prompt * depth + layer` of a prompt takes its twin's residual after that block.
+  const hook: Hook = {
+    layers: range(depth),
+    tokens: "last",
+    edit({ layer, prompt: copy, values }) {
+      const twin = Math.floor(copy / depth) ^ 1;
+      if (copy % depth !== layer) return;
+      values.set(rowOf(sampled.residuals[0].values, twin * depth + layer, width));
+    },
+  };
+  const copies = await model.run(repeated(promptsOf(sample), depth), { ...ask, hook });
+  const patched = readAnswers(answerTokens, copies.logProbabilities).logOdds;
+
+  const clusters = [...indicesBy(sample, (pair) => design.groups[pair.negative]).values()];
+  const gapOf = (pair: number) =>
+    answers.logOdds[sample[pair].positive] - answers.logOdds[sample[pair].negative];
+  const layers = range(depth).map((layer) => {
+    // Each twin's shift towards the other, averaged, is half of what the gap lost.
+    const shiftOf = (pair: number) => {
+      const gapLeft = patched[(2 * pair + 1) * depth + layer] - patched[2 * pair * depth + layer];
+      return (gapOf(pair) - gapLeft) / 2;
+    };
+    const { ratio, interval } = ratioOfSums(clusters, shiftOf, gapOf, design.seed);
+    return { layer, share: ratio, interval };
+  });
+  return { behaviour, patching: { pairs: sample.length, layers, sentence: describe(layers) } };
+}
+
+function describe(layers: Patching["layers"]): string {
+  const lastShort = layers.findLastIndex(({ share }) => share < 0.5);
+  const { layer, share } = layers[Math.min(lastShort + 1, layers.length - 1)];
+  return (
+    `From layer ${layer} on, the final token carries at least half of that gap ` +
+    `(${percent(share)} at layer ${layer}).`
+  );
+}

@@ -1,0 +1,78 @@
+import type { Dataset } from "../../data/dataset.js";
+import { InputError, invalid } from "../../errors.js";
+import type { Model, Position } from "../../model/types.js";
+import { planQuestion, type Question } from "../answers.js";
+import { type Design, indicesBy, type Pair, planDesign } from "../design.js";
+import type { RunSettings } from "../options.js";
+import { type Pacing, pace } from "../pacing.js";
+
+export interface TraceOptions extends RunSettings {
+  /** Default: gpt2. */
+  model?: Model | string;
+  /** The layers whose probes are split into parts. Default: the most accurate one. */
+  layers?: readonly number[];
+  /** The token that the probes read. Default: `last`. */
+  position?: Position;
+  /** How many top heads are followed and replaced. Default: 5. */
+  heads?: number;
+  /** The answers that patching follows. Default: Yes and No. */
+  answers?: readonly string[];
+  /** As in `study`, the probes see this wording only when it or `answers` is given. */
+  answerPrompt?: string;
+}
+
+export interface TracePlan {
+  design: Design;
+  pairs: Pair[];
+  /** The pairs, as indices, that share a text and so are resampled together. */
+  clusters: number[][];
+  question: Question;
+  read: { position: Exclude<Position, "mean">; suffix: string };
+  heads: number;
+  task: Pacing;
+}
+
+export function planTrace(dataset: Dataset, options: TraceOptions): TracePlan {
+  const { position = "last", heads = 5, answers, answerPrompt } = options;
+  if (position === "mean") {
+    throw invalid("position", "one token to look inside: last, last-word or an index", position);
+  }
+  if (!Number.isInteger(heads) || heads < 1) {
+    throw invalid("heads", "a whole number from 1 up", heads);
+  }
+  const design = planDesign(dataset, options.seed);
+  const { pairs, groups } = design;
+  if (!pairs) {
+    const { negative, positive } = dataset.labels;
+    throw new InputError(
+      `trace compares twins, so it needs pairs: one "${negative}" and one "${positive}" wording ` +
+        "of each prompt, as two columns or as two rows with the same pair_id. This data is not " +
+        "paired. Use study for it.",
+    );
+  }
+  const question = planQuestion(answers ?? ["Yes", "No"], answerPrompt) as Question;
+  const isAsked = answers !== undefined || answerPrompt !== undefined;
+  return {
+    design,
+    pairs,
+    clusters: [...indicesBy(pairs, (pair) => groups[pair.negative]).values()],
+    question,
+    read: { position, suffix: isAsked ? question.answerPrompt : "" },
+    heads,
+    task: pace(options),
+  };
+}
+
+/** What one unit in a row adds to the mean over pairs of positive minus negative. */
+export function gapWeight({ design, pairs }: TracePlan, row: number): number {
+  return (2 * design.labels[row] - 1) / pairs.length;
+}
+
+export function meanGap(plan: TracePlan, byRow: Float64Array): number {
+  return byRow.reduce((sum, value, row) => sum + gapWeight(plan, row) * value, 0);
+}
+
+/** Each item `count` times in a row. Copies of a prompt cost the model one token each. */
+export function repeated<Item>(items: readonly Item[], count: number): Item[] {
+  return items.flatMap((item) => Array<Item>(count).fill(item));
+}

@@ -1,0 +1,55 @@
+import type { Dataset } from "../../data/dataset.js";
+import { findAnswerTokens } from "../answers.js";
+import { describeFolds, summariseData } from "../design.js";
+import { collectWarnings, envelope } from "../envelope.js";
+import { checkModels, withModel } from "../models.js";
+import { attribute } from "./attribution.js";
+import { followHeads } from "./follow-heads.js";
+import { readDirection, readLayers } from "./lens.js";
+import { patchLayers } from "./patching.js";
+import { planTrace, type TraceOptions } from "./plan.js";
+import { probeLayers } from "./probes.js";
+import type { TracedLayer, TraceResult } from "./result.js";
+import { describeLayer } from "./summary.js";
+
+/** Shows which heads, MLPs and tokens carry a probe's signal, and where the answer changes. */
+export async function trace(dataset: Dataset, options: TraceOptions = {}): Promise<TraceResult> {
+  const { model: given = "gpt2", modelOptions } = options;
+  checkModels([given], 1);
+  const plan = planTrace(dataset, options);
+  const { design, task } = plan;
+  const warnings = collectWarnings(options.onWarning);
+  for (const warning of [...dataset.warnings, ...design.warnings]) warnings.add(warning);
+
+  return withModel(given, modelOptions, task.forwarded, async (model) => {
+    const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
+    const { accuracies, targets, means } = await probeLayers(plan, model, options.layers);
+    const { splits, sums } = await attribute(plan, model, targets);
+    const followed = await followHeads(plan, model, splits, sums);
+    const { behaviour, patching } = await patchLayers(plan, model, answerTokens);
+
+    const layers: TracedLayer[] = [];
+    for (const [index, { target, attribution }] of splits.entries()) {
+      const { layer, accuracy, interval } = target;
+      const direction = await readDirection(model, target.direction, task.quiet);
+      const traced = { layer, accuracy, interval, attribution, ...followed[index], direction };
+      layers.push({ ...traced, sentence: describeLayer(traced) });
+    }
+    return {
+      ...envelope("trace", warnings.all),
+      data: summariseData(design),
+      model: model.info,
+      settings: {
+        ...plan.read,
+        seed: design.seed,
+        foldScheme: describeFolds(design),
+        isBestLayer: options.layers === undefined,
+      },
+      probes: accuracies,
+      layers,
+      behaviour,
+      patching,
+      lens: await readLayers(model, means, task.quiet),
+    };
+  });
+}
