@@ -56,6 +56,7 @@ Packing readPacking(const Arguments& request, const Kernels& kernels) {
   const double bytes = (stored.dtype == Dtype::f32 ? 4. : 2.) * stored.outputs * weights.inputs;
   stored.values = reinterpret_cast<std::byte*>(request.array<uint8_t>("values", bytes).data());
   stored.bias = request.optionalArray<float>("bias", stored.outputs);
+  stored.inputScales = request.optionalArray<float>("inputScales", weights.inputs);
   return {stored, weights};
 }
 

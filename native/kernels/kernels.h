@@ -31,7 +31,8 @@ struct StoredMatrix {
   int firstOutput;
   int outputs;
   const std::byte* values;
-  const float* bias;  // [outputs], or null
+  const float* bias;         // [outputs], or null
+  const float* inputScales;  // [inputs] to multiply the weights by, or null
 };
 
 struct Norm {

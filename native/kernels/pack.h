@@ -138,7 +138,10 @@ void packPanel(const StoredMatrix& stored, int panel, const Weights& weights, st
   const size_t stride = scratchStride(weights.inputs);
   auto* header = reinterpret_cast<PanelHeader*>(target);
   for (int o = 0; o < count; o++) {
-    const float* row = rows + o * stride;
+    float* row = rows + o * stride;
+    if (const float* scales = stored.inputScales) {
+      for (int k = 0, inputs = weights.inputs; k < inputs; k++) row[k] *= scales[k];
+    }
     if (stored.bias) header->biases[o] = stored.bias[first + o];
     if (weights.precision == Precision::f32) {
       float* to = reinterpret_cast<float*>(header + 1) + o;

@@ -13,7 +13,7 @@ import { layoutOf } from "./families.js";
 import { DTYPE_BYTES, type StoredTensor, type Tensors } from "./tensors.js";
 
 /** Consecutive outputs of a canonical matrix, in the checkpoint's own dtype. */
-export type Slab = Required<Omit<PackRequest, "matrix">>;
+export type Slab = Required<Omit<PackRequest, "matrix" | "inputScales">>;
 
 /** A model's tensors in one layout for every family. */
 export class Checkpoint {

@@ -2,6 +2,7 @@ import { BLOCK_MATRICES, type BlockMatrix, type MatrixLayout } from "../checkpoi
 import type { Checkpoint, Slab } from "../checkpoint/checkpoint.js";
 import type { Block, Engine, PackedMatrix, Precision } from "../native/addon.js";
 import { Arena } from "../native/arena.js";
+import { balance } from "./balance.js";
 
 /** The engine packs whole panels, so a slab starts at a multiple of this. */
 const SLAB_STEP = 32;
@@ -112,16 +113,21 @@ export class WeightLoader {
     layer: number,
     matrices: Record<BlockMatrix, PackedMatrix>,
   ): Promise<Block> {
+    const { checkpoint } = this;
+    const layout = checkpoint.layout.block(layer);
+    const stored = checkpoint.readNorm(layout.attentionNorm);
+    const balanced = this.precision === "f32" ? undefined : balance(stored);
     const { slabs } = await this.startReading(layer);
     for (const [index, slab] of (await slabs).entries()) {
-      await this.engine.pack({ matrix: matrices[BLOCK_MATRICES[index]], ...slab });
+      const name = BLOCK_MATRICES[index];
+      const inputScales = name === "qkv" ? balanced?.inputScales : undefined;
+      await this.engine.pack({ matrix: matrices[name], ...slab, inputScales });
     }
-    const { attentionNorm, mlpNorm } = this.checkpoint.layout.block(layer);
     return {
       ...matrices,
-      settings: this.checkpoint.architecture,
-      attentionNorm: this.checkpoint.readNorm(attentionNorm),
-      mlpNorm: this.checkpoint.readNorm(mlpNorm),
+      settings: checkpoint.architecture,
+      attentionNorm: balanced?.norm ?? stored,
+      mlpNorm: checkpoint.readNorm(layout.mlpNorm),
     };
   }
 

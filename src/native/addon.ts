@@ -57,6 +57,8 @@ export interface PackRequest {
   firstOutput: number;
   outputs: number;
   bias?: Float32Array;
+  /** [input]: factors for the weights. */
+  inputScales?: Float32Array;
 }
 
 /** What a step may do besides advancing the stream. The first five are written by it. */
