@@ -7,9 +7,31 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 
+option(RESIDPROBE_STRICT "Treat compiler warnings as errors" OFF)
+option(RESIDPROBE_STANDALONE "Link the C++ runtime in and strip symbols, for a prebuilt addon" OFF)
+set(RESIDPROBE_SANITIZE "" CACHE STRING "Sanitizers for our code: address,undefined or thread")
+
+if(MSVC)
+  add_compile_options(/utf-8)
+else()
+  # One section for each function, so that the linker can drop what is not used.
+  add_compile_options(-ffunction-sections -fdata-sections)
+endif()
+
+# Options set below this line do not reach ggml.
 include(native/cmake/ggml.cmake)
 
-if(NOT MSVC)
+if(RESIDPROBE_SANITIZE)
+  add_compile_options(-fsanitize=${RESIDPROBE_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${RESIDPROBE_SANITIZE})
+endif()
+if(RESIDPROBE_STRICT)
+  add_compile_options($<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
+endif()
+if(MSVC)
+  add_compile_options(/permissive-)
+  add_compile_definitions(NOMINMAX)
+else()
   # Only the multiply-adds that we write may be fused, so that every CPU rounds alike.
   add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 endif()
@@ -32,8 +54,14 @@ function(add_level name)
   target_compile_definitions(engine PRIVATE HAS_${name})
 endfunction()
 
+# Node's architecture, which under Rosetta is not the machine's.
+set(processor ${CMAKE_SYSTEM_PROCESSOR})
+if(APPLE AND CMAKE_OSX_ARCHITECTURES)
+  set(processor ${CMAKE_OSX_ARCHITECTURES})
+endif()
+
 add_level(portable)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+if(processor MATCHES "^(x86_64|AMD64|amd64)$")
   if(MSVC)
     set(avx2 /arch:AVX2)
     set(avx512 /arch:AVX512)
@@ -53,7 +81,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   add_level(avx2 ${avx2})
   add_level(avx512 ${avx512})
   add_level(zen512 ${avx512})
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
+elseif(processor MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
   add_level(neon)
 endif()
 
@@ -63,8 +91,4 @@ target_include_directories(residprobe SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_compile_definitions(residprobe PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
   NODE_ADDON_API_CPP_EXCEPTIONS_ALL NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_link_libraries(residprobe PRIVATE engine ${CMAKE_JS_LIB})
-
-if(MSVC AND CMAKE_JS_NODELIB_DEF AND CMAKE_JS_NODELIB_TARGET)
-  execute_process(COMMAND ${CMAKE_AR} /def:${CMAKE_JS_NODELIB_DEF} /out:${CMAKE_JS_NODELIB_TARGET}
-                  ${CMAKE_STATIC_LINKER_FLAGS})
-endif()
+include(native/cmake/link.cmake)
