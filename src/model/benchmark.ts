@@ -37,7 +37,7 @@ export interface BenchmarkResult extends Throughput {
 
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }

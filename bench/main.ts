@@ -1,0 +1,44 @@
+// npm run bench -- [SUITE]... [--data PAIRS [--with FILE]...]
+// Prints Markdown tables. docs/performance.md says what each suite measures.
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { readPrompts } from "../dist/index.js";
+import { kernelLevel } from "../dist/native/load.js";
+import { threadCount } from "../dist/native/threads.js";
+import { commands } from "./commands.js";
+import { headline, many, precisions, shapes } from "./extraction.js";
+import { generation, patching } from "./generation.js";
+import { largeModels } from "./large-models.js";
+import { probes } from "./probes.js";
+import { EXAMPLE } from "./workloads.js";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    data: { type: "string", default: EXAMPLE },
+    with: { type: "string", multiple: true, default: [] },
+  },
+});
+const { data, with: joined } = values;
+const { prompts } = await readPrompts(data, { with: joined });
+const texts = prompts.slice(0, 150).map(({ text }) => text);
+
+const SUITES: Record<string, () => unknown> = {
+  headline: () => headline(texts),
+  shapes,
+  many,
+  precisions: () => precisions(texts),
+  generation: () => generation(texts),
+  patching: () => patching(texts),
+  probes,
+  commands: () => commands(data, joined),
+  large: () => largeModels(texts, data, joined),
+};
+
+const known = Object.keys(SUITES);
+const unknown = positionals.find((name) => !known.includes(name));
+if (unknown) throw new Error(`There is no suite "${unknown}". Choose from ${known.join(", ")}.`);
+console.log(
+  `${cpus()[0].model}, ${threadCount()} threads, ${kernelLevel()} kernels, Node ${process.version}`,
+);
+for (const name of positionals.length > 0 ? positionals : known) await SUITES[name]();

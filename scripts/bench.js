@@ -1,0 +1,9 @@
+// npm run bench [-- ARGUMENTS]: builds, then runs the benchmarks in bench/.
+import { buildCheckout } from "./steps/checkout.js";
+import { binOf, perform, runQuietly } from "./steps/commands.js";
+
+perform(() => {
+  buildCheckout();
+  runQuietly([...binOf("typescript", "tsc"), "-p", "bench"], "TypeScript found errors in bench/.");
+});
+await import("../.bench/main.js");
