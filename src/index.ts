@@ -29,6 +29,7 @@ export {
   formatReplicate,
   formatScore,
   formatStudy,
+  formatTrace,
   type ReportOptions,
   type WrittenReport,
   writeReport,

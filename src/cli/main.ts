@@ -9,6 +9,7 @@ import { modelsCommand } from "./commands/models.js";
 import { replicateCommand } from "./commands/replicate.js";
 import { scoreCommand } from "./commands/score.js";
 import { studyCommand } from "./commands/study.js";
+import { traceCommand } from "./commands/trace.js";
 import { reportFailure } from "./failure.js";
 import { parse } from "./parse.js";
 
@@ -19,6 +20,7 @@ const COMMANDS = [
   extractCommand,
   scoreCommand,
   generateCommand,
+  traceCommand,
   benchCommand,
   exportCommand,
   modelsCommand,

@@ -1,5 +1,4 @@
-import type { ReplicateResult, StudyResult } from "../study/result.js";
-import type { ReportOptions, WrittenReport } from "./write.js";
+import type { Reported, ReportOptions, WrittenReport } from "./write.js";
 
 export { checkFolder, type FolderOptions } from "./files/folder.js";
 export { printable, printableLines } from "./printable.js";
@@ -8,11 +7,12 @@ export { formatReplicate } from "./terminal/replicate.js";
 export { formatScore } from "./terminal/score.js";
 export { formatSteering } from "./terminal/steering.js";
 export { formatStudy } from "./terminal/study.js";
+export { formatTrace } from "./terminal/trace.js";
 export type { ReportOptions, WrittenReport };
 
 /** Writes a folder with report.html, results.json, the tables, the figures and the probes. */
 export async function writeReport(
-  result: StudyResult | ReplicateResult,
+  result: Reported,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
   // The plotting libraries load only when there is something to draw.

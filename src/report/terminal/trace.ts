@@ -1,0 +1,41 @@
+import type { TracedLayer, TraceResult } from "../../study/trace/result.js";
+import { headName } from "../../study/trace/summary.js";
+import { percent } from "../../study/wording.js";
+import { shorten } from "../printable.js";
+import { mainTokens, quotedTokens } from "../trace/wording.js";
+import { evenSample, positionName, signed } from "../wording.js";
+import { formatData } from "./data.js";
+import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
+
+export function formatTrace(result: TraceResult): string {
+  const { model, settings, behaviour, patching, probes } = result;
+  const picked = settings.isBestLayer ? `, at the most accurate of ${probes.length} layers` : "";
+  const shown = evenSample(patching.layers, SCREEN_LAYERS - 1);
+  const shares = [
+    ["layer", ...shown.map(({ layer }) => String(layer))],
+    ["share", ...shown.map(({ share }) => percent(share))],
+  ];
+  return blocks(
+    paragraph(`${model.name}, ${positionName(settings.position)}${picked}.`),
+    ...result.layers.map((traced) => formatLayer(result, traced)),
+    paragraph(`${behaviour.sentence} ${patching.sentence}`),
+    shown.length > 0 && textTable(shares, `l${"r".repeat(shown.length)}`),
+    formatData(result.data),
+  );
+}
+
+function formatLayer({ data: { labels } }: TraceResult, traced: TracedLayer): string {
+  const { sentence, attribution, topHeads, direction } = traced;
+  const rows = topHeads.map((head) => [
+    headName(head),
+    signed(head.contribution),
+    shorten(mainTokens(head, 4), 46),
+  ]);
+  const headings = ["block.head", `part of ${attribution.gap.toFixed(2)}`, "mostly through"];
+  const lens = `${quotedTokens(direction.positive)} for "${labels.positive}"`;
+  return blocks(
+    paragraph(sentence),
+    textTable([headings, ...rows], "rrl"),
+    definitions([["Logit lens", lens]]),
+  );
+}

@@ -1,0 +1,68 @@
+import type { Ablated, TopHead, TracedLayer, TraceResult } from "../../study/trace/result.js";
+import { headName, totalsOf } from "../../study/trace/summary.js";
+import { counted, percent } from "../../study/wording.js";
+import { figureBlock, folded, heatMap, table, verbatim } from "../page/elements.js";
+import { type Html, html } from "../page/html.js";
+import { typeset } from "../page/opening.js";
+import type { Section } from "../page/shell.js";
+import { percentRange, signed } from "../wording.js";
+import { headMap } from "./head-map.js";
+import { mainTokens } from "./wording.js";
+
+export function layerSection({ data: { labels } }: TraceResult, traced: TracedLayer): Section {
+  const { layer, attribution, topHeads } = traced;
+  const figure = headMap(traced);
+  const { embedding, heads, mlps, remainder } = totalsOf(attribution);
+  const caption =
+    `Orange parts widen the gap and blue ones narrow it. The top heads are outlined. The gap of ` +
+    `${attribution.gap.toFixed(2)} is heads ${signed(heads)}, MLPs ${signed(mlps)}, the embedding ` +
+    `${signed(embedding)} and a rounding remainder of ${remainder.toExponential(0)}.`;
+  const body = html`<p>${typeset(traced.sentence)}</p>
+    ${figureBlock(figure, caption)}
+    <h3>What the top heads read</h3>
+    ${table(topHeads, [
+      { heading: "Block.head", cell: headName },
+      { heading: "Part of the gap", cell: (head) => signed(head.contribution), numeric: true },
+      {
+        heading: "95% interval",
+        cell: (head) => head.interval.map(signed).join(" to "),
+        numeric: true,
+      },
+      { heading: "Mostly through", cell: (head) => verbatim(mainTokens(head, 4)) },
+    ])}
+    ${folded(
+      "A typical pair for each head, token by token",
+      html`<p class="note">Through orange tokens the head pushes the score towards “${labels.positive}”,
+        and through blue ones towards “${labels.negative}”. The “${labels.negative}” twin is first.</p>
+        ${topHeads.map(example)}`,
+    )}
+    <h3>Does the probe need those heads?</h3>
+    ${ablationTable(traced)}`;
+  const heading = `What writes layer ${layer}’s signal?`;
+  return { name: `Layer ${layer}`, heading, body, figures: [figure] };
+}
+
+function example(head: TopHead): Html {
+  const twins = head.example.twins.map((tokens) =>
+    tokens.map(({ text, contribution }) => ({ text, value: contribution })),
+  );
+  const limit = Math.max(...twins.flat().map(({ value }) => Math.abs(value)));
+  return html`<p class="note"><b>Head ${headName(head)}</b> on ${verbatim(head.example.pair)}</p>
+    ${twins.map((tokens) => heatMap(tokens, limit))}`;
+}
+
+function ablationTable({ accuracy, interval, attribution, ablation }: TracedLayer): Html {
+  const rows: (Ablated & { name: string })[] = [
+    { name: "Nothing", accuracy, interval, gap: attribution.gap },
+    { name: `The top ${counted(ablation.heads, "head")}`, ...ablation.top },
+    ...ablation.random.map((draw, i) => ({ name: `Random draw ${i + 1}`, ...draw })),
+  ];
+  return html`${table(rows, [
+    { heading: "Replaced by their mean", cell: (row) => row.name },
+    { heading: "Accuracy", cell: (row) => percent(row.accuracy), numeric: true },
+    { heading: "95% interval", cell: (row) => typeset(percentRange(row.interval)), numeric: true },
+    { heading: "Gap left", cell: (row) => row.gap.toFixed(2), numeric: true },
+  ])}
+  <p class="note">Each pair is judged with heads, means and a probe that were chosen without it, so
+    its top heads can differ from those above. The probe is not fitted again.</p>`;
+}
