@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Dataset, Prompt, Prompts } from "../data/dataset.js";
 import { InputError } from "../errors.js";
+import { counted } from "../study/wording.js";
 import { type DataArgs, datasetOptions, PROMPT_OPTIONS } from "./options/data.js";
 import type { Session } from "./session.js";
 
@@ -20,7 +21,8 @@ export async function openDataset(
   const { readDataset } = await import("../data/index.js");
   const dataset = await readDataset(path, datasetOptions(args));
   const { rows, decoys, labels } = dataset;
-  announce(path, rows.length + decoys.length, dataset, session);
+  const extra = decoys.length > 0 ? ` and ${counted(decoys.length, "decoy")}` : "";
+  announce(path, counted(rows.length, "prompt") + extra, dataset, session);
   session.note(`Positive label: "${labels.positive}". Negative label: "${labels.negative}".`);
   dataset.warnings.forEach(session.warn);
   return dataset;
@@ -34,7 +36,7 @@ export async function openPrompts(
 ): Promise<Prompts> {
   const { readPrompts } = await import("../data/index.js");
   const read = await readPrompts(path, datasetOptions(args));
-  announce(path, read.prompts.length, read, session);
+  announce(path, counted(read.prompts.length, "prompt"), read, session);
   read.warnings.forEach(session.warn);
   return read;
 }
@@ -58,9 +60,9 @@ export async function openTextOrPrompts(
   return { prompts: [{ id: "#1", text: operand }], warnings: [] };
 }
 
-function announce(path: string, count: number, { roles }: Prompts | Dataset, session: Session) {
+function announce(path: string, amount: string, { roles }: Prompts | Dataset, session: Session) {
   const name = path === EXAMPLE_DATA ? "the bundled example" : path;
   const columns = Object.entries(roles).map(([role, column]) => `${role} = ${column}`);
-  session.note(`Read ${count} prompt${count === 1 ? "" : "s"} from ${name}.`);
+  session.note(`Read ${amount} from ${name}.`);
   if (columns.length > 0) session.note(`Columns: ${columns.join(", ")}.`);
 }

@@ -2,9 +2,9 @@ import { extname } from "node:path";
 import { InputError } from "../errors.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import type { CsvRow } from "../report/files/csv.js";
-import { printableLines } from "../report/printable.js";
 import { checkOutFile, type Destination } from "./destination.js";
 import type { Session } from "./session.js";
+import { terminalText } from "./terminal-text.js";
 
 /** How a result looks, other than as JSON. */
 export interface Views<Result> {
@@ -54,7 +54,7 @@ export function openOutput<Result extends object>(
       session.note(`Wrote ${out}`);
     }
     if (json) session.print(toJson(result));
-    else if (out === undefined) session.print(printableLines(views.text(result)));
+    else if (out === undefined) session.print(terminalText(views.text(result)));
   };
 }
 
@@ -65,5 +65,5 @@ export function printAnswer(
   result: object,
   text: string,
 ): void {
-  session.print(json ? toJson(result) : printableLines(text));
+  session.print(json ? toJson(result) : terminalText(text));
 }

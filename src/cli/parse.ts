@@ -37,7 +37,7 @@ export async function parse(
   if (!command) return overview(parser, commands, words);
 
   declare(parser, command).fail((message) => {
-    throw usageError(command, explain(command, message));
+    throw usageError(command, explain(command, message, words));
   });
   let text = "";
   const { _, ...options } = parser.parseSync(words.slice(1), {}, (_error, _args, output) => {
@@ -84,15 +84,20 @@ function usageError({ name }: Command, message: string): InputError {
 }
 
 /** Rewords what yargs found wrong. */
-function explain({ name, options, refused = {} }: Command, message: string): string {
-  const bare = /^Not enough arguments following: (.*)/.exec(message)?.[1];
-  if (bare) return `--${options[bare] ? bare : "model"} needs a value.`;
-  const unknown = /^Unknown arguments?: ([^,]*)/.exec(message)?.[1];
-  if (unknown === undefined) return `${message}.`;
-  if (Object.hasOwn(refused, unknown)) return `${name} takes no --${unknown}: ${refused[unknown]}`;
-  if (/\s/.test(unknown)) return "Put -- before a text that starts with a dash.";
-  const known = Object.keys(options).map((key) => `--${key}`);
-  return `${name} has no option --${unknown}.${suggestion(`--${unknown}`, known)}`;
+function explain(command: Command, message: string, words: readonly string[]): string {
+  const { name, options, refused = {} } = command;
+  const [, problem, key = ""] = /^(.*?): ([^,]*)/.exec(message) ?? [];
+  const typed = [`--no-${key}`, `-${key}`].find((word) => words.includes(word)) ?? `--${key}`;
+  if (problem === "Not enough arguments following") {
+    return `${typed} needs a value. Join one that starts with a dash to it: ${typed}=VALUE`;
+  }
+  if (problem === "Argument unexpected for") return `${typed} takes no value.`;
+  if (!problem?.startsWith("Unknown argument")) return message;
+  if (Object.hasOwn(refused, key)) return `${name} takes no ${typed}: ${refused[key]}`;
+  if (/\s/.test(key)) return "Put -- before a text that starts with a dash.";
+  const prefix = typed.startsWith("--no-") ? "--no-" : "--";
+  const hint = key.length > 1 ? suggestion(key, Object.keys(options)) : "";
+  return `${name} has no option ${typed}.${hint.replace('"', `"${prefix}`)}`;
 }
 
 function checkOptions(command: Command, args: Record<string, unknown>): void {

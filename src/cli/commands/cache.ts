@@ -1,4 +1,5 @@
 import type { ResultCacheUsage } from "../../cache/store.js";
+import { counted } from "../../study/wording.js";
 import { defineCommand } from "../command.js";
 import { OUTPUT_OPTIONS } from "../options/output.js";
 import { oneOf } from "../options/values.js";
@@ -25,7 +26,7 @@ export const cacheCommand = defineCommand({
 });
 
 function describe({ cleared, entries, bytes, limitBytes, folder }: CacheResult): string {
-  const amount = `${entries.toLocaleString("en")} result${entries === 1 ? "" : "s"}, ${formatBytes(bytes)}`;
+  const amount = `${counted(entries, "result")}, ${formatBytes(bytes)}`;
   if (cleared) return `Removed ${amount}, from ${folder}`;
   return `${amount} of at most ${formatBytes(limitBytes)}, in ${folder}`;
 }

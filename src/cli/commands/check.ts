@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.js";
-import { DATASET_OPTIONS } from "../options/data.js";
+import { DATASET_OPTIONS, datasetOptions } from "../options/data.js";
 import { MODEL_OPTIONS, modelOptions, ONE_MODEL, refuseReadOptions } from "../options/model.js";
 import { OUTPUT_OPTIONS, SEED_OPTION } from "../options/output.js";
 import { wholeNumber } from "../options/values.js";
@@ -24,13 +24,13 @@ export const checkCommand = defineCommand({
       modelOptions: modelOptions(args),
       seed: wholeNumber("--seed", args.seed, 0),
     };
-    const { openDataset } = await import("../input.js");
     const { openOutput } = await import("../output.js");
+    const { readDataset } = await import("../../data/index.js");
     const { formatCheck } = await import("../../report/terminal/check.js");
     const { check } = await import("../../study/check.js");
 
     const deliver = openOutput(args, session, { text: formatCheck });
-    const dataset = await openDataset(args.operands[0], args, session);
+    const dataset = await readDataset(args.operands[0], datasetOptions(args));
     await deliver(await check(dataset, { ...options, ...session.task, onWarning: session.warn }));
   },
 });
