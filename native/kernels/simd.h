@@ -194,7 +194,12 @@ inline Floats times(Floats a, Floats b) { return a * b; }
 inline Floats divide(Floats a, Floats b) { return a / b; }
 inline Floats larger(Floats a, Floats b) { return a > b ? a : b; }
 inline Floats smaller(Floats a, Floats b) { return a < b ? a : b; }
+#ifdef __MINGW32__
+// MinGW's fmaf rounds wrongly. The product is exact in a long double.
+inline Floats timesPlus(Floats a, Floats b, Floats c) { return float((long double)a * b + c); }
+#else
 inline Floats timesPlus(Floats a, Floats b, Floats c) { return fmaf(a, b, c); }
+#endif
 inline Doubles timesPlus(Doubles a, Doubles b, Doubles c) { return fma(a, b, c); }
 inline Floats zeroWhereLess(Floats a, Floats b, Floats v) { return a < b ? 0.f : v; }
 inline Floats powerOfTwo(Floats whole) { return exp2f(whole); }
