@@ -1,8 +1,8 @@
 import type { TracedLayer, TraceResult } from "../../study/trace/result.js";
 import { headName } from "../../study/trace/summary.js";
 import { percent } from "../../study/wording.js";
-import { shorten } from "../printable.js";
-import { mainTokens, quotedTokens } from "../trace/wording.js";
+import { printable, shorten } from "../printable.js";
+import { mainTokens } from "../trace/wording.js";
 import { evenSample, positionName, signed } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
@@ -29,13 +29,24 @@ function formatLayer({ data: { labels } }: TraceResult, traced: TracedLayer): st
   const rows = topHeads.map((head) => [
     headName(head),
     signed(head.contribution),
-    shorten(mainTokens(head, 4), 46),
+    shorten(quotedTokens(mainTokens(head).texts), 38),
+    signed(mainTokens(head).part),
   ]);
-  const headings = ["block.head", `part of ${attribution.gap.toFixed(2)}`, "mostly through"];
+  const headings = [
+    "block.head",
+    `part of ${attribution.gap.toFixed(2)}`,
+    "main tokens",
+    "their part",
+  ];
   const lens = `${quotedTokens(direction.positive)} for "${labels.positive}"`;
   return blocks(
     paragraph(sentence),
-    textTable([headings, ...rows], "rrl"),
+    textTable([headings, ...rows], "rrlr"),
     definitions([["Logit lens", lens]]),
   );
+}
+
+/** In quotes, since a token's leading space matters. */
+function quotedTokens(tokens: readonly string[]): string {
+  return tokens.map((token) => `"${printable(token)}"`).join(" ");
 }

@@ -29,7 +29,7 @@ function drawMap({ attribution, topHeads }: TracedLayer, canvas: Canvas): Plot.P
   const place = { x: "column", y: "block" };
   const top = topHeads.map(({ block, head }) => ({ block, column: columns[head] }));
   const numbered = hasNumbers ? cells.filter(({ part }) => Math.abs(part) >= limit / 10) : [];
-  const tickStep = Math.ceil(20 / cellWidth);
+  const tickStep = Math.ceil(28 / cellWidth);
   const ticks = columns.filter((_, i) => i % tickStep === 0 && i < columns.length - tickStep);
   const axis = { tickSize: 0, padding: 0.06, labelAnchor: "center" } as const;
   const tinted = (color: string, sign: number) =>

@@ -5,8 +5,10 @@ import { figureBlock, folded, heatMap, table, verbatim } from "../page/elements.
 import { type Html, html } from "../page/html.js";
 import { typeset } from "../page/opening.js";
 import type { Section } from "../page/shell.js";
+import { printable } from "../printable.js";
 import { percentRange, signed } from "../wording.js";
 import { headMap } from "./head-map.js";
+import { tokenList } from "./tokens.js";
 import { mainTokens } from "./wording.js";
 
 export function layerSection({ data: { labels } }: TraceResult, traced: TracedLayer): Section {
@@ -14,21 +16,24 @@ export function layerSection({ data: { labels } }: TraceResult, traced: TracedLa
   const figure = headMap(traced);
   const { embedding, heads, mlps, remainder } = totalsOf(attribution);
   const caption =
-    `Orange parts widen the gap and blue ones narrow it. The top heads are outlined. The gap of ` +
+    `Orange parts widen the gap and blue ones narrow it, so shares can pass 100%. The top heads are outlined. The gap of ` +
     `${attribution.gap.toFixed(2)} is heads ${signed(heads)}, MLPs ${signed(mlps)}, the embedding ` +
     `${signed(embedding)} and a rounding remainder of ${remainder.toExponential(0)}.`;
   const body = html`<p>${typeset(traced.sentence)}</p>
     ${figureBlock(figure, caption)}
     <h3>What the top heads read</h3>
-    ${table(topHeads, [
-      { heading: "Block.head", cell: headName },
+    <p class="note">Heads are named block.head. When the main tokens hold little of a head’s part, it
+      reads different words in each pair, and the examples say more.</p>
+    ${table<TopHead>(topHeads, [
+      { heading: "Head", cell: headName },
       { heading: "Part of the gap", cell: (head) => signed(head.contribution), numeric: true },
       {
         heading: "95% interval",
         cell: (head) => head.interval.map(signed).join(" to "),
         numeric: true,
       },
-      { heading: "Mostly through", cell: (head) => verbatim(mainTokens(head, 4)) },
+      { heading: "Main tokens", cell: (head) => tokenList(mainTokens(head).texts) },
+      { heading: "Their part", cell: (head) => signed(mainTokens(head).part), numeric: true },
     ])}
     ${folded(
       "A typical pair for each head, token by token",
@@ -44,7 +49,7 @@ export function layerSection({ data: { labels } }: TraceResult, traced: TracedLa
 
 function example(head: TopHead): Html {
   const twins = head.example.twins.map((tokens) =>
-    tokens.map(({ text, contribution }) => ({ text, value: contribution })),
+    tokens.map(({ text, contribution }) => ({ text: printable(text), value: contribution })),
   );
   const limit = Math.max(...twins.flat().map(({ value }) => Math.abs(value)));
   return html`<p class="note"><b>Head ${headName(head)}</b> on ${verbatim(head.example.pair)}</p>

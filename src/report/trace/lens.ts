@@ -1,14 +1,14 @@
 import type { Contrast, TraceResult } from "../../study/trace/result.js";
-import { type Column, table, verbatim } from "../page/elements.js";
+import { type Column, table } from "../page/elements.js";
 import { html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import { quotedTokens } from "./wording.js";
+import { tokenList } from "./tokens.js";
 
 /** The tokens that fit a cell. The tables in the folder have all of them. */
 const SHOWN = 3;
 
 export function lensSection({ data: { labels }, layers, lens }: TraceResult): Section {
-  const listed = (tokens: string[]) => verbatim(quotedTokens(tokens.slice(0, SHOWN)));
+  const listed = (tokens: string[]) => tokenList(tokens.slice(0, SHOWN));
   const layer: Column<{ layer: number }> = { heading: "Layer", cell: (row) => row.layer };
   const leanings = (["negative", "positive"] as const).map(
     (label): Column<Contrast> => ({

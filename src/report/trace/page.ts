@@ -1,5 +1,5 @@
 import type { TraceResult } from "../../study/trace/result.js";
-import { hasSignal, totalOf } from "../../study/trace/summary.js";
+import { hasSignal } from "../../study/trace/summary.js";
 import { counted, listed, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { html } from "../page/html.js";
@@ -46,10 +46,10 @@ export function tracePage(result: TraceResult, command?: string): Page {
 
 function headline({ data, layers }: TraceResult): string {
   const [best] = layers.toSorted((a, b) => b.accuracy - a.accuracy);
-  const { layer, topHeads, attribution } = best;
+  const { layer, accuracy, ablation } = best;
   if (!hasSignal(best)) return `Layer ${layer} does not clearly tell ${contrast(data)}.`;
-  const share = totalOf(topHeads.map((head) => head.contribution)) / attribution.gap;
-  return `At layer ${layer}, ${percent(share)} of what tells ${contrast(data)} comes from ${counted(topHeads.length, "head")}.`;
+  const change = `from ${percent(accuracy)} to ${percent(ablation.top.accuracy)}`;
+  return `Replacing its top ${counted(ablation.heads, "head")} takes layer ${layer}’s probe ${change}.`;
 }
 
 function methods({ model, settings, layers, patching, versions }: TraceResult): string {

@@ -13,7 +13,7 @@ export function patchingSection({ behaviour, patching }: TraceResult): Section {
     "the answer then moved towards the twin’s, with a 95% interval over " +
     `${counted(patching.pairs, "pair")}. The last layer gives 100% by construction. This shows ` +
     "where the difference has arrived, not that one direction carries it.";
-  const body = html`<p>Each prompt was followed by “${verbatim(behaviour.answerPrompt)}”.
+  const body = html`<p>Each prompt was followed by <code>${verbatim(behaviour.answerPrompt.trim())}</code><br>
     ${behaviour.sentence} ${patching.sentence}</p>
     ${figures.map((figure) => figureBlock(figure, caption))}`;
   return { name: "Patching", heading: "Where does the answer change?", body, figures };

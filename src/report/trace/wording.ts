@@ -1,13 +1,13 @@
 import type { TopHead } from "../../study/trace/result.js";
-import { printable } from "../printable.js";
+import { totalOf } from "../../study/trace/summary.js";
 
-/** In quotes, since a token's leading space matters. */
-export function quotedTokens(tokens: readonly string[]): string {
-  return tokens.map((token) => `"${printable(token)}"`).join(" ");
-}
+const MAIN_TOKENS = 4;
 
-/** The tokens through which most of a head's part came. */
-export function mainTokens({ tokens }: TopHead, count: number): string {
-  const adding = tokens.filter(({ contribution }) => contribution > 0);
-  return quotedTokens(adding.slice(0, count).map(({ text }) => text));
+/** The tokens that add most to a head's part, and how much they add together. */
+export function mainTokens({ tokens }: TopHead): { texts: string[]; part: number } {
+  const main = tokens.filter(({ contribution }) => contribution > 0).slice(0, MAIN_TOKENS);
+  return {
+    texts: main.map(({ text }) => text),
+    part: totalOf(main.map(({ contribution }) => contribution)),
+  };
 }

@@ -1,11 +1,15 @@
-import type { BlockView, Model, TokenView } from "../../model/types.js";
+import type { BlockView, InspectOptions, Model, TokenView } from "../../model/types.js";
 import { dot, rowOf } from "../../stats/algebra.js";
+import { batches, range } from "../../stats/numbers.js";
 import { estimate } from "../estimate.js";
 import { type HeadSums, headSlice, type Split } from "./attribution.js";
 import { chooseHeads, outsideFolds, rankHeads } from "./choice.js";
 import { meanGap, repeated, type TracePlan } from "./plan.js";
 import type { TracedLayer } from "./result.js";
 import { tallyTokens } from "./tokens-read.js";
+
+/** Bounds the memory that the copies' tokens take. */
+const COPIES_AT_ONCE = 20_000;
 
 /**
  * One pass over copies of each prompt. The first is left alone, and shows what the top heads read.
@@ -23,8 +27,8 @@ export async function followHeads(
   const followed = splits.map((split) => prepare(plan, split, outside));
   const trials = [undefined, ...followed.flatMap((each) => each.trials)];
   const tallies = followed.flatMap((each) => each.tallies);
-  const locate = (copy: number) => {
-    const row = Math.floor(copy / trials.length);
+  const locate = (batch: number[], copy: number) => {
+    const row = batch[Math.floor(copy / trials.length)];
     return { row, fold: design.folds.ofRow[row], trial: trials[copy % trials.length] };
   };
   const tokensOf = ({ token }: BlockView, row: number): TokenView[] => {
@@ -32,19 +36,19 @@ export async function followHeads(
     return model.tokenizer.view(tokens.slice(0, token + 1));
   };
 
-  await model.inspect(repeated(rows, trials.length), {
+  const inspecting = (batch: number[]): InspectOptions => ({
     layer: outside.length - 1,
     ...read,
     ...task.forwarded,
     replaceHeads(block, copy) {
-      const { fold, trial } = locate(copy);
+      const { fold, trial } = locate(batch, copy);
       const replaced = trial?.headsByFold[fold].filter((head) => head.block === block);
       const means = rowOf(outside[block].plain, fold);
       const meanOf = (head: number) => new Float32Array(headSlice(means, head, model.info.heads));
       return new Map(replaced?.map(({ head }) => [head, meanOf(head)]));
     },
     onBlock(view) {
-      const { row, fold, trial } = locate(view.prompt);
+      const { row, fold, trial } = locate(batch, view.prompt);
       if (trial?.target.layer === view.layer) {
         const { direction, intercept } = trial.target.fits[fold];
         trial.scores[row] = dot(direction, new Float64Array(view.after)) + intercept;
@@ -54,6 +58,10 @@ export async function followHeads(
       for (const tally of reading) tally.add(row, view, tokens);
     },
   });
+  for (const batch of batches(range(rows.length), Math.ceil(COPIES_AT_ONCE / trials.length))) {
+    const prompts = batch.map((row) => rows[row]);
+    await model.inspect(repeated(prompts, trials.length), inspecting(batch));
+  }
 
   return followed.map((each) => {
     const [top, ...random] = each.trials.map(({ scores }) => ({

@@ -1,0 +1,28 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { formatTrace, writeReport } from "../../src/report/index.js";
+import { trace } from "../../src/study/trace/trace.js";
+import { answering, cuedPairs, QUESTION } from "../study/trace/pairs.js";
+import { loadTiny, scratchFolder } from "../support/models.js";
+
+test("a trace's folder has its page, tables and figures, and users' text stays text", async () => {
+  const dataset = cuedPairs();
+  dataset.labels = { negative: "<img src=x>", positive: "\u001b[2J" };
+  const model = answering(await loadTiny("llama"));
+  const result = await trace(dataset, { model, layers: [0, 2], ...QUESTION });
+  const { folder, page } = await writeReport(result, { out: join(scratchFolder(), "out") });
+
+  const listed = (name) => readdirSync(join(folder, name)).sort();
+  expect(listed("figures")).toEqual(["heads-layer-0.svg", "heads-layer-2.svg", "patching.svg"]);
+  const tables = ["ablation", "attribution", "lens", "patching", "probes", "tokens"];
+  expect(listed("tables")).toEqual(tables.map((name) => `${name}.csv`));
+  expect(JSON.parse(readFileSync(join(folder, "results.json"), "utf8")).layers).toEqual(
+    result.layers,
+  );
+  expect(readFileSync(page, "utf8")).not.toMatch(/<img|NaN|undefined/);
+
+  const text = formatTrace(result);
+  expect(text).toContain("Layer 2's probe scores");
+  expect(text).not.toContain("\u001b");
+});
