@@ -64,5 +64,6 @@ function announce(path: string, amount: string, { roles }: Prompts | Dataset, se
   const name = path === EXAMPLE_DATA ? "the bundled example" : path;
   const columns = Object.entries(roles).map(([role, column]) => `${role} = ${column}`);
   session.note(`Read ${amount} from ${name}.`);
-  if (columns.length > 0) session.note(`Columns: ${columns.join(", ")}.`);
+  const isPlainList = /\.txt$/i.test(path) && columns.length === 1 && roles.text === "text";
+  if (!isPlainList) session.note(`Columns: ${columns.join(", ")}.`);
 }

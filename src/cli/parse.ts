@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
-import yargs, { type Argv } from "yargs";
 import { InputError, suggestion } from "../errors.js";
 import type { Args, Command, OptionSet } from "./command.js";
+import { commandHelp, overview } from "./help.js";
 
+const HELP = ["--help", "-h"];
 const PARSER = {
   "camel-case-expansion": false,
   "dot-notation": false,
@@ -20,63 +21,48 @@ interface Invocation {
 /** The command to run, or the text to print for `--help` and `--version`. */
 export async function parse(
   commands: readonly Command[],
-  words: readonly string[],
+  [name = "help", ...words]: readonly string[],
 ): Promise<Invocation | string> {
-  const { version } = createRequire(import.meta.url)("../../package.json");
-  if (words[0] === "--version") return version;
-  const parser = yargs()
-    .scriptName("residprobe")
-    .detectLocale(false)
-    .parserConfiguration(PARSER)
-    .version(version)
-    .alias("help", "h")
-    .wrap(Math.min(100, (process.stdout.columns || 100) - 1))
-    .strictOptions();
+  if (name === "--version") return createRequire(import.meta.url)("../../package.json").version;
+  if (name === "help" || HELP.includes(name)) {
+    return words.length > 0 ? commandHelp(findCommand(commands, words[0])) : overview(commands);
+  }
+  const command = findCommand(commands, name);
+  const flags = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
+  if (flags.some((word) => HELP.includes(word))) return commandHelp(command);
 
-  const command = commands.find(({ name }) => name === words[0]);
-  if (!command) return overview(parser, commands, words);
-
-  declare(parser, command).fail((message) => {
-    throw usageError(command, explain(command, message, words));
-  });
-  let text = "";
-  const { _, ...options } = parser.parseSync(words.slice(1), {}, (_error, _args, output) => {
-    text = output;
-  });
-  if (text) return text;
-  const args = { ...options, operands: _.map(String) };
+  const args = await parseArgs(command, words);
   checkOptions(command, args);
   checkOperands(command, args.operands);
   return { command, args };
 }
 
-async function overview(parser: Argv, commands: readonly Command[], words: readonly string[]) {
-  const [first = "--help", second] = words;
+function findCommand(commands: readonly Command[], typed: string): Command {
+  const command = commands.find(({ name }) => name === typed);
+  if (command) return command;
   const names = commands.map(({ name }) => name);
-  if (first === "help" && second) return parse(commands, [second, "--help"]);
-  if (!["help", "--help", "-h"].includes(first)) {
-    throw new InputError(
-      `"${first}" is not a command.${suggestion(first, names)} ` +
-        `Start with one of ${names.join(", ")}.`,
-    );
-  }
-  for (const { name, summary } of commands) parser.command(name, summary);
-  return parser
-    .usage("$0 COMMAND [options]\n\nProbe every layer of a language model, with controls.")
-    .example("$0 study", "Study the bundled example")
-    .example("$0 study pairs.csv", "Study your own prompts")
-    .example("$0 study --help", "See a command's options")
-    .getHelp();
+  throw new InputError(
+    `"${typed}" is not a command.${suggestion(typed, names)} Start with one of ${names.join(", ")}.`,
+  );
 }
 
-function declare(parser: Argv, { name, operands, summary, examples, options }: Command): Argv {
-  parser.usage(`$0 ${name} ${operands.join(" ")} [options]\n\n${summary}`);
-  for (const example of examples) parser.example(`$0 ${name} ${example}`, "");
-  for (const [key, option] of Object.entries(options)) {
+async function parseArgs(command: Command, words: string[]): Promise<Args<OptionSet>> {
+  const { default: yargs } = await import("yargs");
+  const parser = yargs(words)
+    .detectLocale(false)
+    .parserConfiguration(PARSER)
+    .help(false)
+    .version(false)
+    .strictOptions()
+    .fail((message) => {
+      throw usageError(command, explain(command, message, words));
+    });
+  for (const [key, option] of Object.entries(command.options)) {
     // One value at a time for a list, and none for a switch, so that neither swallows an operand.
     parser.option(key, { ...option, nargs: option.type === "boolean" ? 0 : 1 });
   }
-  return parser;
+  const { _, ...options } = parser.parseSync();
+  return { ...options, operands: _.map(String) };
 }
 
 function usageError({ name }: Command, message: string): InputError {

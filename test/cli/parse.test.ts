@@ -4,9 +4,7 @@ import { TINY, workspace } from "./support.js";
 test("every command's help has an example that names it", async () => {
   const { run } = workspace();
   const { stdout } = await run("--help");
-  const names = [...stdout.split("Options:")[0].matchAll(/^ {2}residprobe (\w+)/gm)].map(
-    ([, name]) => name,
-  );
+  const names = [...stdout.split("Examples:")[0].matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
   expect(names).toEqual(
     expect.arrayContaining(["study", "replicate", "check", "extract", "score"]),
   );

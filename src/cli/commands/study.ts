@@ -9,7 +9,7 @@ import { items, layerList, position, wholeNumber } from "../options/values.js";
 export const studyCommand = defineCommand({
   name: "study",
   operands: ["[DATA]"],
-  summary: "Probe each layer, run the controls, and write a report with a verdict",
+  summary: "Probe each layer, run the controls, and report a verdict",
   examples: [
     "pairs.csv",
     "pairs.json --with decoys.json -m gpt2 -m pythia-160m --out my-study",

@@ -35,7 +35,7 @@ export const MODEL_OPTIONS = {
   },
   threads: { group, type: "string", describe: "How many threads to use" },
   "max-memory": { group, type: "string", describe: "The most memory to use: 500MB, 2GB" },
-  cache: { group, type: "boolean", describe: "--no-cache reads and writes no stored result" },
+  cache: { group, type: "boolean", describe: "Reuse and store results, or --no-cache" },
 } as const;
 
 /** Which residuals are read. */
