@@ -1,13 +1,13 @@
 import { InputError } from "../errors.js";
 import { checkFolder } from "../report/files/folder.js";
 import { printable } from "../report/printable.js";
-import type { ReplicateResult, StudyResult } from "../study/result.js";
+import type { Reported } from "../report/write.js";
 import { type Destination, protectInputs } from "./destination.js";
 import { toJson } from "./output.js";
 import type { Session } from "./session.js";
 
 /** As `openOutput`, for a command whose `--out` is a report's folder. */
-export async function openReport<Result extends StudyResult | ReplicateResult>(
+export async function openReport<Result extends Reported>(
   args: Destination & { json?: boolean; overwrite?: boolean },
   session: Session,
   format: (result: Result) => string,

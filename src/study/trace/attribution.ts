@@ -1,10 +1,11 @@
 import type { BlockView, Model } from "../../model/types.js";
-import type { Matrix } from "../../native/matrix.js";
 import { addScaled, dot, product, rowOf, stack, zeros } from "../../stats/algebra.js";
 import { range } from "../../stats/numbers.js";
 import { gapWeight, meanGap, type TracePlan } from "./plan.js";
 import type { Target } from "./probes.js";
 import type { Attribution } from "./result.js";
+
+export type Matrix = ReturnType<typeof zeros>;
 
 /** A target's score, split into parts. */
 export interface Split {

@@ -1,8 +1,7 @@
-import type { Matrix } from "../../native/matrix.js";
 import { addScaled, dot, rowOf, zeros } from "../../stats/algebra.js";
 import { createRandom } from "../../stats/index.js";
 import { range } from "../../stats/numbers.js";
-import { type HeadSums, headSlice, type Split } from "./attribution.js";
+import { type HeadSums, headSlice, type Matrix, type Split } from "./attribution.js";
 import type { TracePlan } from "./plan.js";
 import type { Head } from "./result.js";
 
