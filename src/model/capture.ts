@@ -25,7 +25,8 @@ export async function capture(
     stops: [],
     nextTokens: [],
     outputBytes: 0,
-    onRead({ index, spans: [{ start, isMean }] }, _span, layer, values) {
+    onRead({ index, spans: [{ start, isMean }] }, _span, layer, borrowed) {
+      const values = borrowed.slice();
       if (center) centerRows(values, info.width);
       const residual = { layer, prompt: index, token: isMean ? 0 : start, values };
       return runtime.callBack(() => onResidual(residual));

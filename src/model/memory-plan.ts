@@ -43,7 +43,7 @@ function inMegabytes(bytes: number): string {
 export function checkFits(needed: number, outputBytes: number, budget: number): void {
   if (needed + outputBytes + PROCESS_BYTES <= budget) return;
   const remedy =
-    outputBytes > needed
+    outputBytes > needed + PROCESS_BYTES / 2
       ? `The residuals alone take ${inMegabytes(outputBytes)}: pass fewer prompts or --layers`
       : "Use a smaller model, shorter prompts or --precision q8";
   throw new InputError(

@@ -2,7 +2,7 @@ import type { StepExtras } from "../native/addon.js";
 import { applyHook, checkFinite, type Job } from "./job.js";
 import { applyFinalNorm } from "./logits.js";
 import type { PrefixTree } from "./prefix-tree.js";
-import { gatherRows, meanOfRows, scatterRows } from "./rows.js";
+import { gatherRows, meanOfRows, rowOf, scatterRows } from "./rows.js";
 import type { Rows, Sweep } from "./sweep.js";
 import type { BlockTiming, Hook, Site } from "./types.js";
 
@@ -21,7 +21,7 @@ export interface Reading {
   /** The stream after the model's last block is wanted too, at each prompt's last token. */
   needsLogits: boolean;
   hook?: Hook;
-  /** `values` is [token, width], or [width] for a mean, and is the receiver's to keep. */
+  /** `values` is [token, width], or [width] for a mean, and is good until this returns. */
   onRead(job: Job, span: number, layer: number, values: Float32Array): void | Promise<void>;
   onBlock(timing: BlockTiming): void;
 }
@@ -49,7 +49,11 @@ export async function prefill(
     if (!layers.includes(layer)) return;
     for (const [index, job] of jobs.entries()) {
       for (const [place, { start, end, isMean }] of job.spans.entries()) {
-        const values = gatherRows(source, tree.paths[index].subarray(start, end), width);
+        const path = tree.paths[index];
+        const values =
+          end - start === 1
+            ? rowOf(source, path[start], width)
+            : gatherRows(source, path.subarray(start, end), width);
         checkFinite(values, job, layer);
         sweep.turn.signal.throwIfAborted();
         await reading.onRead(job, place, layer, isMean ? meanOfRows(values, width) : values);

@@ -42,7 +42,7 @@ export async function run(
     generate && index < (generate.prompts ?? prompts.length) ? generate.tokens : 0;
   const promptSize = layers.length * info.width;
   const outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
-  checkFits(0, outputBytes, maxMemory);
+  if (outputBytes > maxMemory / 2) checkFits(0, outputBytes, maxMemory);
   const jobs = await prepareJobs(reader, prompts, positions, options, newTokensOf);
 
   const residuals = positions.map((position): Residuals => {
@@ -96,7 +96,11 @@ export async function run(
   };
   const pass = { ...options, site, layers, stops, nextTokens, outputBytes, onRead, onDone };
   const newTokens = generate?.tokens ?? 0;
-  await runPass(runtime, toContinue, { ...pass, newTokens, stage: `Generating with ${info.name}` });
+  await runPass(runtime, toContinue, {
+    ...pass,
+    newTokens,
+    stage: `Running ${info.name}, with continuations`,
+  });
   await runPass(runtime, toRead, { ...pass, newTokens: 0, stage: `Running ${info.name}` });
   await stored?.close();
 
