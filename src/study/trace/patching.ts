@@ -73,9 +73,9 @@ export async function patchLayers(
 
 function describe(layers: Patching["layers"]): string {
   const lastShort = layers.findLastIndex(({ share }) => share < 0.5);
-  const { layer, share } = layers[Math.min(lastShort + 1, layers.length - 1)];
+  const { layer, share, interval } = layers[Math.min(lastShort + 1, layers.length - 1)];
   return (
     `From layer ${layer} on, the final token carries at least half of that gap ` +
-    `(${percent(share)} at layer ${layer}).`
+    `(${percent(share)} there, with an interval of ${interval.map(percent).join(" to ")}).`
   );
 }

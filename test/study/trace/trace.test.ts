@@ -112,6 +112,19 @@ test("nothing is patched when the answers hold too little, or there is no gap", 
   expect(level.patching.sentence).toMatch(/no gap/);
 });
 
+test("large data is patched on a sample, and its gap is still that of every pair", async () => {
+  const model = answering(await loadTiny("llama"));
+  const dataset = cuedPairs(Array.from({ length: 520 }, (_, pair) => String(pair)));
+  const { patching, behaviour } = await trace(dataset, { model, layers: [1], ...QUESTION });
+  expect(patching.pairs).toBe(500);
+  expect(patching.layers[2].share).toBeCloseTo(1, 4);
+
+  const tokens = findAnswerTokens(QUESTION as never, model.tokenizer);
+  const { logProbabilities } = await model.run(dataset.rows, { nextTokens: tokens.flat() });
+  const { logOdds } = readAnswers(tokens, logProbabilities);
+  expect(behaviour.gap).toBeCloseTo(2 * mean(logOdds.map((r, row) => (row % 2 ? r : -r))), 5);
+});
+
 test("wrong input is refused with its cause", async () => {
   const model = await loadTiny("gpt2");
   const rows = cuedPairs().rows.map((row) => ({ ...row, group: row.id }));
