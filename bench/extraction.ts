@@ -66,7 +66,7 @@ export function shapes(): void {
     randomPrompts(repeat(60, 0).map((_, i) => Math.round(2 * 100 ** (i / 59)))),
     3,
   );
-  compare("3 of 960 words", randomPrompts(repeat(3, 960)), 3);
+  compare("3 of 1,000 tokens", randomPrompts(repeat(3, 910)), 3);
 }
 
 export function many(): void {

@@ -6,6 +6,9 @@
 namespace residprobe {
 namespace {
 
+// Neighbouring runs often read the same keys, so one thread takes a few for each head.
+constexpr int kRunsPerItem = 4;
+
 // Key heads come first, then value heads.
 float* storedHead(const Context& context, const Heads& heads, int head) {
   return context.keysAndValues + head * context.parents.size() * heads.width;
@@ -72,11 +75,9 @@ Tensor remember(Graph& graph, Tensor qkv, const Heads& heads, const Context& con
 Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const Context& context,
               const Paths& paths, float* pattern, int patternWidth) {
   if (pattern && paths.longest > patternWidth) throw std::range_error("The pattern is too short.");
-  const int runs = int(paths.runs.size());
-  const auto attendOne = [&, queries, runs, pattern, patternWidth](Tensor result, int item,
-                                                                   std::byte* scratch) {
-    const int head = item / runs, keyHead = head / (heads.count / heads.keyCount);
-    const Paths::Run& run = paths.runs[item % runs];
+  const auto attendOne = [=, &graph, &heads, &context, &paths](Tensor result, const Paths::Run& run,
+                                                               int head, std::byte* scratch) {
+    const int keyHead = head / (heads.count / heads.keyCount);
     const size_t patternStride = size_t(heads.count) * patternWidth;
     const size_t patternStart = run.firstRow * patternStride + size_t(head) * patternWidth;
     const HeadJob job = {
@@ -95,9 +96,16 @@ Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const Context& c
     };
     graph.kernels.attend(job, scratch);
   };
+  const int runs = int(paths.runs.size());
+  const auto attendSome = [=, &heads, &paths](Tensor result, int item, std::byte* scratch) {
+    const int first = item / heads.count * kRunsPerItem;
+    for (int run = first; run < std::min(runs, first + kRunsPerItem); run++) {
+      attendOne(result, paths.runs[run], item % heads.count, scratch);
+    }
+  };
   const size_t scratch = sizeof(float) * graph.kernels.lanes * (heads.width + paths.longest + 8);
   return graph.node(widthOf(queries), rowsOf(queries), {queries},
-                    {heads.count * runs, scratch, attendOne});
+                    {heads.count * piecesOf(runs, kRunsPerItem), scratch, attendSome});
 }
 
 }  // namespace residprobe

@@ -1,5 +1,6 @@
 #include "crew.h"
 
+#include <algorithm>
 #include <chrono>
 
 namespace residprobe {
@@ -23,7 +24,7 @@ bool comesSoon(std::chrono::microseconds patience, bool isPolite, Condition cond
 
 }  // namespace
 
-Crew::Crew(int threads) {
+Crew::Crew(int threads) : stretches_(threads) {
   try {
     for (int thread = 1; thread < threads; thread++)
       helpers_.emplace_back(&Crew::serve, this, thread);
@@ -38,9 +39,13 @@ Crew::~Crew() { stop(); }
 void Crew::share(int items, const Task& task) {
   if (items == 1) return task(0, 0);
   task_ = &task;
-  items_ = items;
   unfinished_ = items;
-  unclaimed_ = items;
+  // Thread 0's opens last, or an early helper would start there.
+  for (size_t thread = stretches_.size(); thread-- > 0;) {
+    const int end = int((thread + 1) * items / stretches_.size());
+    stretches_[thread].end = end;
+    stretches_[thread].unclaimed = end - int(thread * items / stretches_.size());
+  }
   wakeAll(hasWork_);
   takeItems(0);
   const auto isFinished = [this] { return unfinished_ == 0; };
@@ -50,15 +55,23 @@ void Crew::share(int items, const Task& task) {
 }
 
 void Crew::takeItems(int thread) {
-  for (int left = unclaimed_; left > 0; left = unclaimed_) {
-    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-    (*task_)(items_ - left, thread);
-    if (--unfinished_ == 0 && thread != 0) wakeAll(isFinished_);
+  int finished = 0;
+  for (size_t offset = 0; offset < stretches_.size(); offset++) {
+    Stretch& stretch = stretches_[(thread + offset) % stretches_.size()];
+    for (int left = stretch.unclaimed; left > 0; left = stretch.unclaimed) {
+      if (!stretch.unclaimed.compare_exchange_weak(left, left - 1)) continue;
+      (*task_)(stretch.end - left, thread);
+      finished++;
+    }
   }
+  if (finished > 0 && (unfinished_ -= finished) == 0 && thread != 0) wakeAll(isFinished_);
 }
 
 void Crew::serve(int thread) {
-  const auto isNeeded = [this] { return unclaimed_ > 0 || isStopping_; };
+  const auto isOpen = [](const Stretch& stretch) { return stretch.unclaimed > 0; };
+  const auto isNeeded = [&] {
+    return isStopping_ || std::any_of(stretches_.begin(), stretches_.end(), isOpen);
+  };
   while (!isStopping_) {
     takeItems(thread);
     if (comesSoon(kWaitForWork, true, isNeeded)) continue;

@@ -22,18 +22,23 @@ class Crew {
   explicit Crew(int threads);
   ~Crew();
 
-  // Returns when `task` has run for every item.
+  // Returns when `task` has run for every item. Each thread starts on its own stretch of them, so
+  // that rows stay in one core's cache from node to node, and then helps with the others.
   void share(int items, const Task& task);
 
  private:
+  struct alignas(64) Stretch {
+    std::atomic<int> unclaimed = 0;
+    int end = 0;
+  };
+
   void takeItems(int thread);
   void serve(int thread);
   void wakeAll(std::condition_variable& sleepers);
   void stop();
 
   const Task* task_ = nullptr;
-  int items_ = 0;
-  std::atomic<int> unclaimed_ = 0;
+  std::vector<Stretch> stretches_;  // [thread]
   std::atomic<int> unfinished_ = 0;
   std::atomic<bool> isStopping_ = false;
   std::mutex mutex_;

@@ -6,7 +6,7 @@ namespace residprobe {
 namespace {
 
 constexpr size_t kMostTensors = 64;
-constexpr int kRowsPerItem = 12;
+constexpr int kRowsPerItem = 10;
 
 ggml_context* newContext() {
   const size_t bytes =

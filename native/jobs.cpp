@@ -42,9 +42,9 @@ void project(Engine& engine, const Projection& job) {
     Graph graph(engine);
     const int rows = std::min(kProjectedRows, job.rows - int(first));
     Tensor x = graph.input(job.input + first * job.width, job.width, rows);
-    if (job.norm) x = normalize(graph, x, *job.norm);
+    if (job.norm) x = finished(graph, normalize(graph, x, *job.norm));
     if (job.weights) x = linear(graph, x, *job.weights);
-    if (job.activation) x = activate(graph, x, *job.activation);
+    if (job.activation) x = finished(graph, activate(graph, x, *job.activation));
     if (job.output) graph.output(x, job.output + first * widthOf(x));
     if (job.largest) x = graph.output(findLargest(graph, x), job.largest + first * kLargest);
     graph.compute(x);

@@ -10,29 +10,50 @@ constexpr size_t kCachedBytes = 384 << 10;
 constexpr int kItemsPerThread = 16;
 
 // One row of the result is one tile.
-Tensor packTiles(Graph& graph, Tensor x, const Weights& weights) {
+Tensor packTiles(Graph& graph, const Rows& x, const Weights& weights) {
   const Kernels& kernels = graph.kernels;
-  const int tiles = piecesOf(rowsOf(x), kernels.tileRows);
-  // ggml aligns tensors to 32 bytes, and tiles need 64.
+  const int rows = rowsOf(x.source), tiles = piecesOf(rows, kernels.tileRows);
   const size_t bytes = kernels.tileBytes(weights.precision, weights.inputs);
-  const auto pack = [=, &kernels](Tensor result, int tile, std::byte*) {
+  const auto pack = [=, &kernels](Tensor result, int tile, std::byte* scratch) {
     const int first = tile * kernels.tileRows;
-    const int count = std::min(kernels.tileRows, rowsOf(x) - first);
-    kernels.packTile(rowOf(x, first), count, weights, lineAligned(result->data) + tile * bytes);
+    auto* finished = reinterpret_cast<float*>(scratch);
+    for (int place = 0; place < std::min(kernels.tileRows, rows - first); place++) {
+      const float* row = rowOf(x.source, first + place);
+      if (x.finish) x.finish(row, finished);
+      kernels.packRow(x.finish ? finished : row, weights, lineAligned(result->data) + tile * bytes,
+                      place);
+    }
   };
-  return graph.node((bytes + 64) / sizeof(float), tiles, {x}, {tiles, 0, pack});
+  // ggml aligns tensors to 32 bytes, and tiles need 64.
+  return graph.node((bytes + 64) / sizeof(float), tiles, {x.source},
+                    {tiles, x.width * sizeof(float), pack});
 }
 
 }  // namespace
 
-Tensor normalize(Graph& graph, Tensor x, const Norm& norm) {
-  return graph.eachRow({x}, widthOf(x), [x, norm, &graph](Tensor result, int row) {
-    graph.kernels.normalize(rowOf(x, row), widthOf(x), norm, rowOf(result, row));
-  });
+Rows normalize(Graph& graph, Tensor x, const Norm& norm) {
+  const int width = widthOf(x);
+  return {x, width, [=, &graph](const float* row, float* finished) {
+            graph.kernels.normalize(row, width, norm, finished);
+          }};
+}
+
+Rows activate(Graph& graph, Tensor x, Activation kind) {
+  const int width = widthOf(x);
+  return {x, width, [=, &graph](const float* row, float* finished) {
+            graph.kernels.activate(kind, row, nullptr, width, finished);
+          }};
+}
+
+Rows gate(Graph& graph, Tensor x, Activation kind) {
+  const int half = widthOf(x) / 2;
+  return {x, half, [=, &graph](const float* row, float* finished) {
+            graph.kernels.activate(kind, row, row + half, half, finished);
+          }};
 }
 
 // An item is a group of tiles times a run of panels, so a few rows are split by output.
-Tensor linear(Graph& graph, Tensor x, const Weights& weights) {
+Tensor linear(Graph& graph, const Rows& x, const Weights& weights) {
   const Kernels& kernels = graph.kernels;
   Tensor tiles = packTiles(graph, x, weights);
   const size_t tileBytes = kernels.tileBytes(weights.precision, weights.inputs);
@@ -53,19 +74,13 @@ Tensor linear(Graph& graph, Tensor x, const Weights& weights) {
     }
   };
   const Work work = {groups * runs, kernels.scratchBytes(weights.inputs), multiply};
-  return graph.node(weights.outputs, rowsOf(x), {tiles}, work);
+  return graph.node(weights.outputs, rowsOf(x.source), {tiles}, work);
 }
 
-Tensor activate(Graph& graph, Tensor x, Activation kind) {
-  return graph.eachRow({x}, widthOf(x), [x, kind, &graph](Tensor result, int row) {
-    graph.kernels.activate(kind, rowOf(x, row), nullptr, widthOf(x), rowOf(result, row));
-  });
-}
-
-Tensor gate(Graph& graph, Tensor x, Activation kind) {
-  const int half = widthOf(x) / 2;
-  return graph.eachRow({x}, half, [x, kind, half, &graph](Tensor result, int row) {
-    graph.kernels.activate(kind, rowOf(x, row), rowOf(x, row) + half, half, rowOf(result, row));
+Tensor finished(Graph& graph, const Rows& x) {
+  if (!x.finish) return x.source;
+  return graph.eachRow({x.source}, x.width, [x](Tensor result, int row) {
+    x.finish(rowOf(x.source, row), rowOf(result, row));
   });
 }
 

@@ -5,11 +5,27 @@
 
 namespace residprobe {
 
-Tensor normalize(Graph& graph, Tensor x, const Norm& norm);
-Tensor linear(Graph& graph, Tensor x, const Weights& weights);
-Tensor activate(Graph& graph, Tensor x, Activation kind);
+// A tensor's rows, perhaps with work still to do on each. The node that reads a row does that work,
+// so the row never leaves the first-level cache.
+struct Rows {
+  using Finish = std::function<void(const float* row, float* finished)>;
+
+  Rows(Tensor source) : source(source), width(widthOf(source)) {}
+  Rows(Tensor source, int width, Finish finish)
+      : source(source), width(width), finish(std::move(finish)) {}
+
+  Tensor source;
+  int width;
+  Finish finish;
+};
+
+Rows normalize(Graph& graph, Tensor x, const Norm& norm);
+Rows activate(Graph& graph, Tensor x, Activation kind);
 // The activation of each row's first half, times its second half.
-Tensor gate(Graph& graph, Tensor x, Activation kind);
+Rows gate(Graph& graph, Tensor x, Activation kind);
+
+Tensor linear(Graph& graph, const Rows& x, const Weights& weights);
+Tensor finished(Graph& graph, const Rows& x);
 // [rows, kLargest] int32: the indices of each row's largest values.
 Tensor findLargest(Graph& graph, Tensor x);
 

@@ -20,6 +20,9 @@ model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32).eval()
 tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
 tokenizer.pad_token = tokenizer.eos_token
 start = tokenizer.bos_token if model.config.model_type == "gpt2" else ""
+if tokenizer.chat_template:
+    turns = [[{"role": "user", "content": text}] for text in texts]
+    texts = tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False)
 
 
 def batches(unit):

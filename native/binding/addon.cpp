@@ -2,6 +2,10 @@
 #include "../kernels/select.h"
 #include "requests.h"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 namespace residprobe {
 namespace {
 
@@ -131,6 +135,18 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
   std::shared_ptr<Shared> shared_;
 };
 
+// Asks Linux for huge pages, which spare most page faults and misses in address translation.
+void prepare(const Napi::CallbackInfo& info) {
+  auto buffer = info[0].As<Napi::ArrayBuffer>();
+  [[maybe_unused]] const auto start = reinterpret_cast<uintptr_t>(buffer.Data());
+#ifdef MADV_HUGEPAGE
+  constexpr uintptr_t kPage = 2 << 20;
+  const uintptr_t first = (start + kPage - 1) / kPage, end = (start + buffer.ByteLength()) / kPage;
+  if (first < end)
+    madvise(reinterpret_cast<void*>(first * kPage), (end - first) * kPage, MADV_HUGEPAGE);
+#endif
+}
+
 // Frees a buffer now and not at some later garbage collection. No job may be using it.
 void release(const Napi::CallbackInfo& info) { info[0].As<Napi::ArrayBuffer>().Detach(); }
 
@@ -139,6 +155,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   for (const Kernels* level : supportedKernels()) levels.Set(levels.Length(), level->name);
   exports.Set("levels", levels);
   exports.Set("Engine", EngineObject::define(env));
+  exports.Set("prepare", Napi::Function::New(env, prepare));
   exports.Set("release", Napi::Function::New(env, release));
   return exports;
 }

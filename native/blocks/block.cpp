@@ -34,7 +34,7 @@ BlockGraph::BlockGraph(Engine& engine, const Step& step)
       step_(step),
       paths_(step.slots, step.context.parents, engine.kernels.lanes) {}
 
-Tensor BlockGraph::attention(const Block& block, Tensor x) {
+Tensor BlockGraph::attention(const Block& block, const Rows& x) {
   queries_ = remember(*this, linear(*this, x, block.qkv), block.heads, step_.context, paths_);
   Tensor heads =
       attend(*this, queries_, block.heads, step_.context, paths_, taps.pattern, taps.patternWidth);

@@ -50,7 +50,7 @@ class BlockGraph : public Graph {
   BlockGraph(Engine& engine, const Step& step);
 
   // From the normalised stream to what attention writes.
-  Tensor attention(const Block& block, Tensor x);
+  Tensor attention(const Block& block, const Rows& x);
   void run(const Block& block);
 
   const Taps& taps;

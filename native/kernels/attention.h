@@ -9,6 +9,12 @@ namespace {
 
 constexpr int kAtOnce = 8;
 
+inline void prefetchHead(const HeadJob& job, const float* stored, int key) {
+  if (key >= job.pathLength) return;
+  const float* head = stored + size_t(job.path[key]) * job.headWidth;
+  for (int d = 0; d < job.headWidth; d += 16) prefetch(reinterpret_cast<uintptr_t>(head + d));
+}
+
 // queries [headWidth][lane] -> scores [key][lane], for kAtOnce keys.
 inline void scoreKeys(const HeadJob& job, int first, const float* queries, float* scores) {
   const float* keys[kAtOnce];
@@ -16,6 +22,11 @@ inline void scoreKeys(const HeadJob& job, int first, const float* queries, float
   UNROLLED for (int i = 0; i < kAtOnce; i++) {
     keys[i] = job.keys + size_t(job.path[least(first + i, job.pathLength - 1)]) * job.headWidth;
     sums[i] = splat(0.f);
+  }
+  // A generated token is alone with its keys and values, which come from main memory.
+  for (int i = 0; job.queryCount == 1 && i < kAtOnce; i++) {
+    prefetchHead(job, job.keys, first + kAtOnce + i);
+    prefetchHead(job, job.values, first + i);
   }
   for (int d = 0; d < job.headWidth; d++) {
     const Floats query = load(queries + d * kLanes);
@@ -54,6 +65,26 @@ void mixValues(const HeadJob& job, int first, const float* weights, Floats scale
       store(mixed + (first + i) * kLanes, times(sums[i], scale));
 }
 
+// The same sums for a lone query, with a feature in each lane and not a query.
+inline void mixValuesAlone(const HeadJob& job, const float* weights, float scale) {
+  constexpr int kVectors = 4;
+  for (int first = 0; first < job.headWidth; first += kVectors * kLanes) {
+    Floats sums[kVectors];
+    UNROLLED for (Floats& sum : sums) sum = splat(0.f);
+    for (int key = 0; key < job.pathLength; key++) {
+      const float* value = job.values + size_t(job.path[key]) * job.headWidth;
+      UNROLLED for (int i = 0; i < kVectors; i++) {
+        const int at = least(first + i * kLanes, job.headWidth - kLanes);
+        sums[i] = timesPlus(splat(weights[key * kLanes]), load(value + at), sums[i]);
+      }
+    }
+    UNROLLED for (int i = 0; i < kVectors; i++) {
+      store(job.output + least(first + i * kLanes, job.headWidth - kLanes),
+            times(sums[i], splat(scale)));
+    }
+  }
+}
+
 // [count][lane] -> [query, count]
 inline void storeLanes(const float* from, int count, int queries, float* to, size_t stride) {
   for (int q = 0; q < queries; q++) {
@@ -77,12 +108,17 @@ void attend(const HeadJob& job, std::byte* scratch) {
   }
   const Floats scale = exponentiate(scores, job.pathLength);
 
-  int d = 0;
-  for (; d + kAtOnce <= job.headWidth; d += kAtOnce) {
-    mixValues<kAtOnce>(job, d, scores, scale, features);
+  if (job.queryCount == 1 && job.headWidth >= kLanes) {
+    store(features, scale);
+    mixValuesAlone(job, scores, features[0]);
+  } else {
+    int d = 0;
+    for (; d + kAtOnce <= job.headWidth; d += kAtOnce) {
+      mixValues<kAtOnce>(job, d, scores, scale, features);
+    }
+    for (; d < job.headWidth; d++) mixValues<1>(job, d, scores, scale, features);
+    storeLanes(features, job.headWidth, job.queryCount, job.output, job.outputStride);
   }
-  for (; d < job.headWidth; d++) mixValues<1>(job, d, scores, scale, features);
-  storeLanes(features, job.headWidth, job.queryCount, job.output, job.outputStride);
 
   if (!job.pattern) return;
   for (int key = 0; key < job.pathLength; key++) {

@@ -84,7 +84,7 @@ struct Kernels {
   size_t (*scratchBytes)(int inputs);
   // `panel` counts from the stored matrix's first output.
   void (*packPanel)(const StoredMatrix&, int panel, const Weights&, std::byte* scratch);
-  void (*packTile)(const float* rows, int count, const Weights&, std::byte* tile);
+  void (*packRow)(const float* row, const Weights&, std::byte* tile, int place);
   // Writes one panel's columns of `output`, which is [rows, outputs].
   void (*multiply)(const std::byte* tiles, int rows, const Weights&, int panel, float* output,
                    std::byte* scratch);

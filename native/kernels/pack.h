@@ -8,14 +8,17 @@ namespace {
 
 constexpr int kPanelWidth = 2 * kLanes;
 
-// A header is followed by one of these for each kStep inputs:
-//   f32  float [kStep][output]
-//   q16  int16 [kStep / 2][output][2], with the pairs of inputs in the order of `pairAt`
-//   q8   CoarseStep
+// For each kStep inputs, a header is followed by float [kStep][output] in f32, a FineStep in q16
+// and a CoarseStep in q8.
 struct alignas(64) PanelHeader {
   float scales[kPanelWidth];
   float biases[kPanelWidth];
   int32_t terms[kPanelWidth];
+};
+
+// [place][output][2], with the pairs of inputs placed as `pairAt` says.
+struct FineStep {
+  int16_t values[kStep / 2][kPanelWidth * 2];
 };
 
 struct CoarseStep {
@@ -84,9 +87,19 @@ void readOutputs(const StoredMatrix& stored, int first, int count, int inputs, f
   const size_t stride = scratchStride(inputs), outputs = stored.outputs;
   const std::byte* values = stored.values;
   if (stored.transposed) {
-    for (int k = 0; k < inputs; k++) {
+    // Each input is on a page of its own, so gather a few into one place before turning them.
+    constexpr int kInputs = 16;
+    float square[kInputs][kPanelWidth] = {};
+    for (int start = 0; start < inputs; start += kInputs) {
+      for (int k = start; k < least(inputs, start + kInputs); k++) {
+        const size_t ahead = ((k + kInputs) * outputs + first) * (Type == Dtype::f32 ? 4 : 2);
+        for (int line = 0; line < 3; line++) prefetch(uintptr_t(values) + ahead + 64 * line);
+        for (int o = 0; o < count; o++) {
+          square[k - start][o] = storedValue<Type>(values, k * outputs + first + o);
+        }
+      }
       for (int o = 0; o < count; o++) {
-        rows[o * stride + k] = storedValue<Type>(values, k * outputs + first + o);
+        UNROLLED for (int k = 0; k < kInputs; k++) rows[o * stride + start + k] = square[k][o];
       }
     }
     return;
@@ -113,10 +126,10 @@ inline void packQuantized(const float* row, int output, const Weights& weights, 
       }
     }
   } else {
-    int16_t* to = reinterpret_cast<int16_t*>(header + 1) + 2 * output;
-    for (int step = 0; step < steps; step++, to += kStep * kPanelWidth) {
+    auto* to = reinterpret_cast<FineStep*>(header + 1);
+    for (int step = 0; step < steps; step++, to++) {
       UNROLLED for (int pair = 0; pair < kStep / 2; pair++) {
-        memcpy(to + pair * 2 * kPanelWidth, values + step * kStep + pairAt(pair), 4);
+        memcpy(&to->values[pair][2 * output], values + step * kStep + pairAt(pair), 4);
       }
     }
   }
@@ -153,22 +166,20 @@ void packPanel(const StoredMatrix& stored, int panel, const Weights& weights, st
   }
 }
 
-void packTile(const float* rows, int count, const Weights& weights, std::byte* tile) {
+void packRow(const float* row, const Weights& weights, std::byte* tile, int place) {
   constexpr size_t kStride = kTileRows * kStep;
   const int width = weights.inputs;
   auto* header = reinterpret_cast<TileHeader*>(tile);
-  for (int r = 0; r < count; r++, rows += width) {
-    if (weights.precision == Precision::f32) {
-      float* to = reinterpret_cast<float*>(header + 1) + r * kStep;
-      for (int start = 0; start < width; start += kStep, to += kStride) {
-        for (int k = 0; k < kStep; k++) to[k] = start + k < width ? rows[start + k] : 0.f;
-      }
-    } else {
-      int16_t* to = reinterpret_cast<int16_t*>(header + 1) + r * kStep;
-      header->scales[r] = quantize(rows, width, kNormLimit, to, kStride);
-      if (r < kWinogradRows) header->terms[r] = winogradTerm(to, stepsIn(width), kStride);
+  if (weights.precision == Precision::f32) {
+    float* to = reinterpret_cast<float*>(header + 1) + place * kStep;
+    for (int start = 0; start < width; start += kStep, to += kStride) {
+      for (int k = 0; k < kStep; k++) to[k] = start + k < width ? row[start + k] : 0.f;
     }
+    return;
   }
+  int16_t* to = reinterpret_cast<int16_t*>(header + 1) + place * kStep;
+  header->scales[place] = quantize(row, width, kNormLimit, to, kStride);
+  header->terms[place] = place < kWinogradRows ? winogradTerm(to, stepsIn(width), kStride) : 0;
 }
 
 }  // namespace

@@ -23,10 +23,20 @@ inline void storeRow(const TileJob& job, int row, int half, Floats value) {
   storeUpTo(job.output + row * job.outputStride + column, value, job.columns - column);
 }
 
+// The weights of half a panel for the pair of inputs at `place` in a step.
+inline Pairs weightsAt(const FineStep& step, int place, int half) {
+  return loadPairs(step.values[place] + half * kPanelWidth);
+}
+
+inline Pairs weightsAt(const CoarseStep& step, int place, int half) {
+  const Pairs units = loadPairs(step.units + half * kPanelWidth);
+  return timesPairs(loadPairs(step.multiples[place] + half * kPanelWidth), units);
+}
+
 // Integer sums wrap around on the way and are exact at the end, whatever their order. Winograd's
 // rows use (x0 + w1)(x1 + w0) = x0 w0 + x1 w1 + x0 x1 + w0 w1, and start from minus the last two.
 // Out of line and free of branches, or the compiler spills the sums.
-template <int Rows>
+template <int Rows, class Step>
 OUT_OF_LINE void integerTile(const TileJob& job) {
   Sums sums[Rows][2];
   UNROLLED for (int r = 0; r < Rows; r++) {
@@ -36,27 +46,26 @@ OUT_OF_LINE void integerTile(const TileJob& job) {
     }
   }
   const auto* x = reinterpret_cast<const int16_t*>(job.tile + 1);
-  const auto* w = static_cast<const int16_t*>(job.weights);
+  const auto* w = static_cast<const Step*>(job.weights);
   uintptr_t ahead = job.ahead;
-  constexpr int kHalf = kStep / 2, kQuads = kStep / 4;
-  for (int quad = 1; quad <= job.steps * kQuads; quad++) {
-    const Pairs w0[2] = {loadPairs(w), loadPairs(w + kPanelWidth)};
-    const Pairs w1[2] = {loadPairs(w + 2 * kPanelWidth), loadPairs(w + 3 * kPanelWidth)};
-    prefetch(ahead);
-    UNROLLED for (int r = 0; r < Rows; r++) {
-      const Pairs x0 = splatPair(readAs<int32_t>(x + r * kStep));
-      const Pairs x1 = splatPair(readAs<int32_t>(x + r * kStep + kHalf));
-      UNROLLED for (int h = 0; h < 2; h++) {
-        if (r < kWinogradRows) {
-          sums[r][h] = addProducts(sums[r][h], addPairs(x0, w1[h]), addPairs(x1, w0[h]));
-        } else {
-          sums[r][h] = addProducts(addProducts(sums[r][h], x0, w0[h]), x1, w1[h]);
+  for (int step = 0; step < job.steps; step++, w++, x += kTileRows * kStep) {
+    ROLLED for (int k = 0; k < kStep / 2; k += 2) {
+      const Pairs w0[2] = {weightsAt(*w, k, 0), weightsAt(*w, k, 1)};
+      const Pairs w1[2] = {weightsAt(*w, k + 1, 0), weightsAt(*w, k + 1, 1)};
+      prefetch(ahead);
+      UNROLLED for (int r = 0; r < Rows; r++) {
+        const Pairs x0 = splatPair(readAs<int32_t>(x + r * kStep + k));
+        const Pairs x1 = splatPair(readAs<int32_t>(x + r * kStep + k + kStep / 2));
+        UNROLLED for (int h = 0; h < 2; h++) {
+          if (r < kWinogradRows) {
+            sums[r][h] = addProducts(sums[r][h], addPairs(x0, w1[h]), addPairs(x1, w0[h]));
+          } else {
+            sums[r][h] = addProducts(addProducts(sums[r][h], x0, w0[h]), x1, w1[h]);
+          }
         }
       }
+      ahead += 64;
     }
-    ahead += 64;
-    w += 4 * kPanelWidth;
-    x += quad % kQuads ? 2 : 2 + kTileRows * kStep - kHalf;
   }
   Floats totals[Rows][2];
   UNROLLED for (int r = 0; r < Rows; r++) {
@@ -102,15 +111,17 @@ void runTile(const TileJob& job, int rows, Precision precision) {
   if constexpr (Rows > 1) {
     if (rows < Rows) return runTile<Rows - 1>(job, rows, precision);
   }
-  precision == Precision::f32 ? floatTile<Rows>(job) : integerTile<Rows>(job);
+  if (precision == Precision::f32) return floatTile<Rows>(job);
+  precision == Precision::q8 ? integerTile<Rows, CoarseStep>(job)
+                             : integerTile<Rows, FineStep>(job);
 }
 
-// Turns a q8 panel into the q16 layout.
-inline void widen(const CoarseStep* __restrict from, int steps, int16_t* __restrict to) {
-  for (int step = 0; step < steps; step++, from++) {
-    for (int pair = 0; pair < kStep / 2; pair++, to += 2 * kPanelWidth) {
-      for (int i = 0; i < 2 * kPanelWidth; i++) {
-        to[i] = int16_t(from->multiples[pair][i] * from->units[i]);
+inline void widen(const CoarseStep* from, int steps, FineStep* to) {
+  for (int step = 0; step < steps; step++) {
+    for (int place = 0; place < kStep / 2; place++) {
+      for (int half = 0; half < 2; half++) {
+        const Pairs values = weightsAt(from[step], place, half);
+        memcpy(to[step].values[place] + half * kPanelWidth, &values, sizeof values);
       }
     }
   }
@@ -125,8 +136,12 @@ void multiply(const std::byte* tiles, int rows, const Weights& weights, int pane
   job.steps = stepsIn(weights.inputs);
   job.outputStride = weights.outputs;
   job.columns = least(kPanelWidth, weights.outputs - panel * kPanelWidth);
-  if (weights.precision == Precision::q8) {
-    widen(static_cast<const CoarseStep*>(job.weights), job.steps, (int16_t*)scratch);
+  // A few tiles widen q8 weights as they go. More share one widened copy.
+  Precision precision = weights.precision;
+  if (precision == Precision::q8 && rows > 4 * kTileRows) {
+    precision = Precision::q16;
+    widen(static_cast<const CoarseStep*>(job.weights), job.steps,
+          reinterpret_cast<FineStep*>(scratch));
     job.weights = scratch;
   }
   // The first few tiles fetch the next panel between them.
@@ -135,7 +150,7 @@ void multiply(const std::byte* tiles, int rows, const Weights& weights, int pane
   for (int row = 0; row < rows; row += kTileRows) {
     job.tile = reinterpret_cast<const TileHeader*>(tiles);
     job.output = output + row * job.outputStride + panel * kPanelWidth;
-    runTile(job, rows - row, weights.precision);
+    runTile(job, rows - row, precision);
     tiles += tileBytes(weights.precision, weights.inputs);
     const size_t fetched = size_t(job.steps) * kStep * 16;
     if (job.ahead + fetched < next + bytes - sizeof(PanelHeader)) job.ahead += fetched;

@@ -19,9 +19,11 @@
 #ifdef _MSC_VER
 #define OUT_OF_LINE __declspec(noinline)
 #define UNROLLED
+#define ROLLED
 #else
 #define OUT_OF_LINE __attribute__((noinline))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1")
 #endif
 
 // Internal linkage throughout: the linker must never share a function between two levels.
@@ -31,10 +33,10 @@ namespace {
 #if defined(LEVEL_avx512) || defined(LEVEL_zen512)
 
 #define VECTOR(operation) _mm512_##operation
-constexpr int kLanes = 16, kTileRows = 12;
+constexpr int kLanes = 16, kTileRows = 10;
 #ifdef LEVEL_zen512
 // Zen has two pipes that multiply and two more that only add. This mix keeps all four busy.
-constexpr int kWinogradRows = 8;
+constexpr int kWinogradRows = 6;
 #else
 constexpr int kWinogradRows = 0;
 #endif
@@ -42,7 +44,10 @@ using Floats = __m512;
 using Doubles = __m512d;
 using Pairs = __m512i;
 inline Pairs loadPairs(const int16_t* from) { return _mm512_load_si512(from); }
-inline Pairs addProducts(Pairs sums, Pairs a, Pairs b) { return _mm512_dpwssd_epi32(sums, a, b); }
+inline Pairs loadPairs(const int8_t* from) {
+  return _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i*)from));
+}
+inline Pairs multiplyAdd(Pairs sums, Pairs a, Pairs b) { return _mm512_dpwssd_epi32(sums, a, b); }
 inline void storeRounded(int16_t* to, Floats v) {
   _mm256_storeu_si256((__m256i*)to, _mm512_cvtepi32_epi16(_mm512_cvtps_epi32(v)));
 }
@@ -59,7 +64,10 @@ using Floats = __m256;
 using Doubles = __m256d;
 using Pairs = __m256i;
 inline Pairs loadPairs(const int16_t* from) { return _mm256_load_si256((const Pairs*)from); }
-inline Pairs addProducts(Pairs sums, Pairs a, Pairs b) {
+inline Pairs loadPairs(const int8_t* from) {
+  return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)from));
+}
+inline Pairs multiplyAdd(Pairs sums, Pairs a, Pairs b) {
   return _mm256_add_epi32(sums, _mm256_madd_epi16(a, b));
 }
 inline void storeRounded(int16_t* to, Floats v) {
@@ -80,7 +88,11 @@ using Floats = __m128;
 using Doubles = __m128d;
 using Pairs = __m128i;
 inline Pairs loadPairs(const int16_t* from) { return _mm_load_si128((const Pairs*)from); }
-inline Pairs addProducts(Pairs sums, Pairs a, Pairs b) {
+inline Pairs loadPairs(const int8_t* from) {
+  const Pairs bytes = _mm_loadl_epi64((const Pairs*)from);
+  return _mm_srai_epi16(_mm_unpacklo_epi8(bytes, bytes), 8);
+}
+inline Pairs multiplyAdd(Pairs sums, Pairs a, Pairs b) {
   return _mm_add_epi32(sums, _mm_madd_epi16(a, b));
 }
 inline void storeRounded(int16_t* to, Floats v) {
@@ -96,7 +108,15 @@ inline Floats zeroWhereLess(Floats a, Floats b, Floats v) {
 
 #if defined(X86)
 
+#ifdef __GNUC__
+// The intrinsics' own type has 64-bit lanes. With sums of that type, GCC keeps each one twice.
+typedef int32_t Sums __attribute__((vector_size(4 * kLanes)));
+#else
 using Sums = Pairs;
+#endif
+inline Sums addProducts(Sums sums, Pairs a, Pairs b) {
+  return Sums(multiplyAdd(Pairs(sums), a, b));
+}
 inline Floats load(const float* from) { return VECTOR(loadu_ps)(from); }
 inline Doubles load(const double* from) { return VECTOR(loadu_pd)(from); }
 inline void store(float* to, Floats v) { VECTOR(storeu_ps)(to, v); }
@@ -123,11 +143,12 @@ inline Floats powerOfTwo(Floats whole) {
 }
 inline Pairs splatPair(int32_t pair) { return VECTOR(set1_epi32)(pair); }
 inline Pairs addPairs(Pairs a, Pairs b) { return VECTOR(add_epi16)(a, b); }
-inline Sums zeroSums() { return splatPair(0); }
+inline Pairs timesPairs(Pairs a, Pairs b) { return VECTOR(mullo_epi16)(a, b); }
+inline Sums zeroSums() { return Sums(splatPair(0)); }
 inline Sums startingSums(const int32_t* columns, int32_t row) {
-  return VECTOR(add_epi32)(loadPairs((const int16_t*)columns), splatPair(row));
+  return Sums(VECTOR(add_epi32)(loadPairs((const int16_t*)columns), splatPair(row)));
 }
-inline Floats toFloats(Sums sums) { return VECTOR(cvtepi32_ps)(sums); }
+inline Floats toFloats(Sums sums) { return VECTOR(cvtepi32_ps)(Pairs(sums)); }
 
 #elif defined(LEVEL_neon)
 
@@ -161,8 +182,10 @@ inline Floats powerOfTwo(Floats whole) {
 }
 inline void storeRounded(int16_t* to, Floats v) { vst1_s16(to, vmovn_s32(vcvtnq_s32_f32(v))); }
 inline Pairs loadPairs(const int16_t* from) { return vld1q_s16(from); }
+inline Pairs loadPairs(const int8_t* from) { return vmovl_s8(vld1_s8(from)); }
 inline Pairs splatPair(int32_t pair) { return vreinterpretq_s16_s32(vdupq_n_s32(pair)); }
 inline Pairs addPairs(Pairs a, Pairs b) { return vaddq_s16(a, b); }
+inline Pairs timesPairs(Pairs a, Pairs b) { return vmulq_s16(a, b); }
 inline Sums addProducts(Sums sums, Pairs a, Pairs b) {
   return {vmlal_s16(sums.low, vget_low_s16(a), vget_low_s16(b)), vmlal_high_s16(sums.high, a, b)};
 }
@@ -205,6 +228,10 @@ inline Floats zeroWhereLess(Floats a, Floats b, Floats v) { return a < b ? 0.f :
 inline Floats powerOfTwo(Floats whole) { return exp2f(whole); }
 inline void storeRounded(int16_t* to, Floats v) { *to = int16_t(lrintf(v)); }
 inline Pairs loadPairs(const int16_t* from) { return {from[0], from[1]}; }
+inline Pairs loadPairs(const int8_t* from) { return {from[0], from[1]}; }
+inline Pairs timesPairs(Pairs a, Pairs b) {
+  return {int16_t(a.first * b.first), int16_t(a.second * b.second)};
+}
 inline Pairs splatPair(int32_t pair) { return {int16_t(pair), int16_t(pair >> 16)}; }
 inline Pairs addPairs(Pairs a, Pairs b) {
   return {int16_t(a.first + b.first), int16_t(a.second + b.second)};

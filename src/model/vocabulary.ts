@@ -27,6 +27,15 @@ function useUnicodeSpaces(step: PreTokenizer | null): void {
 }
 
 /**
+ * The library holds on to the lists that it built its maps from. They are half of the heap, which
+ * every large buffer makes the garbage collector walk.
+ */
+function dropSources(definition: unknown, model: unknown): void {
+  Object.assign(definition as object, { vocab: {}, merges: [] });
+  Object.assign(model as object, { merges: [] });
+}
+
+/**
  * Text to tokens and back. Control tokens go by secret names here, so no text can spell one unless
  * it has been through `withControls`.
  */
@@ -45,6 +54,7 @@ export class Vocabulary {
       return { ...token, content: this.secretName(token.content) };
     });
     this.library = new Library({ ...definition, added_tokens: added }, {});
+    dropSources(definition.model, this.library.model);
     useUnicodeSpaces(this.library.pre_tokenizer as PreTokenizer | null);
     const names = [...this.controlNames.values()].sort((a, b) => b.length - a.length);
     const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));

@@ -77,7 +77,7 @@ export class WeightLoader {
   async unembedding(): Promise<PackedMatrix> {
     this.resident.unembedding ??= await keep(async (arena) => {
       const layout = this.checkpoint.unembedding();
-      const matrix = this.allocate(layout, arena);
+      const [matrix] = this.allocate([layout], arena);
       const bytes = this.checkpoint.outputBytes(layout);
       const staging = await this.freeStaging();
       const outputs = Math.floor(staging.length / bytes / SLAB_STEP) * SLAB_STEP;
@@ -168,15 +168,21 @@ export class WeightLoader {
   }
 
   private allocateBlock(arena: Arena): Record<BlockMatrix, PackedMatrix> {
-    const [qkv, attentionOut, mlpIn, mlpOut] = this.matricesOf(0).map((matrix) =>
-      this.allocate(matrix, arena),
-    );
+    const [qkv, attentionOut, mlpIn, mlpOut] = this.allocate(this.matricesOf(0), arena);
     return { qkv, attentionOut, mlpIn, mlpOut };
   }
 
-  private allocate({ inputs, outputs }: MatrixLayout, arena: Arena): PackedMatrix {
-    const shape = { precision: this.precision, inputs, outputs };
-    return { ...shape, packed: arena.bytes(this.engine.packedBytes(shape)) };
+  /** One buffer holds them all, since a larger one gets more huge pages. */
+  private allocate(layouts: MatrixLayout[], arena: Arena): PackedMatrix[] {
+    const { precision } = this;
+    const shapes = layouts.map(({ inputs, outputs }) => ({ precision, inputs, outputs }));
+    const sizes = shapes.map((shape) => this.engine.packedBytes(shape));
+    let free = arena.bytes(sizes.reduce((a, b) => a + b));
+    return shapes.map((shape, index) => {
+      const packed = free.subarray(0, sizes[index]);
+      free = free.subarray(sizes[index]);
+      return { ...shape, packed };
+    });
   }
 }
 

@@ -121,6 +121,8 @@ export interface Addon {
   /** The kernels that this CPU can run, fastest first. */
   levels: string[];
   Engine: new (options: { level: string; threads: number }) => Engine;
+  /** Readies a large new buffer for heavy use. */
+  prepare(buffer: ArrayBufferLike): void;
   /** Frees a buffer at once. No job may be using it. */
   release(buffer: ArrayBufferLike): void;
 }

@@ -22,6 +22,7 @@ export class Arena {
   private allocate(bytes: number): ArrayBuffer {
     try {
       const buffer = new ArrayBuffer(bytes);
+      this.addon.prepare(buffer);
       this.buffers.push(buffer);
       return buffer;
     } catch (cause) {

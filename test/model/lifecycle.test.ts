@@ -1,6 +1,8 @@
 import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { ENGINE_VERSION } from "../../src/model/stored-results.js";
 import {
   alteredModel,
   fixture,
@@ -210,4 +212,16 @@ describe("stored results", () => {
     expect(resumed.work).toBeLessThan(0.6 * whole.work);
     expect(resumed.result).toEqual(whole.result);
   });
+});
+
+// If this fails, results in users' caches are stale: raise ENGINE_VERSION along with the digest.
+test("the engine's values are those of its version", async () => {
+  vi.stubEnv("RESIDPROBE_KERNELS", "portable");
+  const hash = createHash("sha256");
+  for (const name of ["gpt2", "neox", "llama"]) {
+    for (const precision of ["q16", "q8", "f32"]) {
+      hash.update((await (await loadTiny(name, { precision })).extract(prompts)).values);
+    }
+  }
+  expect([ENGINE_VERSION, hash.digest("hex").slice(0, 16)]).toEqual([1, "8e82cc94a243a3ec"]);
 });

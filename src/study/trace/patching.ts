@@ -1,5 +1,5 @@
 import { rowOf } from "../../model/rows.js";
-import type { Hook, Model } from "../../model/types.js";
+import type { Hook, Model, Prompt, Residuals, RunOptions, RunResult } from "../../model/types.js";
 import { createRandom } from "../../stats/index.js";
 import { range } from "../../stats/numbers.js";
 import { type AnswerTokens, readAnswers } from "../answers.js";
@@ -22,7 +22,7 @@ export async function patchLayers(
   answerTokens: AnswerTokens,
 ): Promise<{ behaviour: Behaviour; patching: Patching }> {
   const { design, question, task } = plan;
-  const { layers: depth, width } = model.info;
+  const depth = model.info.layers;
   const ask = { suffix: question.answerPrompt, nextTokens: answerTokens.flat(), ...task.forwarded };
   const promptsOf = (pairs: Pair[]) => rowsOfPairs(pairs).map((row) => design.dataset.rows[row]);
   const shuffled = createRandom(design.seed).shuffle([...plan.pairs]);
@@ -43,17 +43,7 @@ export async function patchLayers(
     return { behaviour, patching: { pairs: 0, layers: [], sentence } };
   }
 
-  // Copy `prompt * depth + layer` of a prompt takes its twin's residual after that block.
-  const hook: Hook = {
-    layers: range(depth),
-    tokens: "last",
-    edit({ layer, prompt: copy, values }) {
-      const twin = Math.floor(copy / depth) ^ 1;
-      if (copy % depth !== layer) return;
-      values.set(rowOf(sampled.residuals[0].values, twin * depth + layer, width));
-    },
-  };
-  const copies = await model.run(repeated(promptsOf(sample), depth), { ...ask, hook });
+  const copies = await runPatched(model, promptsOf(sample), sampled.residuals[0], ask);
   const patched = readAnswers(answerTokens, copies.logProbabilities).logOdds;
 
   const clusters = [...indicesBy(sample, (pair) => design.groups[pair.negative]).values()];
@@ -69,6 +59,26 @@ export async function patchLayers(
     return { layer, share: ratio, interval };
   });
   return { behaviour, patching: { pairs: sample.length, layers, sentence: describe(layers) } };
+}
+
+/** Copy `prompt * depth + layer` of a prompt takes its neighbouring twin's residual after that block. */
+export function runPatched(
+  model: Model,
+  twins: readonly Prompt[],
+  residuals: Residuals,
+  options: RunOptions,
+): Promise<RunResult> {
+  const { layers: depth, width } = model.info;
+  const hook: Hook = {
+    layers: range(depth),
+    tokens: "last",
+    edit({ layer, prompt: copy, values }) {
+      const twin = Math.floor(copy / depth) ^ 1;
+      if (copy % depth !== layer) return;
+      values.set(rowOf(residuals.values, twin * depth + layer, width));
+    },
+  };
+  return model.run(repeated(twins, depth), { ...options, hook });
 }
 
 function describe(layers: Patching["layers"]): string {
