@@ -45,6 +45,7 @@ void project(Engine& engine, const Projection& job) {
     if (job.norm) x = finished(graph, normalize(graph, x, *job.norm));
     if (job.weights) x = linear(graph, x, *job.weights);
     if (job.activation) x = finished(graph, activate(graph, x, *job.activation));
+    if (job.logSoftmax) x = finished(graph, logSoftmax(graph, x));
     if (job.output) graph.output(x, job.output + first * widthOf(x));
     if (job.largest) x = graph.output(findLargest(graph, x), job.largest + first * kLargest);
     graph.compute(x);

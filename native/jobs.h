@@ -17,7 +17,7 @@ struct Packing {
 
 void pack(Engine& engine, const Packing& packing);
 
-// A norm, a matrix and an activation in that order, each of which may be left out.
+// A norm, a matrix, an activation and a log-softmax in that order, each of which may be left out.
 struct Projection {
   const float* input;  // [rows, width]
   int rows;
@@ -25,6 +25,7 @@ struct Projection {
   std::optional<Norm> norm;
   std::optional<Weights> weights;
   std::optional<Activation> activation;
+  bool logSoftmax;
   float* output;     // [rows, outputs], or null
   int32_t* largest;  // [rows, kLargest], or null
 };

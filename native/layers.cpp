@@ -52,6 +52,13 @@ Rows gate(Graph& graph, Tensor x, Activation kind) {
           }};
 }
 
+Rows logSoftmax(Graph& graph, Tensor x) {
+  const int width = widthOf(x);
+  return {x, width, [=, &graph](const float* row, float* finished) {
+            graph.kernels.logSoftmax(row, width, finished);
+          }};
+}
+
 // An item is a group of tiles times a run of panels, so a few rows are split by output.
 Tensor linear(Graph& graph, const Rows& x, const Weights& weights) {
   const Kernels& kernels = graph.kernels;

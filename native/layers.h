@@ -23,6 +23,7 @@ Rows normalize(Graph& graph, Tensor x, const Norm& norm);
 Rows activate(Graph& graph, Tensor x, Activation kind);
 // The activation of each row's first half, times its second half.
 Rows gate(Graph& graph, Tensor x, Activation kind);
+Rows logSoftmax(Graph& graph, Tensor x);
 
 Tensor linear(Graph& graph, const Rows& x, const Weights& weights);
 Tensor finished(Graph& graph, const Rows& x);

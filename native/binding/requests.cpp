@@ -126,6 +126,7 @@ Projection readProjection(const Arguments& request, const Kernels& kernels) {
   if (request.has("norm")) job.norm = readNorm(request.object("norm"), job.width);
   if (request.has("matrix")) job.weights = readWeights(request.object("matrix"), kernels);
   if (request.has("activation")) job.activation = readActivation(request);
+  job.logSoftmax = request.flag("logSoftmax");
   request.require(job.norm || job.weights || job.activation, "matrix", "given");
   request.require(!job.weights || job.weights->inputs == job.width, "width", "the matrix's inputs");
   const int outputs = job.weights ? job.weights->outputs : job.width;

@@ -92,6 +92,7 @@ struct Kernels {
   void (*normalize)(const float* row, int width, const Norm&, float* output);
   // `output` is the activation of `row`, times `factors` unless that is null.
   void (*activate)(Activation, const float* row, const float* factors, int width, float* output);
+  void (*logSoftmax)(const float* row, int width, float* output);
   void (*findLargest)(const float* row, int width, int32_t* indices);
   // Needs `lanes * (headWidth + pathLength + 8)` floats of scratch.
   void (*attend)(const HeadJob&, std::byte* scratch);

@@ -18,6 +18,7 @@ extern const Kernels LEVEL_TABLE = {
     .multiply = multiply,
     .normalize = normalize,
     .activate = activate,
+    .logSoftmax = logSoftmax,
     .findLargest = findLargest,
     .attend = attend,
     .addProduct = addProduct,

@@ -162,5 +162,17 @@ void findLargest(const float* row, int width, int32_t* indices) {
   }
 }
 
+void logSoftmax(const float* row, int width, float* output) {
+  int32_t largest[kLargest];
+  findLargest(row, width, largest);
+  const float top = largest[0] < 0 ? NAN : row[largest[0]];
+  for (int at = 0; at < width; at += kLanes) {
+    storeUpTo(output + at, exponential(subtract(loadUpTo(row + at, width - at), splat(top))),
+              width - at);
+  }
+  const float logSum = logf(sumOf(output, width));
+  for (int at = 0; at < width; at++) output[at] = row[at] - top - logSum;
+}
+
 }  // namespace
 }  // namespace residprobe

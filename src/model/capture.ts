@@ -1,11 +1,13 @@
 import { invalid } from "../errors.js";
+import type { Job } from "./job.js";
 import { runPass } from "./pass.js";
 import { prepareJobs, type Reader } from "./reader.js";
 import { centerRows } from "./rows.js";
 import { resolveSite } from "./sites.js";
+import { StoredResults } from "./stored-results.js";
 import type { CaptureOptions, Prompt } from "./types.js";
 
-/** Hands residuals to a callback as each layer finishes, and keeps none. */
+/** Hands residuals to a callback as each layer finishes, and keeps none in memory. */
 export async function capture(
   reader: Reader,
   prompts: readonly Prompt[],
@@ -15,21 +17,34 @@ export async function capture(
   if (typeof options?.onResidual !== "function") {
     throw invalid("onResidual", "a function", options?.onResidual);
   }
-  const { position = "last", center, onResidual } = options;
-  const site = resolveSite(options, runtime.settings.architecture);
-  await runPass(runtime, await prepareJobs(reader, prompts, [position], options), {
+  const { position = "last", center, hook, cache, onResidual } = options;
+  const { site, layers } = resolveSite(options, runtime.settings.architecture);
+  const stored = cache && reader.usesCache && !hook ? new StoredResults(info) : undefined;
+  const question = (job: Job, layer: number): unknown[] => [site, [layer], job.spans[0]];
+  const handOver = ({ index, spans: [span] }: Job, layer: number, values: Float32Array) => {
+    if (center) centerRows(values, info.width);
+    return onResidual({ layer, prompt: index, token: span.isMean ? 0 : span.start, values });
+  };
+
+  const toRun: Job[] = [];
+  for (const job of await prepareJobs(reader, prompts, [position], options)) {
+    const found = layers.map((layer) => stored?.floats(job.tokens, question(job, layer)));
+    if (!found.every((values) => values !== undefined)) toRun.push(job);
+    else for (const [at, values] of found.entries()) await handOver(job, layers[at], values);
+  }
+  await runPass(runtime, toRun, {
     ...options,
-    ...site,
+    site,
+    layers,
     stage: `Running ${info.name}`,
     newTokens: 0,
     stops: [],
     nextTokens: [],
     outputBytes: 0,
-    onRead({ index, spans: [{ start, isMean }] }, _span, layer, borrowed) {
-      const values = borrowed.slice();
-      if (center) centerRows(values, info.width);
-      const residual = { layer, prompt: index, token: isMean ? 0 : start, values };
-      return runtime.callBack(() => onResidual(residual));
+    onRead(job, _span, layer, borrowed) {
+      stored?.set(job.tokens, question(job, layer), borrowed);
+      return runtime.callBack(() => handOver(job, layer, borrowed.slice()));
     },
   });
+  await stored?.close();
 }

@@ -22,7 +22,7 @@ export async function logits(
   const stream = vectors.slice();
   const rows: Float32Array[] = [];
   await runtime.takeTurn({ ...demandOf([]), needsLogits: true, outputBytes }, signal, (turn) =>
-    forEachLogits(turn, stream, (row) => rows.push(row.slice()), direction),
+    forEachLogits(turn, stream, (row) => rows.push(row.slice()), { direction }),
   );
   return rows;
 }

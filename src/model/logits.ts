@@ -58,7 +58,7 @@ export async function forEachLogits(
   turn: Turn,
   stream: Float32Array,
   use: (logits: Float32Array, row: number) => void,
-  isDirection = false,
+  { direction, logSoftmax }: { direction?: boolean; logSoftmax?: boolean },
 ): Promise<void> {
   const { width, vocabulary } = turn.architecture;
   const matrix = await turn.weights.unembedding();
@@ -66,16 +66,8 @@ export async function forEachLogits(
   const output = new Float32Array(Math.min(rows, LOGIT_ROWS) * vocabulary);
   for (let first = 0; first < rows; first += LOGIT_ROWS) {
     const request = project(turn, stream.subarray(first * width, (first + LOGIT_ROWS) * width));
-    if (isDirection) request.norm.bias?.fill(0);
-    await turn.engine.project({ ...request, matrix, output });
+    if (direction) request.norm.bias?.fill(0);
+    await turn.engine.project({ ...request, matrix, logSoftmax, output });
     for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
   }
-}
-
-export function logProbabilitiesOf(logits: Float32Array, tokens: readonly number[]): Float32Array {
-  let largest = Number.NEGATIVE_INFINITY;
-  for (let i = 0; i < logits.length; i++) if (logits[i] > largest) largest = logits[i];
-  let sum = 0;
-  for (let i = 0; i < logits.length; i++) sum += Math.exp(logits[i] - largest);
-  return Float32Array.from(tokens, (token) => logits[token] - largest - Math.log(sum));
 }

@@ -1,11 +1,11 @@
 import type { Task } from "../task.js";
 import { decode } from "./decode.js";
 import { checkFinite, type Job } from "./job.js";
-import { forEachLogits, logProbabilitiesOf } from "./logits.js";
+import { forEachLogits } from "./logits.js";
 import type { Demand } from "./memory-plan.js";
 import { deepestBlock, prefill, type Reading } from "./prefill.js";
 import { buildTree, inBatches, type Sequence } from "./prefix-tree.js";
-import { gatherRows, rowOf } from "./rows.js";
+import { gatherRows } from "./rows.js";
 import type { Runtime } from "./runtime.js";
 import { Sweep } from "./sweep.js";
 import type { BlockTiming } from "./types.js";
@@ -74,10 +74,12 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promis
         const lastSlots = needsLogits ? tree.paths.map((path) => path[path.length - 1]) : [];
         const lastRows = gatherRows(rows.stream, lastSlots, width);
         if (nextTokens.length > 0) {
-          await forEachLogits(turn, lastRows, (logits, row) => {
-            checkFinite(rowOf(lastRows, row, width), batch[row], layers - 1);
-            outcomes[row].logProbabilities = logProbabilitiesOf(logits, nextTokens);
-          });
+          const keep = (all: Float32Array, row: number): void => {
+            const wanted = Float32Array.from(nextTokens, (token) => all[token]);
+            checkFinite(wanted, batch[row], layers - 1);
+            outcomes[row].logProbabilities = wanted;
+          };
+          await forEachLogits(turn, lastRows, keep, { logSoftmax: true });
         }
         if (newTokens > 0) {
           const onStep = (prompts: number): void => advance(prompts * blocks);

@@ -147,6 +147,8 @@ export interface ExtractOptions extends ReadOptions {
 export interface CaptureOptions extends ReadOptions {
   /** Default: `last`. */
   position?: Position | "all";
+  /** Use stored results too. Default: false, since every token's residuals take much room. */
+  cache?: boolean;
   /** Called as each layer finishes. It may keep `values`. */
   onResidual(residual: Residual): void | Promise<void>;
 }

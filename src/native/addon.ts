@@ -92,7 +92,7 @@ export interface Step extends StepExtras {
   rotations: Float32Array;
 }
 
-/** A norm, a matrix and an activation in that order, each of which may be left out. */
+/** A norm, a matrix, an activation and a log-softmax in that order, each of which may be left out. */
 export interface ProjectRequest {
   input: Float32Array;
   rows: number;
@@ -100,6 +100,7 @@ export interface ProjectRequest {
   norm?: Norm;
   matrix?: PackedMatrix;
   activation?: Activation;
+  logSoftmax?: boolean;
   output?: Float32Array;
   /** [row, 3]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
   largest?: Int32Array;

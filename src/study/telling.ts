@@ -27,7 +27,7 @@ export async function tellingPrompts(
   if (chosen.length === 0) return [];
 
   const { site, center, suffix } = read;
-  const options = { layers: [reading.layer], site, center, suffix, ...task.quiet };
+  const options = { layers: [reading.layer], site, center, suffix, cache: true, ...task.quiet };
   const fitOf = (prompt: number) => fits.get(chosen[prompt].fold) as LinearFit;
   const tokens = await scoreTokens(model, chosen, options, fitOf);
   return chosen.map(({ id, role, note, score }, prompt) => ({

@@ -1,4 +1,4 @@
-import type { Model, Prompt, ReadOptions } from "../model/types.js";
+import type { CaptureOptions, Model, Prompt } from "../model/types.js";
 import { scoreRows } from "../stats/features/standardize.js";
 import type { LinearFit } from "../stats/index.js";
 import type { TokenScore } from "./result.js";
@@ -10,7 +10,7 @@ import type { TokenScore } from "./result.js";
 export async function scoreTokens(
   model: Model,
   prompts: readonly Prompt[],
-  read: ReadOptions,
+  read: Omit<CaptureOptions, "position" | "onResidual">,
   fitOf: (prompt: number) => LinearFit,
 ): Promise<TokenScore[][]> {
   const columns = model.info.width;

@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { study, toDataset } from "../../src/index.js";
+import { Runtime } from "../../src/model/runtime.js";
 import { ENGINE_VERSION } from "../../src/model/stored-results.js";
+import { PAIRS } from "../cli/support.js";
 import {
   alteredModel,
   fixture,
@@ -151,6 +154,17 @@ describe("stored results", () => {
     const plain = await load(fixture("gpt2"));
     const { result } = await counted(plain, prompts, { layers: [2, 0] });
     expect(await counted(model, prompts, { layers: [2, 0] })).toEqual({ result, work: 0 });
+  });
+
+  test("a repeated study does not run the model at all", async () => {
+    freshCache();
+    const options = { models: [fixture("gpt2")], answers: ["a", "b"], answerPrompt: " a or b" };
+    const first = await study(toDataset(PAIRS), options);
+    const turns = vi.spyOn(Runtime.prototype, "takeTurn");
+    onTestFinished(() => turns.mockRestore());
+    expect((await study(toDataset(PAIRS), options)).models).toEqual(first.models);
+    expect(first.models[0].telling.length).toBeGreaterThan(0);
+    expect(turns).not.toHaveBeenCalled();
   });
 
   test("a result is never served for another setting", async () => {
