@@ -10,19 +10,19 @@
 
 namespace residprobe {
 
-extern const Kernels zen512Kernels, avx512Kernels, avx2Kernels, sse2Kernels, neonKernels,
-    portableKernels;
+extern const Kernels zen512Kernels, avx512Kernels, avxvnniKernels, avx2Kernels, sse2Kernels,
+    neonKernels, portableKernels;
 
 #if defined(HAS_avx2)
 namespace {
 
 // eax, ebx, ecx, edx
-std::array<uint32_t, 4> identify(int leaf) {
+std::array<uint32_t, 4> identify(int leaf, int subleaf = 0) {
   std::array<uint32_t, 4> r{};
 #ifdef _MSC_VER
-  __cpuidex(reinterpret_cast<int*>(r.data()), leaf, 0);
+  __cpuidex(reinterpret_cast<int*>(r.data()), leaf, subleaf);
 #else
-  __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3]);
+  __cpuid_count(leaf, subleaf, r[0], r[1], r[2], r[3]);
 #endif
   return r;
 }
@@ -54,6 +54,11 @@ std::vector<const Kernels*> supportedKernels() {
   std::vector<const Kernels*> levels;
   if (hasAvx512 && identify(0)[1] == kAuthenticAmd) levels.push_back(&zen512Kernels);
   if (hasAvx512) levels.push_back(&avx512Kernels);
+#ifdef HAS_avxvnni
+  constexpr uint32_t kAvxVnni = 1u << 4;
+  if (hasAvx2 && identify(7)[0] >= 1 && hasAll(identify(7, 1)[0], kAvxVnni))
+    levels.push_back(&avxvnniKernels);
+#endif
   if (hasAvx2) levels.push_back(&avx2Kernels);
   levels.insert(levels.end(), {&sse2Kernels, &portableKernels});
   return levels;

@@ -9,7 +9,8 @@
 #include <cstdint>
 #include <cstring>
 
-#if defined(LEVEL_avx512) || defined(LEVEL_zen512) || defined(LEVEL_avx2) || defined(LEVEL_sse2)
+#if defined(LEVEL_avx512) || defined(LEVEL_zen512) || defined(LEVEL_avxvnni) || \
+    defined(LEVEL_avx2) || defined(LEVEL_sse2)
 #include <immintrin.h>
 #define X86
 #elif defined(LEVEL_neon)
@@ -56,10 +57,9 @@ inline Floats zeroWhereLess(Floats a, Floats b, Floats v) {
   return _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(a, b, _CMP_NLT_UQ), v);
 }
 
-#elif defined(LEVEL_avx2)
+#elif defined(LEVEL_avxvnni) || defined(LEVEL_avx2)
 
 #define VECTOR(operation) _mm256_##operation
-constexpr int kLanes = 8, kTileRows = 4, kWinogradRows = 4;
 using Floats = __m256;
 using Doubles = __m256d;
 using Pairs = __m256i;
@@ -67,9 +67,17 @@ inline Pairs loadPairs(const int16_t* from) { return _mm256_load_si256((const Pa
 inline Pairs loadPairs(const int8_t* from) {
   return _mm256_cvtepi8_epi16(_mm_loadu_si128((const __m128i*)from));
 }
+#ifdef LEVEL_avxvnni
+constexpr int kLanes = 8, kTileRows = 5, kWinogradRows = 0;
+inline Pairs multiplyAdd(Pairs sums, Pairs a, Pairs b) {
+  return _mm256_dpwssd_avx_epi32(sums, a, b);
+}
+#else
+constexpr int kLanes = 8, kTileRows = 4, kWinogradRows = 4;
 inline Pairs multiplyAdd(Pairs sums, Pairs a, Pairs b) {
   return _mm256_add_epi32(sums, _mm256_madd_epi16(a, b));
 }
+#endif
 inline void storeRounded(int16_t* to, Floats v) {
   const Pairs whole = _mm256_cvtps_epi32(v);
   const __m128i high = _mm256_extracti128_si256(whole, 1);
