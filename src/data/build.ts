@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
 import type { Dataset, Decoy, Row } from "./dataset.js";
-import { groupColumn, groupOf, unifyCase } from "./groups.js";
+import { designOf, groupColumn, groupOf, unifyCase } from "./groups.js";
 import { columnLabelling, type Labelling } from "./labels.js";
 import type { RecordOptions } from "./options.js";
 import { entryId, idIssuer, pairText, promptText } from "./prompts.js";
@@ -41,8 +41,9 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
     });
     const negative = prompt(pair.negative, pair.negative);
     const positive = prompt(pair.positive, pair.positive);
-    rows.push({ ...negative, label: 0, columns: pick(entry, others) });
-    rows.push({ ...positive, label: 1, columns: pick(entry, others) });
+    const twins = group === undefined ? {} : { pair: pairId };
+    rows.push({ ...negative, ...twins, label: 0, columns: cellsOf(entry, others) });
+    rows.push({ ...positive, ...twins, label: 1, columns: cellsOf(entry, others) });
     if (negative.text === positive.text) identical.push(pairId);
     if (decoy !== undefined && cell(entry, decoy) !== "") decoys.push(prompt(decoy, "decoy"));
   }
@@ -50,7 +51,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
     table.warnings.push(`${table.source}: both texts are the same in ${quoteAll(identical, 5)}.`);
   }
   const labels = { negative: pair.negative, positive: pair.positive };
-  return { design: designOf(rows), rows, decoys, labels, roles, warnings: table.warnings };
+  return { design: "pairs", rows, decoys, labels, roles, warnings: table.warnings };
 }
 
 function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling): Content {
@@ -78,11 +79,11 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
       ...prompts[index],
       label: labelOf(entry),
       group: group === undefined ? prompts[index].id : groupOf(entry, group),
-      columns: pick(entry, others),
+      columns: cellsOf(entry, others),
     }),
   );
   return {
-    design: designOf(rows),
+    design: designOf(rows, table),
     rows,
     decoys: decoys.map(({ row, ...prompt }) => ({ ...prompt, group: rows[row].group })),
     labels,
@@ -115,15 +116,6 @@ export function singlePrompts(
     return [{ id: issue(`${owner}/decoy`), text, row }];
   });
   return { prompts, decoys };
-}
-
-function designOf(rows: readonly Row[]): Dataset["design"] {
-  const groups = new Set(rows.map((row) => row.group)).size;
-  if (groups === rows.length) return "rows";
-  const runsInPairs = rows.every(
-    (row, index) => row.label === index % 2 && row.group === rows[index - row.label].group,
-  );
-  return runsInPairs && 2 * groups === rows.length ? "pairs" : "groups";
 }
 
 /** A pair's labels are its columns' names, so either can be the positive label. */
@@ -163,6 +155,6 @@ function otherColumns(table: Table, roles: Record<string, string | undefined>): 
   return table.columns.filter((column) => !used.includes(column));
 }
 
-function pick(entry: Entry, columns: readonly string[]): Record<string, string> {
+function cellsOf(entry: Entry, columns: readonly string[]): Record<string, string> {
   return Object.fromEntries(columns.map((column) => [column, cell(entry, column)]));
 }

@@ -6,6 +6,8 @@ export interface Row {
   label: 0 | 1;
   /** Rows with the same value are never split across folds. A pair's id, for pairs. */
   group: string;
+  /** The row's pair, where a group column may join several. Otherwise twins share `group`. */
+  pair?: string;
   /** The row's other columns, by name. An empty cell is "". */
   columns: Record<string, string>;
 }
@@ -25,8 +27,9 @@ export interface SourceFile {
   sheet?: string;
 }
 
-/** Labelled prompts. For pairs, rows run negative, positive, pair by pair, in the file's order. */
+/** Labelled prompts, in the file's order. Twins from one row of it run negative, positive. */
 export interface Dataset {
+  /** `pairs`: every row has one twin, of the other label, wherever it lies. */
   design: "pairs" | "groups" | "rows";
   rows: Row[];
   decoys: Decoy[];

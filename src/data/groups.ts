@@ -1,8 +1,9 @@
+import type { Dataset, Row } from "./dataset.js";
 import type { Labelling } from "./labels.js";
 import { findColumns, USUAL_NAMES } from "./names.js";
 import type { ColumnOptions } from "./options.js";
 import { namedColumn, roleColumn } from "./roles.js";
-import { cell, type Entry, groupBy, quote, requiredCell, type Table } from "./table.js";
+import { cell, type Entry, groupBy, quote, quoteAll, requiredCell, type Table } from "./table.js";
 
 /** A column with fewer values is a category, whatever its rows look like. */
 const FEWEST_GROUPS = 3;
@@ -62,6 +63,23 @@ export function groupColumn(
 
 export function groupOf(entry: Entry, column: string): string {
   return requiredCell(entry, column, "Give every row a group, or pass --group none.");
+}
+
+/** Points out the few groups that keep labelled rows from being pairs. */
+export function designOf(rows: readonly Row[], table: Table): Dataset["design"] {
+  const groups = groupBy(rows, (row) => row.group);
+  if (groups.size === rows.length) return "rows";
+  const odd = [...groups]
+    .filter(([, members]) => members.length !== 2 || members[0].label === members[1].label)
+    .map(([name]) => name);
+  if (odd.length === 0) return "pairs";
+  if (odd.length <= (1 - TWIN_SHARE) * groups.size) {
+    table.warnings.push(
+      `${table.source}: most groups are one prompt of each label, but not ${quoteAll(odd, 5)}. ` +
+        "Complete or remove those, or the checks that compare twins cannot run.",
+    );
+  }
+  return "groups";
 }
 
 function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {

@@ -37,7 +37,7 @@ export const USUAL_PAIRS = [
   { negative: "negative", positive: "positive", answers: true },
 ] as const;
 
-export const ROLES: readonly Role[] = [
+const ROLES: readonly Role[] = [
   "text",
   "label",
   "group",

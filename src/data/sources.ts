@@ -9,7 +9,7 @@ import { requiredColumn, roleColumn } from "./roles.js";
 import { quote, type Table } from "./table.js";
 
 /** All of the user's files as one table. */
-export interface Sources {
+interface Sources {
   table: Table;
   files: SourceFile[];
   /** Present when each class has its own files. */

@@ -7,7 +7,16 @@ export { assignFolds, canTrain, type Folds, LEFT_OUT } from "./folds.js";
 export { countGroups, type GroupCounts, mergeGroups } from "./groups.js";
 export { bootstrapInterval, pAboveZero, signFlipP, wilson } from "./inference.js";
 export { auroc, balancedAccuracy, credit, groupAccuracies, shareFlagged, TIE } from "./metrics.js";
-export { type Interval, mean, type Numbers, quantile, standardDeviation } from "./numbers.js";
+export {
+  batches,
+  type Interval,
+  indicesByKey,
+  mean,
+  type Numbers,
+  quantile,
+  range,
+  standardDeviation,
+} from "./numbers.js";
 export { type Projection, principalComponents } from "./principal-components.js";
 export { fitPlainLogistic } from "./probes/plain-logistic.js";
 export {

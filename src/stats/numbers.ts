@@ -42,8 +42,8 @@ export function range(count: number): number[] {
 }
 
 /** The indices at which each key occurs, with keys in order of appearance. */
-export function indicesByKey(keys: Numbers): Map<number, number[]> {
-  const indices = new Map<number, number[]>();
+export function indicesByKey<Key>(keys: ArrayLike<Key>): Map<Key, number[]> {
+  const indices = new Map<Key, number[]>();
   for (let i = 0; i < keys.length; i++) {
     const known = indices.get(keys[i]);
     if (known) known.push(i);

@@ -8,10 +8,16 @@ export interface Question {
   answerPrompt: string;
 }
 
+/** A question as the user gave it. Its default wording depends on the model. */
+export type AskedQuestion = Pick<Question, "answers"> & Partial<Question>;
+
 /** The one-token spellings of each answer. */
 export type AnswerTokens = [first: number[], second: number[]];
 
-export function planQuestion(answers?: readonly string[], answerPrompt?: string): Question | null {
+export function planQuestion(
+  answers?: readonly string[],
+  answerPrompt?: string,
+): AskedQuestion | null {
   if (answers === undefined) {
     if (answerPrompt === undefined) return null;
     throw new InputError("An answer prompt needs answers to measure. Add --answers Yes,No.");
@@ -21,10 +27,18 @@ export function planQuestion(answers?: readonly string[], answerPrompt?: string)
   if (words.length !== 2 || !first || !second || first.toLowerCase() === second.toLowerCase()) {
     throw invalid("answers", "two different words, such as Yes,No", String(answers));
   }
-  return {
-    answers: [first, second],
-    answerPrompt: answerPrompt ?? ` Answer ${first} or ${second}.`,
-  };
+  return { answers: [first, second], answerPrompt };
+}
+
+/**
+ * A model whose chat template closes the user's turn follows an instruction. Any other continues
+ * the text, so it is led up to the answer: docs/method.md has the probabilities behind that wording.
+ */
+export function wordQuestion(asked: AskedQuestion, tokenizer: Tokenizer): Question {
+  const [{ tokens, textEnd }] = tokenizer.encodePrompts(["a"]);
+  const either = asked.answers.join(" or ");
+  const usual = textEnd < tokens.length ? ` Answer ${either}.` : ` The answer, ${either}, is "`;
+  return { answers: asked.answers, answerPrompt: asked.answerPrompt ?? usual };
 }
 
 export function findAnswerTokens({ answers }: Question, tokenizer: Tokenizer): AnswerTokens {

@@ -2,7 +2,7 @@ import { mean, signFlipP } from "../stats/index.js";
 import type { Question } from "./answers.js";
 import { decoyTriples } from "./controls/decoys.js";
 import { ALPHA } from "./controls/outcome.js";
-import { type Design, indicesBy, type Pair } from "./design.js";
+import { clustersOf, type Design, type Pair } from "./design.js";
 import type { Behaviour } from "./result.js";
 import { pValue } from "./wording.js";
 
@@ -43,16 +43,16 @@ export function changesAnswer({ negative, positive }: Pair, logOdds: Float64Arra
   return logOdds[negative] > 0 !== logOdds[positive] > 0;
 }
 
-function compareTwins({ groups, seed }: Design, pairs: Pair[], logOdds: Float64Array) {
+function compareTwins(design: Design, pairs: Pair[], logOdds: Float64Array) {
   const gaps = pairs.map((pair) => logOdds[pair.positive] - logOdds[pair.negative]);
-  // Pairs that share a text are not independent, so their signs flip together.
-  const byGroup = [...indicesBy(pairs, (pair) => groups[pair.negative]).values()];
-  const sums = byGroup.map((members) => members.reduce((sum, pair) => sum + gaps[pair], 0));
+  const sums = clustersOf(design, pairs).map((members) =>
+    members.reduce((sum, pair) => sum + gaps[pair], 0),
+  );
   const flipped = pairs.filter((pair) => changesAnswer(pair, logOdds));
   const total = flipped.length;
   const toFirst = flipped.filter((pair) => logOdds[pair.positive] > 0).length;
   return {
-    p: signFlipP(sums, seed),
+    p: signFlipP(sums, design.seed),
     flips: { total, toFirst, toSecond: total - toFirst, pairs: pairs.length },
   };
 }

@@ -1,17 +1,17 @@
 import type { Dataset } from "../data/dataset.js";
-import type { Tokenizer } from "../model/types.js";
 import { advise } from "./advice.js";
 import {
   describeTextBaselines,
   giveawayWarning,
   measureTextBaselines,
-  modelTokens,
 } from "./controls/text-baselines.js";
 import { describeTransfer } from "./controls/transfer.js";
 import { summariseData } from "./design.js";
 import { envelope } from "./envelope.js";
+import { tokenizerOf } from "./models.js";
 import type { CheckOptions } from "./options.js";
 import { planStudy } from "./plan.js";
+import { prepareModel } from "./prepare.js";
 import type { CheckResult } from "./result.js";
 import { describeLengths, findDuplicates, findGiveaways } from "./text-facts.js";
 import { withInterval } from "./wording.js";
@@ -21,8 +21,8 @@ export async function check(dataset: Dataset, options: CheckOptions = {}): Promi
   const { model = "gpt2" } = options;
   const plan = planStudy(dataset, options);
   const { design } = plan;
-  const tokenizer = typeof model === "string" ? await tokenizerOf(model, options) : model.tokenizer;
-  const tokens = modelTokens(dataset, tokenizer);
+  const tokenizer = await tokenizerOf(model, options.modelOptions, plan.task.forwarded);
+  const { tokens } = await prepareModel(plan, tokenizer, false);
   const baselines = await measureTextBaselines(plan, tokens);
   const [negatives, positives] = [0, 1].map((label) =>
     tokens.filter((_, row) => design.labels[row] === label),
@@ -49,10 +49,4 @@ export async function check(dataset: Dataset, options: CheckOptions = {}): Promi
       `${lead}. The best scores ${withInterval(baselines[0].figures)}.`,
     advice: advise(design, findings),
   };
-}
-
-async function tokenizerOf(name: string, options: CheckOptions): Promise<Tokenizer> {
-  const { loadTokenizer } = await import("../model/load-tokenizer.js");
-  const { signal, onProgress, modelOptions } = options;
-  return loadTokenizer(name, { ...modelOptions, signal, onProgress });
 }

@@ -1,6 +1,6 @@
 import type { Dataset } from "../data/dataset.js";
 import { InputError, invalid } from "../errors.js";
-import { assignFolds, countGroups, type Folds, mergeGroups } from "../stats/index.js";
+import { assignFolds, countGroups, type Folds, indicesByKey, mergeGroups } from "../stats/index.js";
 import type { DataSummary } from "./result.js";
 import { counted } from "./wording.js";
 
@@ -26,10 +26,11 @@ export interface Design {
   folds: Folds;
   decoyGroups: Int32Array;
   decoyFolds: Int32Array;
-  /** Null unless each of the dataset's groups is one negative and one positive row. */
+  /** Null unless every row has one twin, of the other label. */
   pairs: Pair[] | null;
   /** Why no verdict can be given, if none can. */
   tooFew: string | null;
+  /** The dataset's own come first. */
   warnings: string[];
 }
 
@@ -72,7 +73,7 @@ export function planDesign(dataset: Dataset, seed = 0): Design {
     decoyFolds: decoyRows.map((row) => folds.ofRow[row]),
     pairs: findPairs(dataset),
     tooFew,
-    warnings: sizeWarnings(new Set(names).size, groupCount, tooFew),
+    warnings: [...dataset.warnings, ...sizeWarnings(new Set(names).size, groupCount, tooFew)],
   };
 }
 
@@ -88,7 +89,7 @@ function rowsOfDecoys({ rows, decoys }: Dataset): Int32Array {
 
 function findPairs({ rows }: Dataset): Pair[] | null {
   const pairs: Pair[] = [];
-  for (const [name, members] of indicesBy(rows, (row) => row.group)) {
+  for (const [name, members] of indicesByKey(rows.map((row) => row.pair ?? row.group))) {
     const negative = members.find((row) => rows[row].label === 0);
     const positive = members.find((row) => rows[row].label === 1);
     if (members.length !== 2 || negative === undefined || positive === undefined) return null;
@@ -115,19 +116,9 @@ function sizeWarnings(named: number, merged: number, tooFew: string | null): str
   return warnings;
 }
 
-/** The indices of the items under each key, in order of appearance. */
-export function indicesBy<Item, Key>(
-  items: ArrayLike<Item>,
-  keyOf: (item: Item) => Key,
-): Map<Key, number[]> {
-  const indices = new Map<Key, number[]>();
-  for (let index = 0; index < items.length; index++) {
-    const key = keyOf(items[index]);
-    const members = indices.get(key);
-    if (members) members.push(index);
-    else indices.set(key, [index]);
-  }
-  return indices;
+/** The indices of the pairs in each group. Those are not independent, so they are resampled together. */
+export function clustersOf({ groups }: Design, pairs: readonly Pair[]): number[][] {
+  return [...indicesByKey(pairs.map((pair) => groups[pair.negative])).values()];
 }
 
 export function rowsOfPairs(pairs: readonly Pair[]): number[] {
@@ -155,7 +146,8 @@ export function summariseData({ dataset, labels, groupCount }: Design): DataSumm
 }
 
 export function describeFolds({ folds, groupCount, pairs }: Design): string {
-  if (pairs && folds.count === groupCount) return "leave one pair out";
+  if (folds.count === pairs?.length) return "leave one pair out";
+  if (folds.count === groupCount) return "leave one group out";
   const whole = pairs ? "pairs" : "groups";
   return `${folds.count} folds, stratified by label, with ${whole} kept whole`;
 }

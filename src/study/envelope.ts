@@ -14,23 +14,3 @@ export function withProbes<Result extends object>(result: Result, probes: SavedP
   Object.defineProperty(result, "probes", { value: probes, enumerable: false });
   return result as Result & { readonly probes: SavedProbe[][] };
 }
-
-export interface Warnings {
-  all: string[];
-  add(...warnings: string[]): void;
-}
-
-/** Keeps each distinct warning, and passes it on at once. */
-export function collectWarnings(onWarning?: (warning: string) => void): Warnings {
-  const all: string[] = [];
-  return {
-    all,
-    add(...warnings) {
-      for (const warning of warnings) {
-        if (all.includes(warning)) continue;
-        all.push(warning);
-        onWarning?.(warning);
-      }
-    },
-  };
-}

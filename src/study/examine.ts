@@ -15,8 +15,9 @@ import {
 } from "./controls/text-baselines.js";
 import { checkTransfers } from "./controls/transfer.js";
 import { checkUnchanged } from "./controls/unchanged-answers.js";
+import type { Draws } from "./draws.js";
 import type { Plan } from "./plan.js";
-import { type Draws, type ProbedLayer, probeLayer } from "./probe-layer.js";
+import { type ProbedLayer, probeLayer } from "./probe-layer.js";
 import type { Interval, LayerResult, ModelResult, SavedProbe } from "./result.js";
 import type { Subject } from "./subject.js";
 import { summarise } from "./summary.js";
@@ -24,7 +25,7 @@ import { tellingPrompts } from "./telling.js";
 import { bestLayer, judge } from "./verdict.js";
 import { rounded } from "./wording.js";
 
-export interface Examination {
+interface Examination {
   result: Omit<ModelResult, "sameAs">;
   probes: SavedProbe[];
 }

@@ -5,8 +5,8 @@ import { pipeline } from "node:stream/promises";
 import type { Dataset, SourceFile } from "../data/dataset.js";
 import { InputError, invalid } from "../errors.js";
 import { checkShape } from "../formats/shape.js";
+import { centerRows } from "../model/rows.js";
 import type { Residuals } from "../model/types.js";
-import { mean } from "../stats/index.js";
 import { promptsOf } from "./design.js";
 import type { ResidualOrigin } from "./options.js";
 import type { Plan } from "./plan.js";
@@ -100,8 +100,8 @@ function checkPrompts(name: string, { shape, values, layers }: Residuals, datase
     const withDecoys = prompts.length > rowCount ? `, or ${prompts.length} with its decoys` : "";
     throw new InputError(
       `${name} has the shape [${shape.join(", ")}], but the dataset has ${rowCount} prompts` +
-        `${withDecoys}. Save [prompt, layer, width], in the dataset's order: for pairs, negative ` +
-        "then positive, pair by pair, and then any decoys.",
+        `${withDecoys}. Save [prompt, layer, width] in the data file's order, and then any ` +
+        "decoys. A row that holds a pair gives its negative, then its positive.",
     );
   }
   if (values.length === 0) throw new InputError(`${name} is empty: its shape is [${shape}].`);
@@ -116,11 +116,7 @@ function checkPrompts(name: string, { shape, values, layers }: Residuals, datase
 
 function centred(residuals: Residuals): Residuals {
   const values = residuals.values.slice();
-  const width = residuals.shape[2];
-  for (let start = 0; start < values.length; start += width) {
-    const average = mean(values.subarray(start, start + width));
-    for (let i = start; i < start + width; i++) values[i] -= average;
-  }
+  centerRows(values, residuals.shape[2]);
   return { ...residuals, values, center: true };
 }
 

@@ -1,7 +1,7 @@
 import { invalid } from "../errors.js";
-import type { Model, ModelInfo, ModelOptions } from "../model/types.js";
+import type { Model, ModelInfo, ModelOptions, Tokenizer } from "../model/types.js";
 import type { Task } from "../task.js";
-import type { Warnings } from "./envelope.js";
+import type { Warnings } from "./warnings.js";
 
 /** A model given by name is loaded for `work` and freed after. A caller's own model is left open. */
 export async function withModel<Result>(
@@ -12,16 +12,28 @@ export async function withModel<Result>(
 ): Promise<Result> {
   if (typeof given !== "string") return work(given);
   const { loadModel } = await import("../model/load.js");
-  const model = await loadModel(given, {
-    ...options,
-    signal: task.signal ?? options?.signal,
-    onProgress: task.onProgress ?? options?.onProgress,
-  });
+  const model = await loadModel(given, withTask(options, task));
   try {
     return await work(model);
   } finally {
     model.dispose();
   }
+}
+
+/** A model's tokenizer, which needs none of its weights. */
+export async function tokenizerOf(
+  given: Model | string,
+  options: ModelOptions | undefined,
+  task: Task,
+): Promise<Tokenizer> {
+  if (typeof given !== "string") return given.tokenizer;
+  const { loadTokenizer } = await import("../model/load-tokenizer.js");
+  return loadTokenizer(given, withTask(options, task));
+}
+
+function withTask(options: ModelOptions | undefined, task: Task): ModelOptions {
+  const { signal = options?.signal, onProgress = options?.onProgress } = task;
+  return { ...options, signal, onProgress };
 }
 
 export function checkModels(models: readonly (Model | string)[], fewest: number): void {

@@ -13,7 +13,7 @@ export interface RunSettings extends Task {
 }
 
 export interface StudyOptions extends RunSettings {
-  /** A name is loaded when its turn comes, and freed after. Default: gpt2, or none with `residuals`. */
+  /** A name's weights are loaded in its turn, and freed after. Default: gpt2, or none with `residuals`. */
   models?: readonly (Model | string)[];
   /** Made elsewhere, or the path of a .npy or .safetensors file: every row, then any decoys. */
   residuals?: string | Residuals;
@@ -27,7 +27,7 @@ export interface StudyOptions extends RunSettings {
   probe?: ProbeKind;
   /** Two one-token answers, such as Yes and No, to measure the model's behaviour with. */
   answers?: readonly string[];
-  /** The wording put after each prompt. Default: " Answer Yes or No.", with these answers. */
+  /** The wording put after each prompt. The default suits the model: see docs/method.md. */
   answerPrompt?: string;
 }
 

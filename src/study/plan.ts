@@ -2,21 +2,21 @@ import type { Dataset } from "../data/dataset.js";
 import { InputError, invalid, suggestion } from "../errors.js";
 import type { Position, ReadOptions } from "../model/types.js";
 import { PROBE_NAMES } from "../stats/index.js";
-import { planQuestion, type Question } from "./answers.js";
+import { type AskedQuestion, planQuestion } from "./answers.js";
 import { planTransfers, type TransferPlan } from "./controls/transfer.js";
 import { type Design, planDesign } from "./design.js";
-import { collectWarnings, type Warnings } from "./envelope.js";
 import type { StudyOptions } from "./options.js";
 import { type Pacing, pace } from "./pacing.js";
 import type { ProbeKind } from "./result.js";
+import { collectWarnings, type Warnings } from "./warnings.js";
 
 /** The options, checked and with their defaults, and all that follows from the data alone. */
 export interface Plan {
   design: Design;
   transfers: TransferPlan[];
   probe: ProbeKind;
-  question: Question | null;
-  /** How each model is read. */
+  question: AskedQuestion | null;
+  /** How each model is read. `prepareModel` adds the wording of the question as `suffix`. */
   read: Pick<ReadOptions, "layers" | "site" | "center" | "suffix"> & { positions: Position[] };
   task: Pacing;
   warnings: Warnings;
@@ -34,9 +34,7 @@ export function planStudy(dataset: Dataset, options: StudyOptions): Plan {
   const question = planQuestion(options.answers, options.answerPrompt);
   const task = pace(options);
   const design = planDesign(dataset, options.seed);
-  const warnings = collectWarnings(options.onWarning);
-  for (const warning of [...dataset.warnings, ...design.warnings]) warnings.add(warning);
-  const suffix = question?.answerPrompt;
-  const read = { layers, site, center, suffix, positions: [...new Set(positions)] };
+  const warnings = collectWarnings(design.warnings, options.onWarning);
+  const read = { layers, site, center, positions: [...new Set(positions)] };
   return { design, transfers: planTransfers(design), probe, question, read, task, warnings };
 }

@@ -2,22 +2,15 @@ import {
   createProbe,
   type LinearFit,
   principalComponents,
-  type Shuffles,
   type ShuffleTest,
   shuffleTest,
 } from "../stats/index.js";
+import type { Draws } from "./draws.js";
 import { completeFigures, type Measurement, measure, type OutputControls } from "./measure.js";
 import type { Plan } from "./plan.js";
 import { featuresOf, type Reading } from "./readings.js";
 import type { Projection } from "./result.js";
 import { rounded } from "./wording.js";
-
-/** Random draws that every layer of every model shares. */
-export interface Draws {
-  shuffles: Shuffles;
-  /** The rows to show in projections. */
-  plotted: number[];
-}
 
 /** All that one layer's features give, so that they need not be kept. */
 export interface ProbedLayer extends Measurement {

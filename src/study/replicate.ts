@@ -4,21 +4,20 @@ import type { Model } from "../model/types.js";
 import { mean, scoreRows, shareFlagged } from "../stats/index.js";
 import { DECOY_ADVICE } from "./controls/decoys.js";
 import { CONTINUATION_TOKENS, type MatchedPlan, planMatched } from "./controls/matched-outputs.js";
-import { describeTransfer } from "./controls/transfer.js";
+import { describeTransfer, type TransferPlan } from "./controls/transfer.js";
 import { type Pair, promptsOf, summariseData } from "./design.js";
 import { envelope, withProbes } from "./envelope.js";
-import { checkModels, findRepeat, withModel } from "./models.js";
+import { checkModels, findRepeat, tokenizerOf, withModel } from "./models.js";
 import type { ReplicateOptions } from "./options.js";
 import { type Plan, planStudy } from "./plan.js";
+import { checkLaterModels, prepareModel } from "./prepare.js";
 import { splitLayers } from "./readings.js";
-import { CLUSTER_ADVICE, clusterSplits, planClusters } from "./replication/clusters.js";
+import { CLUSTER_ADVICE, measureClusters, planClusters } from "./replication/clusters.js";
 import {
-  accuracies,
   measureSplits,
   plainProbe,
   planSplits,
   SPLIT_SEEDS,
-  type Split,
   type Splits,
 } from "./replication/splits.js";
 import { summariseReplication } from "./replication/summary.js";
@@ -46,7 +45,12 @@ export async function replicate(
   }
   const splits = planSplits(design);
   const clusters = planClusters(design, options.clusterColumn);
-  const controls = { pairs, clusters: clusters ? clusterSplits(design, clusters) : [] };
+  const controls = { pairs, clusters };
+
+  for (const next of given.slice(1)) {
+    await prepareModel(plan, await tokenizerOf(next, options.modelOptions, task.forwarded), false);
+  }
+  await checkLaterModels(plan, given, options.modelOptions);
 
   const runs: Awaited<ReturnType<typeof replicateOn>>[] = [];
   const models: ReplicateResult["models"] = [];
@@ -97,7 +101,7 @@ async function replicateOn(
   { design, read, task }: Plan,
   model: Model,
   splits: Splits,
-  controls: { pairs: Pair[]; clusters: Split[] } | null,
+  controls: { pairs: Pair[]; clusters: TransferPlan | null } | null,
 ) {
   const { dataset, labels } = design;
   const { info } = model;
@@ -142,7 +146,9 @@ async function replicateOn(
       const train = [...labels.keys()].filter((row) => matched.folds[row] === 0);
       found.outputMatched.push(await probe.accuracy({ labels, train, test: matched.test }));
     }
-    if (controls) found.byCluster.push(await accuracies(probe, controls.clusters));
+    if (controls?.clusters) {
+      found.byCluster.push(await measureClusters(probe, design, controls.clusters));
+    }
     await task.step(`Probing ${info.name}`, found.layers.length, readings.length);
   }
   return { info, matched, ...found };

@@ -1,12 +1,12 @@
 import type { SourceFile } from "../data/dataset.js";
 import type { Model, ModelInfo, Site } from "../model/types.js";
-import { findAnswerTokens, readAnswers } from "./answers.js";
+import { readAnswers } from "./answers.js";
 import { measureBehaviour } from "./behaviour.js";
 import { CONTINUATION_TOKENS, planMatched } from "./controls/matched-outputs.js";
 import { planUnchanged } from "./controls/unchanged-answers.js";
 import { promptsOf } from "./design.js";
 import type { OutputControls } from "./measure.js";
-import type { Plan } from "./plan.js";
+import type { Prepared } from "./prepare.js";
 import { type Reading, splitLayers } from "./readings.js";
 import type { Behaviour } from "./result.js";
 
@@ -26,23 +26,22 @@ export interface Subject extends OutputControls {
 }
 
 /** One pass gives the residuals at every position, the continuations and the answers. */
-export async function runModel(plan: Plan, model: Model): Promise<Subject> {
-  const { design, question } = plan;
+export async function runModel({ plan, asked }: Prepared, model: Model): Promise<Subject> {
+  const { design } = plan;
   const { info } = model;
   const rowCount = design.labels.length;
-  const answerTokens = question && findAnswerTokens(question, model.tokenizer);
   const { residuals, continuations, logProbabilities } = await model.run(
     promptsOf(design.dataset),
     {
       ...plan.read,
       ...plan.task.forwarded,
       generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
-      nextTokens: answerTokens?.flat(),
+      nextTokens: asked?.tokens.flat(),
     },
   );
 
-  const answers = answerTokens && readAnswers(answerTokens, logProbabilities);
-  const behaviour = question && answers && measureBehaviour(design, question, answers);
+  const answers = asked && readAnswers(asked.tokens, logProbabilities);
+  const behaviour = asked && answers && measureBehaviour(design, asked.question, answers);
   if (behaviour?.gap === null) plan.warnings.add(`${info.name}: ${behaviour.sentence}`);
   return {
     name: info.name,

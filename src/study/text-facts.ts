@@ -1,6 +1,6 @@
 import type { Tokenizer } from "../model/types.js";
-import { mean, quantile } from "../stats/index.js";
-import { type Design, indicesBy } from "./design.js";
+import { indicesByKey, mean, quantile } from "../stats/index.js";
+import type { Design } from "./design.js";
 import type { CheckResult, Giveaway, Lengths } from "./result.js";
 
 const MOST_GIVEAWAYS = 10;
@@ -10,7 +10,7 @@ const LEAST_Z = 3.3;
 
 export function findDuplicates({ dataset }: Design): CheckResult["duplicates"] {
   const prompts = [...dataset.rows, ...dataset.decoys.map((decoy) => ({ ...decoy, label: 0 }))];
-  return [...indicesBy(prompts, (prompt) => prompt.text)]
+  return [...indicesByKey(prompts.map(({ text }) => text))]
     .filter(([, members]) => members.length > 1)
     .map(([text, members]) => ({
       text,

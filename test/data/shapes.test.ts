@@ -54,7 +54,8 @@ describe("pairs", () => {
 
   it("keeps pairs of one group together", async () => {
     const dataset = await csv("group,neutral,pressured\nx,a,b\nx,c,d\ny,e,f\nz,g,h");
-    expect(dataset.design).toBe("groups");
+    expect(dataset.design).toBe("pairs");
+    expect(new Set(dataset.rows.map((row) => row.pair)).size).toBe(4);
     expect(dataset.rows.map((row) => row.group).join("")).toBe("xxxxyyzz");
   });
 });
@@ -87,14 +88,22 @@ describe("labelled rows", () => {
 
   it.each(["batch_id", "Pair ID", "group", "id", "city"])("groups twins by %s", async (column) => {
     const dataset = await csv(twins(column));
-    expect(dataset).toMatchObject({ design: "groups", roles: { group: column } });
+    expect(dataset).toMatchObject({ design: "pairs", roles: { group: column } });
     expect(dataset.rows.map((row) => row.group).join("")).toBe("wwxxyyzz");
     expect(new Set(dataset.rows.map((row) => row.id)).size).toBe(8);
     expect((await csv(twins(column), { group: "none" })).design).toBe("rows");
   });
 
-  it("takes twins that run negative, positive as pairs", async () => {
-    expect((await csv(twins("pair_id"), { positiveLabel: "0" })).design).toBe("pairs");
+  it("takes twins that lie apart as pairs, in the file's order", async () => {
+    const dataset = await csv("text,label,pair_id\na,1,x\nb,1,y\nc,1,z\nd,0,z\ne,0,x\nf,0,y");
+    expect(dataset.design).toBe("pairs");
+    expect(texts(dataset.rows).join("")).toBe("abcdef");
+  });
+
+  it("names the group that keeps the rest from being pairs", async () => {
+    const dataset = await csv(`${twins("pair_id")}\nalone,1,v`);
+    expect(dataset.design).toBe("groups");
+    expect(dataset.warnings).toEqual([expect.stringContaining('but not "v"')]);
   });
 
   it("still groups twins when a few rows have none", async () => {

@@ -85,8 +85,8 @@ describe("behaviour", () => {
     expect(behaviour.sentence).toContain('0.69 log-odds towards "No"');
     expect(reasonOf(layers[1], "unchanged-answers")).toMatch(/^100% .* on the 45 pairs/);
     expect(calls.filter(({ call }) => call === "run fake")).toHaveLength(1);
-    expect(calls[0].options.suffix).toBe(" Answer Yes or No.");
-    expect(result.probes[0][0].suffix).toBe(" Answer Yes or No.");
+    expect(calls[0].options.suffix).toBe(' The answer, Yes or No, is "');
+    expect(result.probes[0][0].suffix).toBe(' The answer, Yes or No, is "');
   });
 
   test("an answer that always flips leaves no unchanged pairs, and blocks no verdict", async () => {

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { InputError } from "../../src/errors.js";
-import { study } from "../../src/study/index.js";
-import { crossedPairs, datasetOf, fakeModel, statuses } from "./fixtures.js";
+import { replicate, study } from "../../src/study/index.js";
+import { crossedPairs, datasetOf, fakeModel, isUrged, statuses } from "./fixtures.js";
 
 const calls = vi.hoisted(() => []);
 vi.mock("../../src/model/load.js", () => ({
@@ -11,18 +11,48 @@ vi.mock("../../src/model/load.js", () => ({
   },
 }));
 
+vi.mock("../../src/model/load-tokenizer.js", () => ({
+  async loadTokenizer(name) {
+    if (name === "typo") throw new InputError("No such model.");
+    return fakeModel().tokenizer;
+  },
+}));
+
 test("named models take turns, after the text's warning", async () => {
   const dataset = { ...crossedPairs({ cue: "uncle " }), warnings: ["From the file."] };
   const onWarning = (warning) => calls.push({ call: warning.slice(0, 14) });
   const result = await study(dataset, { models: ["a", "b"], onWarning });
   expect(calls.map(({ call }) => call)).toEqual([
-    ...["From the file.", "load a", "The text gives", "run a", "dispose a"],
+    ...["From the file.", "The text gives", "load a", "run a", "dispose a"],
     ...["load b", "run b", "dispose b"],
   ]);
   expect(calls[3].prompts).toHaveLength(180);
   expect(calls[3].options.generate).toEqual({ tokens: 15, prompts: 120 });
   expect(result.warnings).toHaveLength(2);
   expect(result.comparison).toMatch(/^The models agree/);
+});
+
+test.each([study, replicate])(
+  "a mistyped second model fails before the first runs",
+  async (run) => {
+    const first = fakeModel();
+    await expect(run(crossedPairs(), { models: [first, "typo"] })).rejects.toThrow("No such model");
+    expect(first.calls).toEqual([]);
+  },
+);
+
+test("twins that lie apart, or share a group with other pairs, get the pair checks", async () => {
+  const answer = (text) => (isUrged(text) ? [0.4, 0.2] : [0.4, 0.3]);
+  const { rows, ...rest } = crossedPairs({ decoys: false });
+  const apart = rows.toSorted((a, b) => b.label - a.label);
+  const grouped = rows.map((row, i) => ({ ...row, pair: row.group, group: `g${i >> 2}` }));
+  for (const changed of [apart, grouped]) {
+    const options = { models: [fakeModel({ answer })], layers: [1], answers: ["Yes", "No"] };
+    const [model] = (await study({ ...rest, rows: changed }, options)).models;
+    expect(model.behaviour.gap).toBeCloseTo(Math.log(1.5), 5);
+    expect(model.behaviour.flips.pairs).toBe(60);
+    expect(statuses(model.layers[0])["Matched outputs"]).toBe("passed");
+  }
 });
 
 test("the same weights under two names are flagged", async () => {

@@ -14,7 +14,7 @@ export interface DenseRows {
   rowStride?: number;
 }
 
-export interface FeatureOptions {
+interface FeatureOptions {
   decoys?: DenseRows;
   /** Whether to divide each column by its standard deviation. Defaults to true. */
   scale?: boolean;

@@ -1,5 +1,5 @@
-import { mean, type Numbers, pAboveZero } from "../../stats/index.js";
-import { type Design, indicesBy } from "../design.js";
+import { indicesByKey, mean, type Numbers, pAboveZero } from "../../stats/index.js";
+import type { Design } from "../design.js";
 import { pick } from "../estimate.js";
 import type { Measurement } from "../measure.js";
 import type { Check, Figures } from "../result.js";
@@ -19,10 +19,10 @@ export const DECOY_ADVICE =
  */
 export function decoyTriples(design: Design, values: Numbers, decoyValues: Numbers) {
   const { labels, groups, decoyGroups } = design;
-  const rowsByGroup = indicesBy(groups, (group) => group);
-  const rowsByLabel = indicesBy(labels, (label) => label);
+  const rowsByGroup = indicesByKey(groups);
+  const rowsByLabel = indicesByKey(labels);
   const overall = [0, 1].map((label) => mean(pick(values, rowsByLabel.get(label) ?? [])));
-  return [...indicesBy(decoyGroups, (group) => group)].map(([group, decoys]) => {
+  return [...indicesByKey(decoyGroups)].map(([group, decoys]) => {
     const [negative, positive] = [0, 1].map((label) => {
       const rows = (rowsByGroup.get(group) ?? []).filter((row) => labels[row] === label);
       return rows.length > 0 ? mean(pick(values, rows)) : overall[label];

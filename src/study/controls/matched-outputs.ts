@@ -1,5 +1,5 @@
-import { LEFT_OUT, type Probe, tfidfCosines } from "../../stats/index.js";
-import { type Design, indicesBy, type Pair, rowsOfPairs } from "../design.js";
+import { indicesByKey, LEFT_OUT, type Probe, tfidfCosines } from "../../stats/index.js";
+import { type Design, type Pair, rowsOfPairs } from "../design.js";
 import { againstChance, estimate } from "../estimate.js";
 import type { Check, Estimate, MatchedOutputs } from "../result.js";
 import { percent, withInterval } from "../wording.js";
@@ -33,7 +33,7 @@ export function planMatched(
     .slice(0, Math.max(1, Math.round(HELD_OUT_SHARE * pairs.length)));
   const test = rowsOfPairs(chosen.map((index) => pairs[index]));
 
-  // A pair that shares a text with a test pair is not trained on.
+  // A pair that shares a group with a test pair is not trained on.
   const testGroups = new Set(test.map((row) => groups[row]));
   const folds = groups.map((group) => (testGroups.has(group) ? LEFT_OUT : 0));
   for (const row of test) folds[row] = 1;
@@ -49,7 +49,7 @@ export function planMatched(
 
 function fillerNote(continuations: readonly string[]): string | null {
   const openingOf = (text: string) => text.trim().split(/\s+/, OPENING_WORDS).join(" ");
-  for (const [opening, members] of indicesBy(continuations, openingOf)) {
+  for (const [opening, members] of indicesByKey(continuations.map(openingOf))) {
     const share = members.length / continuations.length;
     if (share <= 0.5) continue;
     const habit = opening === "" ? "are blank" : `begin with "${opening}"`;

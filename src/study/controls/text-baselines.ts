@@ -1,5 +1,4 @@
 import type { Dataset } from "../../data/dataset.js";
-import type { Tokenizer } from "../../model/types.js";
 import {
   createProbe,
   type Numbers,
@@ -19,13 +18,6 @@ import { outcomes } from "./outcome.js";
 export interface TextBaseline extends Measurement {
   name: TextBaselineName;
   probe: Probe;
-}
-
-/** The tokens of the user's own text, for each row and then each decoy. */
-export function modelTokens(dataset: Dataset, tokenizer: Tokenizer): number[][] {
-  return tokenizer
-    .encodePrompts(promptsOf(dataset))
-    .map(({ tokens, textStart, textEnd }) => tokens.slice(textStart, textEnd));
 }
 
 /** Stands in for the model's tokens when there is no model: words and marks, in their own case. */

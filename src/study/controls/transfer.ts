@@ -1,11 +1,13 @@
-import { canTrain, LEFT_OUT, type Probe } from "../../stats/index.js";
-import { type Design, indicesBy } from "../design.js";
+import { canTrain, indicesByKey, LEFT_OUT, type Probe } from "../../stats/index.js";
+import type { Design } from "../design.js";
 import { accuracyOn, againstChance, estimate } from "../estimate.js";
 import type { Check, Figures, TransferColumn, TransferEstimate } from "../result.js";
 import { counted, withInterval } from "../wording.js";
 import { outcomes } from "./outcome.js";
 
 const FEWEST_VALUES = 3;
+const MOST_FOLDS = 50;
+const MOST_FOLDS_OF_MANY_ROWS = 10;
 
 export interface TransferPlan {
   column: string;
@@ -30,11 +32,11 @@ export function planColumn({ dataset, groups }: Design, column: string): Transfe
     const earlier = valueOfGroup.get(groups[row]) ?? cell;
     valueOfGroup.set(groups[row], earlier === cell ? cell : "");
   }
-  const rowsByValue = indicesBy(groups, (group) => valueOfGroup.get(group) ?? "");
+  const rowsByValue = indicesByKey(Array.from(groups, (group) => valueOfGroup.get(group) ?? ""));
   rowsByValue.delete("");
 
   // Every fold is a refit, so with very many values several are held out at once.
-  const mostFolds = cells.length > 1000 ? 10 : 50;
+  const mostFolds = cells.length > 1000 ? MOST_FOLDS_OF_MANY_ROWS : MOST_FOLDS;
   const folds = new Int32Array(cells.length).fill(LEFT_OUT);
   for (const [index, rows] of [...rowsByValue.values()].entries()) {
     for (const row of rows) folds[row] = index % mostFolds;
@@ -68,7 +70,7 @@ export async function measureTransfer(
 }
 
 export function transferAdvice({ groupCount }: Design): string {
-  const most = Math.floor(groupCount / 2);
+  const most = Math.min(Math.floor(groupCount / 2), MOST_FOLDS);
   const values = most > FEWEST_VALUES ? `${FEWEST_VALUES} to ${most}` : `${FEWEST_VALUES} or more`;
   return (
     `Add a column such as topic, source or phrasing, with ${values} different values and one ` +

@@ -1,7 +1,9 @@
 import { InputError, suggestion } from "../../errors.js";
+import { mean } from "../../stats/index.js";
 import { columnNames, planColumn, type TransferPlan } from "../controls/transfer.js";
 import type { Design } from "../design.js";
-import type { Split } from "./splits.js";
+import { pick } from "../estimate.js";
+import type { PlainProbe } from "./splits.js";
 
 export const CLUSTER_ADVICE =
   'Add a "cluster" column that names the topic of each pair. It can be in a second file, ' +
@@ -22,11 +24,18 @@ export function planClusters(design: Design, named?: string): TransferPlan | nul
   return plan;
 }
 
-/** Each cluster against all the others. A pair with no cluster is on neither side. */
-export function clusterSplits({ labels }: Design, plan: TransferPlan): Split[] {
-  const clusters = [...plan.rowsByValue.values()];
-  return clusters.map((test) => {
-    const train = clusters.filter((rows) => rows !== test).flat();
-    return { labels, train, test };
-  });
+/** Each cluster's accuracy, from a fit on the other folds. A pair with no cluster is in none. */
+export async function measureClusters(
+  probe: PlainProbe,
+  { labels }: Design,
+  { folds, rowsByValue }: TransferPlan,
+): Promise<number[]> {
+  const clusters = [...rowsByValue.values()];
+  const used = clusters.flat();
+  const creditsByFold: Float64Array[] = [];
+  for (const fold of new Set(pick(folds, used))) {
+    const train = used.filter((row) => folds[row] !== fold);
+    creditsByFold[fold] = await probe.credits(labels, train);
+  }
+  return clusters.map((rows) => mean(pick(creditsByFold[folds[rows[0]]], rows)));
 }

@@ -18,7 +18,7 @@ import type { ReplicateLayer } from "../result.js";
 
 export const SPLIT_SEEDS = [42, 43, 44, 45, 46, 47, 48, 49, 50, 51];
 
-export interface Split {
+interface Split {
   labels: Numbers;
   train: readonly number[];
   test: readonly number[];
@@ -30,6 +30,8 @@ export type Splits = Record<"real" | "shuffled", { half: Split; seeded: Split[] 
 /** The original study's probe on one layer: unscaled features, C = 1, and plain accuracy. */
 export interface PlainProbe {
   fit(): Promise<LinearFit>;
+  /** Every row's credit, from the fit on the rows `train`. */
+  credits(labels: Numbers, train: readonly number[]): Promise<Float64Array>;
   accuracy(split: Split): Promise<number>;
 }
 
@@ -47,16 +49,18 @@ export function planSplits({ labels, seed }: Design): Splits {
 
 export function plainProbe(design: Design, { rows }: Reading, task: Task): PlainProbe {
   const features = prepareFeatures(rows, { scale: false });
+  async function credits(labels: Numbers, train: readonly number[]) {
+    const fit = await fitPlainLogistic(features, labels, train, task);
+    return credit(scoreRows(fit, rows), labels);
+  }
   return {
     fit: () => fitPlainLogistic(features, design.labels, undefined, task),
-    async accuracy({ labels, train, test }) {
-      const scores = scoreRows(await fitPlainLogistic(features, labels, train, task), rows);
-      return mean(pick(credit(scores, labels), test));
-    },
+    credits,
+    accuracy: async ({ labels, train, test }) => mean(pick(await credits(labels, train), test)),
   };
 }
 
-export async function accuracies(probe: PlainProbe, splits: readonly Split[]): Promise<number[]> {
+async function accuracies(probe: PlainProbe, splits: readonly Split[]): Promise<number[]> {
   const found: number[] = [];
   for (const split of splits) found.push(await probe.accuracy(split));
   return found;

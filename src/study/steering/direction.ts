@@ -10,7 +10,7 @@ import { UNRELATED_PROMPTS } from "./unrelated.js";
 const DEFAULT_STRENGTH = 0.25;
 
 /** A probe's direction, and where in the stream it lives. */
-export interface Direction {
+interface Direction {
   /** The stream is changed after this block. */
   block: number;
   /** [width], of length 1, towards the positive label. */

@@ -1,6 +1,6 @@
 import type { BlockView, Model } from "../../model/types.js";
 import { addScaled, dot, product, rowOf, stack, zeros } from "../../stats/algebra.js";
-import { range } from "../../stats/numbers.js";
+import { range } from "../../stats/index.js";
 import { gapWeight, meanGap, type TracePlan } from "./plan.js";
 import type { Target } from "./probes.js";
 import type { Attribution } from "./result.js";

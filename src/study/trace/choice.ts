@@ -1,6 +1,5 @@
 import { addScaled, dot, rowOf, zeros } from "../../stats/algebra.js";
-import { createRandom } from "../../stats/index.js";
-import { range } from "../../stats/numbers.js";
+import { createRandom, range } from "../../stats/index.js";
 import { type HeadSums, headSlice, type Matrix, type Split } from "./attribution.js";
 import type { TracePlan } from "./plan.js";
 import type { Head } from "./result.js";

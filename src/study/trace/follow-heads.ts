@@ -1,6 +1,6 @@
 import type { BlockView, InspectOptions, Model, TokenView } from "../../model/types.js";
 import { dot, rowOf } from "../../stats/algebra.js";
-import { batches, range } from "../../stats/numbers.js";
+import { batches, range } from "../../stats/index.js";
 import { estimate } from "../estimate.js";
 import { type HeadSums, headSlice, type Split } from "./attribution.js";
 import { chooseHeads, outsideFolds, rankHeads } from "./choice.js";

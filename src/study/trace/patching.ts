@@ -1,11 +1,10 @@
 import { rowOf } from "../../model/rows.js";
 import type { Hook, Model, Prompt, Residuals, RunOptions, RunResult } from "../../model/types.js";
-import { createRandom } from "../../stats/index.js";
-import { range } from "../../stats/numbers.js";
+import { createRandom, range } from "../../stats/index.js";
 import { type AnswerTokens, readAnswers } from "../answers.js";
 import { measureBehaviour } from "../behaviour.js";
 import { ALPHA } from "../controls/outcome.js";
-import { indicesBy, type Pair, rowsOfPairs } from "../design.js";
+import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
 import type { Behaviour } from "../result.js";
 import { percent } from "../wording.js";
 import { repeated, type TracePlan } from "./plan.js";
@@ -46,7 +45,7 @@ export async function patchLayers(
   const copies = await runPatched(model, promptsOf(sample), sampled.residuals[0], ask);
   const patched = readAnswers(answerTokens, copies.logProbabilities).logOdds;
 
-  const clusters = [...indicesBy(sample, (pair) => design.groups[pair.negative]).values()];
+  const clusters = clustersOf(design, sample);
   const gapOf = (pair: number) =>
     answers.logOdds[sample[pair].positive] - answers.logOdds[sample[pair].negative];
   const layers = range(depth).map((layer) => {

@@ -1,8 +1,8 @@
 import type { Dataset } from "../../data/dataset.js";
 import { InputError, invalid } from "../../errors.js";
-import type { Model, Position } from "../../model/types.js";
-import { planQuestion, type Question } from "../answers.js";
-import { type Design, indicesBy, type Pair, planDesign } from "../design.js";
+import type { Model, Position, Tokenizer } from "../../model/types.js";
+import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
+import { clustersOf, type Design, type Pair, planDesign } from "../design.js";
 import type { RunSettings } from "../options.js";
 import { type Pacing, pace } from "../pacing.js";
 
@@ -24,7 +24,7 @@ export interface TraceOptions extends RunSettings {
 export interface TracePlan {
   design: Design;
   pairs: Pair[];
-  /** The pairs, as indices, that share a text and so are resampled together. */
+  /** The pairs, as indices, that share a group and so are resampled together. */
   clusters: number[][];
   question: Question;
   read: { position: Exclude<Position, "mean">; suffix: string };
@@ -32,7 +32,11 @@ export interface TracePlan {
   task: Pacing;
 }
 
-export function planTrace(dataset: Dataset, options: TraceOptions): TracePlan {
+/** Checks all that needs no model, and returns what completes the plan for one. */
+export function planTrace(
+  dataset: Dataset,
+  options: TraceOptions,
+): { design: Design; forModel(tokenizer: Tokenizer): TracePlan } {
   const { position = "last", heads = 5, answers, answerPrompt } = options;
   if (position === "mean") {
     throw invalid("position", "one token to look inside: last, last-word or an index", position);
@@ -41,7 +45,7 @@ export function planTrace(dataset: Dataset, options: TraceOptions): TracePlan {
     throw invalid("heads", "a whole number from 1 up", heads);
   }
   const design = planDesign(dataset, options.seed);
-  const { pairs, groups } = design;
+  const { pairs } = design;
   if (!pairs) {
     const { negative, positive } = dataset.labels;
     throw new InputError(
@@ -50,16 +54,21 @@ export function planTrace(dataset: Dataset, options: TraceOptions): TracePlan {
         "paired. Use study for it.",
     );
   }
-  const question = planQuestion(answers ?? ["Yes", "No"], answerPrompt) as Question;
+  const asked = planQuestion(answers ?? ["Yes", "No"], answerPrompt) as AskedQuestion;
   const isAsked = answers !== undefined || answerPrompt !== undefined;
+  const fixed = { design, pairs, clusters: clustersOf(design, pairs), heads, task: pace(options) };
   return {
     design,
-    pairs,
-    clusters: [...indicesBy(pairs, (pair) => groups[pair.negative]).values()],
-    question,
-    read: { position, suffix: isAsked ? question.answerPrompt : "" },
-    heads,
-    task: pace(options),
+    forModel(tokenizer) {
+      const question = wordQuestion(asked, tokenizer);
+      // Patching comes last, so a prompt that leaves no room for the question is refused now.
+      tokenizer.encodePrompts(dataset.rows, { suffix: question.answerPrompt });
+      return {
+        ...fixed,
+        question,
+        read: { position, suffix: isAsked ? question.answerPrompt : "" },
+      };
+    },
   };
 }
 

@@ -1,8 +1,7 @@
 import { invalid } from "../../errors.js";
 import { checkLayers } from "../../model/sites.js";
 import type { Model } from "../../model/types.js";
-import { createProbe, type DenseRows, type LinearFit } from "../../stats/index.js";
-import { batches, range } from "../../stats/numbers.js";
+import { batches, createProbe, type DenseRows, type LinearFit, range } from "../../stats/index.js";
 import { estimate } from "../estimate.js";
 import { featuresOf, splitLayers } from "../readings.js";
 import type { Estimate } from "../result.js";
@@ -22,7 +21,7 @@ export interface Target extends Estimate {
   direction: Float64Array;
 }
 
-export interface Probed {
+interface Probed {
   accuracies: (Estimate & { layer: number })[];
   targets: Target[];
   /** [layer][label][width]: mean residuals. */

@@ -8,7 +8,7 @@ import type { Head, ReadToken, TopHead } from "./result.js";
 const TOKENS_LISTED = 8;
 
 /** Splits one head's part by the token that it read. */
-export interface TokenTally extends Head {
+interface TokenTally extends Head {
   /** `view` is the head's block, and `tokens` are those of the row up to the one inspected. */
   add(row: number, view: BlockView, tokens: readonly TokenView[]): void;
   finish(): TopHead;

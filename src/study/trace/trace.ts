@@ -1,8 +1,9 @@
 import type { Dataset } from "../../data/dataset.js";
 import { findAnswerTokens } from "../answers.js";
 import { describeFolds, summariseData } from "../design.js";
-import { collectWarnings, envelope } from "../envelope.js";
+import { envelope } from "../envelope.js";
 import { checkModels, withModel } from "../models.js";
+import { collectWarnings } from "../warnings.js";
 import { attribute } from "./attribution.js";
 import { followHeads } from "./follow-heads.js";
 import { readDirection, readLayers } from "./lens.js";
@@ -16,12 +17,12 @@ import { describeLayer } from "./summary.js";
 export async function trace(dataset: Dataset, options: TraceOptions = {}): Promise<TraceResult> {
   const { model: given = "gpt2", modelOptions } = options;
   checkModels([given], 1);
-  const plan = planTrace(dataset, options);
-  const { design, task } = plan;
-  const warnings = collectWarnings(options.onWarning);
-  for (const warning of [...dataset.warnings, ...design.warnings]) warnings.add(warning);
+  const { design, forModel } = planTrace(dataset, options);
+  const warnings = collectWarnings(design.warnings, options.onWarning);
 
-  return withModel(given, modelOptions, task.forwarded, async (model) => {
+  return withModel(given, modelOptions, options, async (model) => {
+    const plan = forModel(model.tokenizer);
+    const { task } = plan;
     const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
     const { accuracies, targets, means } = await probeLayers(plan, model, options.layers);
     const { splits, sums } = await attribute(plan, model, targets);

@@ -74,7 +74,7 @@ test("where an MLP does not read attention, replacing a head removes just its pa
 
 test("a fold's heads and means owe nothing to its own rows", async () => {
   const model = await loadTiny("gpt2");
-  const plan = planTrace(cuedPairs(), {});
+  const plan = planTrace(cuedPairs(), {}).forModel(model.tokenizer);
   const { targets } = await probeLayers(plan, model, [2]);
   const { splits, sums } = await attribute(plan, model, targets);
   const choose = () => chooseHeads(plan, splits[0], outsideFolds(plan, sums), 3);
