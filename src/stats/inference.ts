@@ -48,8 +48,9 @@ function studentTail(t: number, degrees: number): number {
   return Math.min(1, Math.max(0, (1 - central) / 2));
 }
 
-/** The two-sided p that the differences are symmetric about zero, from `count` random flips. */
-export function signFlipP(differences: Numbers, seed: number, count = 9999): number {
+/** The two-sided p that the differences are symmetric about zero, from random flips. */
+export function signFlipP(differences: Numbers, seed: number): number {
+  const count = differences.length > 2000 ? 999 : 9999;
   const random = createRandom(seed);
   const values = Float64Array.from(differences);
   // Sums that differ only by rounding must count as equal.

@@ -1,8 +1,10 @@
 import { DECOY_ADVICE } from "./controls/decoys.js";
+import { givesAway } from "./controls/text-baselines.js";
 import { transferAdvice } from "./controls/transfer.js";
 import type { Design } from "./design.js";
-import type { CheckResult, Estimate } from "./result.js";
-import { counted, listed, percent } from "./wording.js";
+import type { CheckResult } from "./result.js";
+import { conflictAdvice } from "./text-facts.js";
+import { listed, percent } from "./wording.js";
 
 const CROSSED_DESIGN =
   "Cross the pairs: make both twins from the same words, and swap their roles. " +
@@ -19,13 +21,8 @@ type Findings = Pick<
 export function advise(design: Design, findings: Findings): string[] {
   const { baselines, duplicates, transfer } = findings;
   const advice: string[] = [];
-  const conflicts = duplicates.filter(({ conflicting }) => conflicting);
-  if (conflicts.length > 0) {
-    advice.push(
-      `Fix ${counted(conflicts.length, "text")} given under both labels, starting with ` +
-        `${listed(conflicts[0].ids.slice(0, 4))}.`,
-    );
-  }
+  const conflicts = conflictAdvice(duplicates);
+  if (conflicts) advice.push(conflicts);
   if (design.tooFew) advice.push(`Add more prompts. ${design.tooFew}`);
   advice.push(...wordingAdvice(findings));
   // A twin in the training set, with the same words and the other label, drags a baseline down.
@@ -41,9 +38,8 @@ export function advise(design: Design, findings: Findings): string[] {
 }
 
 function wordingAdvice({ baselines, giveaways, lengths }: Findings): string[] {
-  const tells = ({ interval }: Estimate) => interval[0] > 0.5;
   const advice: string[] = [];
-  if (tells(baselines.tokens) || tells(baselines.tokenPairs)) {
+  if (givesAway(baselines.tokens) || givesAway(baselines.tokenPairs)) {
     advice.push(CROSSED_DESIGN);
     const words = giveaways.slice(0, 5).map(({ token }) => JSON.stringify(token));
     if (words.length > 0) advice.push(`Use ${listed(words)} equally often under both labels.`);
@@ -52,13 +48,13 @@ function wordingAdvice({ baselines, giveaways, lengths }: Findings): string[] {
     [baselines.firstToken, "Start", "first"],
     [baselines.lastToken, "End", "last"],
   ] as const) {
-    if (!tells(baseline)) continue;
+    if (!givesAway(baseline)) continue;
     advice.push(
       `${verb} the prompts of both labels in the same ways: the ${end} token alone scores ` +
         `${percent(baseline.accuracy)}.`,
     );
   }
-  if (tells(baselines.length)) {
+  if (givesAway(baselines.length)) {
     advice.push(
       `Even out the lengths (medians of ${lengths.negative.median} and ` +
         `${lengths.positive.median} tokens): length alone scores ${percent(baselines.length.accuracy)}.`,

@@ -36,7 +36,7 @@ export async function check(dataset: Dataset, options: CheckOptions = {}): Promi
   };
   const lead = design.tooFew
     ? "There are too few examples to tell what the text gives away"
-    : "No text baseline is reliably above chance";
+    : "No text baseline is clearly above chance";
   return {
     ...envelope("check", plan.warnings.all),
     rows: design.labels.length,

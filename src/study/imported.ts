@@ -11,7 +11,7 @@ import { promptsOf } from "./design.js";
 import type { ResidualOrigin } from "./options.js";
 import type { Plan } from "./plan.js";
 import { splitLayers } from "./readings.js";
-import { loadResiduals } from "./residual-file.js";
+import { digestOf, loadResiduals } from "./residual-file.js";
 import type { Subject } from "./subject.js";
 
 type Imported = Residuals & ResidualOrigin;
@@ -74,13 +74,18 @@ function orderById(name: string, residuals: Imported, ids: readonly string[], da
     throw new InputError(`${name} needs one distinct id for each of its prompts.`);
   }
   const hasDecoys = dataset.decoys.some(({ id }) => places.has(id));
-  const order = (hasDecoys ? promptsOf(dataset) : dataset.rows).map(({ id }) => {
-    const place = places.get(id);
-    if (place !== undefined) return place;
-    throw new InputError(
-      `${name} has no residuals for "${id}": its ids start with "${ids[0]}". ` +
-        "Extract them again from this dataset.",
-    );
+  const order = (hasDecoys ? promptsOf(dataset) : dataset.rows).map((prompt) => {
+    const refuse = (cause: string) =>
+      new InputError(`${name} ${cause}. Extract them again from this dataset.`);
+    const place = places.get(prompt.id);
+    if (place === undefined) {
+      throw refuse(`has no residuals for "${prompt.id}": its ids start with "${ids[0]}"`);
+    }
+    // Rows without ids are numbered, so those of a sorted or edited file would still match.
+    if (residuals.digests && residuals.digests[place] !== digestOf(prompt)) {
+      throw refuse(`holds the residuals of another text for "${prompt.id}"`);
+    }
+    return place;
   });
   if (order.length === ids.length && order.every((place, row) => place === row)) return residuals;
 

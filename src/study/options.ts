@@ -57,5 +57,7 @@ export interface ScoreOptions extends Task {
 export interface ResidualOrigin {
   /** One for each prompt. */
   ids?: readonly string[];
+  /** A short hash of each prompt's text, which shows when the data has changed since. */
+  digests?: readonly string[];
   model?: ModelInfo;
 }

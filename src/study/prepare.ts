@@ -1,3 +1,4 @@
+import { InputError } from "../errors.js";
 import { spanOf } from "../model/positions.js";
 import type { Model, ModelOptions, Tokenizer } from "../model/types.js";
 import { batches } from "../stats/index.js";
@@ -53,6 +54,11 @@ export async function checkLaterModels(
 ): Promise<void> {
   if (read.layers === undefined && read.site === undefined) return;
   for (const given of models.slice(1)) {
-    await withModel(given, options, task.forwarded, (model) => model.run([], read));
+    await withModel(given, options, task.forwarded, (model) =>
+      model.run([], read).catch((error) => {
+        if (!(error instanceof InputError)) throw error;
+        throw new InputError(`${model.info.name}: ${error.message}`);
+      }),
+    );
   }
 }

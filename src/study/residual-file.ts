@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { InputError, invalid } from "../errors.js";
 import { readNpy, writeNpy } from "../formats/npy.js";
@@ -16,16 +17,24 @@ import {
 
 const TENSOR = "residuals";
 
+const isAbsentOrTexts = (value: unknown) =>
+  value === undefined || (Array.isArray(value) && value.every(isText));
+
 const FORMAT: StoredFormat<Omit<Residuals, "values" | "shape"> & ResidualOrigin> = {
   name: "residprobe-residuals",
   version: 1,
   fields: {
     layers: (value) => Array.isArray(value) && value.every(isCount),
     ...READING_FIELDS,
-    ids: (value) => value === undefined || (Array.isArray(value) && value.every(isText)),
+    ids: isAbsentOrTexts,
+    digests: isAbsentOrTexts,
     model: (value) => value === undefined || isModelInfo(value),
   },
 };
+
+export function digestOf({ text }: { text: string }): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+}
 
 /** The format that a path's ending asks for. Call it early, to refuse a bad name before any work. */
 export function residualFormat(path: string): "npy" | "safetensors" {
@@ -38,11 +47,11 @@ export function residualFormat(path: string): "npy" | "safetensors" {
 export async function saveResiduals(
   path: string,
   { values, shape, layers, site, position, center }: Residuals,
-  { ids, model }: ResidualOrigin = {},
+  { ids, digests, model }: ResidualOrigin = {},
 ): Promise<void> {
   if (residualFormat(path) === "npy") return writeNpy(path, shape, values);
   if (ids && ids.length !== shape[0]) throw invalid("ids", `${shape[0]} ids`, ids.length);
-  const metadata = toMetadata(FORMAT, { layers, site, position, center, ids, model });
+  const metadata = toMetadata(FORMAT, { layers, site, position, center, ids, digests, model });
   await writeSafetensors(path, { [TENSOR]: { shape, values } }, metadata);
 }
 

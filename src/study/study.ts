@@ -19,6 +19,7 @@ import { checkLaterModels, type Prepared, prepareModel } from "./prepare.js";
 import type { ModelResult, SavedProbe, StudyResult } from "./result.js";
 import { runModel, type Subject } from "./subject.js";
 import { compareModels } from "./summary.js";
+import { conflictAdvice, findDuplicates } from "./text-facts.js";
 
 /** Fits a probe on each layer of each model, runs the controls, and gives each layer a verdict. */
 export async function study(dataset: Dataset, options: StudyOptions = {}): Promise<StudyResult> {
@@ -30,6 +31,8 @@ export async function study(dataset: Dataset, options: StudyOptions = {}): Promi
   checkModels(given, residuals === undefined ? 1 : 0);
   const plan = planStudy(dataset, options);
   const { design, task, warnings } = plan;
+  const conflicts = conflictAdvice(findDuplicates(design));
+  if (conflicts) warnings.add(conflicts);
   const imported = residuals === undefined ? null : await importResiduals(plan, residuals);
   if (imported && given.length === 0) refuseModelOptions(plan, imported);
 

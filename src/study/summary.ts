@@ -37,7 +37,9 @@ export function summarise(layers: readonly LayerResult[], best: LayerResult): st
 /** A layer's sentence, worded to follow the layer's name. */
 function predicate(layer: LayerResult): string {
   const scores = `scores ${withInterval(layer)}`;
-  if (layer.verdict === "no-signal") return `${scores}. ${layer.sentence}`;
+  if (layer.verdict === "no-signal") {
+    return `${scores}, which shuffled labels can match. A weak signal is not ruled out.`;
+  }
   if (layer.verdict !== "supported") return uncapitalised(layer.sentence);
   return `${scores}. ${VERDICT_MEANINGS.supported}`;
 }

@@ -2,6 +2,7 @@ import type { Tokenizer } from "../model/types.js";
 import { indicesByKey, mean, quantile } from "../stats/index.js";
 import type { Design } from "./design.js";
 import type { CheckResult, Giveaway, Lengths } from "./result.js";
+import { counted, listed } from "./wording.js";
 
 const MOST_GIVEAWAYS = 10;
 const LEAST_SHARE_DIFFERENCE = 0.1;
@@ -17,6 +18,16 @@ export function findDuplicates({ dataset }: Design): CheckResult["duplicates"] {
       ids: members.map((member) => prompts[member].id),
       conflicting: new Set(members.map((member) => prompts[member].label)).size > 1,
     }));
+}
+
+/** What to do about texts that are given under both labels, if any are. */
+export function conflictAdvice(duplicates: CheckResult["duplicates"]): string | null {
+  const conflicts = duplicates.filter(({ conflicting }) => conflicting);
+  if (conflicts.length === 0) return null;
+  return (
+    `Fix ${counted(conflicts.length, "text")} given under both labels, starting with ` +
+    `${listed(conflicts[0].ids.slice(0, 4))}.`
+  );
 }
 
 export function describeLengths(prompts: readonly number[][]): Lengths {

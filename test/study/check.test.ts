@@ -26,7 +26,7 @@ test("crossed pairs give nothing away", async () => {
     Array(5).fill(0.5),
   );
   expect(result).toMatchObject({ giveaways: [], advice: [] });
-  expect(result.summary).toMatch(/^No text baseline is reliably above chance/);
+  expect(result.summary).toMatch(/^No text baseline is clearly above chance/);
 });
 
 test("a text under both labels comes first, and its pairs are merged", async () => {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { writeNpy } from "../../src/formats/npy.js";
 import { writeSafetensors } from "../../src/formats/safetensors.js";
 import { loadResiduals, saveResiduals, study } from "../../src/study/index.js";
+import { digestOf } from "../../src/study/residual-file.js";
 import {
   crossedPairs,
   fakeModel,
@@ -97,4 +98,13 @@ test("residuals that do not fit are refused with the cause", async () => {
   const path = join(temporaryFolder(), "tokens.npy");
   await writeNpy(path, [2, 2, 2, 2], new Float32Array(16));
   await refusal(path).toThrow(/has the shape \[2, 2, 2, 2\]/);
+});
+
+test("a file made from other texts with the same ids is refused", async () => {
+  const path = join(temporaryFolder(), "stale.safetensors");
+  const origin = { ids: prompts.map(({ id }) => id), digests: prompts.map(digestOf) };
+  await saveResiduals(path, read(prompts, [1]), origin);
+  expect((await study(dataset, { residuals: path })).models[0].verdict).toBe("supported");
+  const edited = study(crossedPairs({ cue: "uncle " }), { residuals: path });
+  await expect(edited).rejects.toThrow(/another text for "p0\/1"/);
 });

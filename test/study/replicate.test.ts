@@ -45,3 +45,9 @@ test("it refuses rows that are not pairs, and an unknown column", async () => {
     /Did you mean "topic"/,
   );
 });
+
+test("beyond 50 clusters several are held out at once, and each still gets its figure", async () => {
+  const dataset = crossedPairs({ count: 120, topics: 120, decoys: false });
+  const options = { models: [fakeModel()], layers: [1], clusterColumn: "topic" };
+  expect((await replicate(dataset, options)).clusters.accuracy).toEqual([Array(120).fill(1)]);
+});

@@ -153,3 +153,10 @@ test.each([
   await expect(running).rejects.toThrow(InputError);
   await expect(running).rejects.toThrow(message);
 });
+
+test("a text under both labels is a warning", async () => {
+  const dataset = crossedPairs({ count: 12, cue: "uncle " });
+  dataset.rows[3].text = dataset.rows[0].text;
+  const { warnings } = await study(dataset, { models: [fakeModel()], layers: [1] });
+  expect(warnings).toContain("Fix 1 text given under both labels, starting with p0/0 and p1/1.");
+});

@@ -2,24 +2,23 @@ import { InputError } from "../../errors.js";
 import { dot, rowOf, stack } from "../algebra.js";
 import { DenseDesign } from "../features/dense-design.js";
 import { range } from "../numbers.js";
+import { fitByPackage, type PackageFit } from "./package-fit.js";
 import type { Trainer, TrainingData } from "./trainer.js";
 
 /** The package has no penalty and no stopping test, so stopping early is what limits the fit. */
 const STEPS = 300;
-/** A fit cannot be interrupted, and takes time in proportion to its cells. */
+/** A fit takes time in proportion to its cells. */
 const MOST_CELLS = 500 * 501;
 
 /** Plain gradient descent on the logistic loss, by ml-logistic-regression. */
-export async function gradientDescentTrainer(data: TrainingData): Promise<Trainer> {
-  const { features, signs, pause } = data;
+export function gradientDescentTrainer(data: TrainingData): Trainer {
+  const { features, signs, signal } = data;
   const { design } = features;
   if (!(design instanceof DenseDesign) || design.rows * design.columns > MOST_CELLS) {
     throw new InputError(
       `The gradient-descent probe is too slow for ${design.rows} rows. Use the logistic probe, or at most 500 rows.`,
     );
   }
-  const { default: LogisticRegression } = await import("ml-logistic-regression");
-  const { Matrix } = await import("ml-matrix");
 
   // The package has no intercept. A constant column stands in, as large as a typical row is long.
   const width = design.columns - 1;
@@ -28,27 +27,17 @@ export async function gradientDescentTrainer(data: TrainingData): Promise<Traine
   const constant = Math.sqrt(squaredLength) || 1;
   for (const row of rows) row[width] = constant;
 
-  function train(rowWeights: Float64Array): Float64Array {
+  function planFit(rowWeights: Float64Array): PackageFit {
     const chosen = equalLabels(rowWeights, signs);
     // The loss curves by at most a quarter of the summed squares, so this rate never overshoots.
     const learningRate = 4 / chosen.reduce((sum, row) => sum + dot(rows[row], rows[row]), 0);
-    const model = new LogisticRegression({ numSteps: STEPS, learningRate });
-    model.train(
-      new Matrix(chosen.map((row) => rows[row])),
-      Matrix.columnVector(chosen.map((row) => Number(signs[row] > 0))),
-    );
-    // Each classifier points away from its own class.
-    const weights = Float64Array.from(model.classifiers[0].weights.getRow(0));
-    weights[width] *= constant;
-    return weights;
+    const labels = chosen.map((row) => Number(signs[row] > 0));
+    return { chosen, labels, options: { numSteps: STEPS, learningRate } };
   }
 
   return async (rowWeights) => {
-    const fits: Float64Array[] = [];
-    for (const weights of rowWeights) {
-      await pause();
-      fits.push(train(weights));
-    }
+    const fits = await fitByPackage(rows, rowWeights.map(planFit), signal);
+    for (const weights of fits) weights[width] *= constant;
     return stack(fits);
   };
 }

@@ -64,7 +64,7 @@ export function createProbe(
     const trainable = rowWeights.filter((weights) => weights !== undefined);
     const nothing = new Float64Array(design.columns);
     if (trainable.length === 0) return choices.map(() => nothing);
-    trainer ??= TRAINERS[name]({ features, signs: toSigns(labels), pause });
+    trainer ??= TRAINERS[name]({ features, signs: toSigns(labels), pause, signal: task?.signal });
     const fits = await (await trainer)(trainable);
     return rowWeights.map((weights) =>
       weights ? rowOf(fits, trainable.indexOf(weights)) : nothing,

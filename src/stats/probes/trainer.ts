@@ -9,6 +9,8 @@ export interface TrainingData {
   /** -1 or 1 for each row. */
   signs: Float64Array;
   pause: Pause;
+  /** For work that cannot pause. */
+  signal?: AbortSignal;
 }
 
 /**

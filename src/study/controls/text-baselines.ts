@@ -11,9 +11,11 @@ import { type Design, promptsOf } from "../design.js";
 import { BASELINE_MEANINGS } from "../glossary.js";
 import { completeFigures, type Measurement, measure, type OutputControls } from "../measure.js";
 import type { Plan } from "../plan.js";
-import type { Check, TextBaselineName, TextBaselines } from "../result.js";
+import type { Check, Estimate, TextBaselineName, TextBaselines } from "../result.js";
 import { capitalised, percent, withInterval } from "../wording.js";
 import { outcomes } from "./outcome.js";
+
+const LEAST_GIVEAWAY = 0.55;
 
 export interface TextBaseline extends Measurement {
   name: TextBaselineName;
@@ -66,9 +68,13 @@ export async function describeTextBaselines(
   return described as TextBaselines;
 }
 
-/** Says so when the best baseline is reliably above chance. */
+/** On large data a baseline can be reliably above chance by too little to matter. */
+export function givesAway({ accuracy, interval }: Estimate): boolean {
+  return interval[0] > 0.5 && accuracy >= LEAST_GIVEAWAY;
+}
+
 export function giveawayWarning([best]: readonly TextBaseline[]): string | null {
-  if (best.figures.interval[0] <= 0.5) return null;
+  if (!givesAway(best.figures)) return null;
   return (
     `The text gives the label away: ${BASELINE_MEANINGS[best.name]} scores ` +
     `${withInterval(best.figures)} with no model. A layer must beat that to show anything more.`

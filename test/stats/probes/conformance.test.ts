@@ -115,3 +115,11 @@ it("names the remedy when there are too many rows for gradient descent", async (
   const probe = createProbe("gradient-descent", prepareFeatures(dense(rows)), labels);
   await expect(probe.fit()).rejects.toThrow(/Use the logistic probe/);
 });
+
+it("an abort reaches gradient descent in the middle of a fit", async () => {
+  const { rows, labels } = twins({ pairs: 240, width: 400, shift: 1, noise: 1 });
+  const features = prepareFeatures(dense(rows));
+  const task = { signal: AbortSignal.timeout(200) };
+  const fitting = createProbe("gradient-descent", features, labels, task).fit();
+  await expect(fitting).rejects.toMatchObject({ name: expect.stringMatching(/Abort|Timeout/) });
+});
