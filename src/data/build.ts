@@ -1,10 +1,11 @@
 import { InputError } from "../errors.js";
 import type { Dataset, Decoy, Row } from "./dataset.js";
-import { designOf, groupColumn, groupOf, unifyCase } from "./groups.js";
+import { designOf, groupColumn, groupOf } from "./groups.js";
 import { columnLabelling, type Labelling } from "./labels.js";
 import type { RecordOptions } from "./options.js";
 import { entryId, idIssuer, pairText, promptText } from "./prompts.js";
 import { type PairColumns, pairColumns, requiredColumn, roleColumn } from "./roles.js";
+import { unifySpelling } from "./spelling.js";
 import { cell, type Entry, groupBy, quote, quoteAll, rowError, type Table } from "./table.js";
 
 /** A dataset, but for where it came from. */
@@ -21,7 +22,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
   const candidates = otherColumns(table, { ...pair, id, decoy });
-  unifyCase(table, candidates);
+  unifySpelling(table, candidates);
   const group = groupColumn(table, candidates, options);
   const roles = usedRoles({ ...pair, id, group, decoy });
   const others = otherColumns(table, roles);
@@ -64,7 +65,7 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
   const idIsGroup = id === roleColumn(table, "group", options);
-  unifyCase(table, otherColumns(table, { text, label, decoy, id: idIsGroup ? undefined : id }));
+  unifySpelling(table, otherColumns(table, { text, label, decoy, id: idIsGroup ? undefined : id }));
   // Files that each number their own rows share ids by chance.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
   const ownIds = isStacked && !idIsGroup ? id : undefined;

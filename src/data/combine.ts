@@ -48,7 +48,11 @@ export function join(table: Table, extra: Table, options: ColumnOptions): void {
     );
   }
 
-  for (const column of extra.columns.filter((name) => name !== extraKey)) {
+  const added = extra.columns.filter((name) => name !== extraKey);
+  if (!extra.entries.some((entry) => added.some((column) => cell(entry, column) !== ""))) {
+    table.warnings.push(`${extra.source} adds nothing, as it holds only ids.`);
+  }
+  for (const column of added) {
     const existing = table.columns.find((name) => nameKey(name) === nameKey(column));
     if (existing === undefined) table.columns.push(column);
     checkSize(table.source, table.entries.length, table.columns.length);

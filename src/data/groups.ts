@@ -101,21 +101,3 @@ function areTwins(groups: Map<string, Entry[]>, labelOf: LabelOf): boolean {
   }
   return twins >= TWIN_SHARE * rows;
 }
-
-/** Gives values that differ only in letter case one spelling, lest a group or topic split in two. */
-export function unifyCase(table: Table, columns: readonly string[]): void {
-  for (const column of columns) {
-    const spellings = new Map<string, string>();
-    let example: string | undefined;
-    for (const entry of table.entries) {
-      const value = cell(entry, column);
-      const first = spellings.get(value.toLowerCase());
-      if (first === undefined) spellings.set(value.toLowerCase(), value);
-      if (first === undefined || first === value) continue;
-      entry.cells.set(column, first);
-      example ??= `${quote(value)} is read as ${quote(first)}`;
-    }
-    if (example === undefined) continue;
-    table.warnings.push(`${table.source}: letter case is ignored in ${quote(column)}: ${example}.`);
-  }
-}

@@ -110,6 +110,26 @@ describe("labelled rows", () => {
     expect((await csv(`${twins("city")}\nalone,1,v`)).roles.group).toBe("city");
   });
 
+  it.each(["cafe\u0301 bar", "café bar.", "café\u00a0bar", "ｃａｆé  bar"])(
+    "reads %j as an earlier spelling",
+    async (topic) => {
+      const { rows, warnings } = await csv(`text,label,topic\na,0,café bar\nb,1,${topic}`);
+      expect(rows[1].columns.topic).toBe("café bar");
+      expect(warnings).toEqual([expect.stringContaining("count as one")]);
+    },
+  );
+
+  it("keeps a quoted text whole when only some separators have a space after them", async () => {
+    const { rows } = await csv('label, text, topic\n0,"Yes, go", x\n1,"No, stay", y');
+    expect(texts(rows)).toEqual(["Yes, go", "No, stay"]);
+  });
+
+  it("says when a joined file holds only ids", async () => {
+    const options = { with: await write("empty.csv", "id,decoy\np,\n") };
+    const { warnings } = await csv("id,neutral,pressured\np,a,b", options);
+    expect(warnings).toEqual([expect.stringContaining("adds nothing")]);
+  });
+
   it("ignores letter case in groups and other columns", async () => {
     const { rows } = await csv("text,label,pair_id,topic\na,0,p,Food\nb,1,P,food");
     expect(rows[1]).toMatchObject({ group: "p", columns: { topic: "Food" } });

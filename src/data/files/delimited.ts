@@ -17,6 +17,8 @@ interface Layout {
   names: number;
   /** The share of rows, from the header on, that are as wide as it is. */
   regularity: number;
+  /** Cells with an odd number of quotes, as when a quoted text is cut in two. */
+  cutQuotes: number;
   startsWithHeader: boolean;
 }
 
@@ -56,11 +58,18 @@ function bestLayout(text: string, countNames: NameCounter): Layout {
       header,
       names: countNames(header),
       regularity: body.length > 1 ? regular.length / body.length : 0,
+      cutQuotes: body.flat().filter((value) => occurrences(value, '"') % 2 === 1).length,
       startsWithHeader: rows.find((row) => !isDirective(row)) === header,
     };
   });
   const splits = (layout: Layout) => Number(layout.header.length > 1);
-  layouts.sort((a, b) => b.names - a.names || splits(b) - splits(a) || b.regularity - a.regularity);
+  layouts.sort(
+    (a, b) =>
+      b.names - a.names ||
+      splits(b) - splits(a) ||
+      b.regularity - a.regularity ||
+      a.cutQuotes - b.cutQuotes,
+  );
   return layouts[0];
 }
 

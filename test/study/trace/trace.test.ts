@@ -138,3 +138,15 @@ test("wrong input is refused with its cause", async () => {
     await expect(trace(cuedPairs(), { model, ...QUESTION, ...wrong })).rejects.toThrow(InputError);
   }
 });
+
+test("twins that lie apart, positive first, give the same attribution", async () => {
+  const options = { model: await loadTiny("gpt2"), layers: [1] };
+  const dataset = cuedPairs();
+  const rows = dataset.rows.toSorted((a, b) => b.label - a.label);
+  const [inOrder] = (await trace(dataset, options)).layers;
+  const [apart] = (await trace({ ...dataset, rows }, options)).layers;
+  expect(apart.accuracy).toBe(inOrder.accuracy);
+  for (const [head, part] of inOrder.attribution.heads[1].entries()) {
+    expect(apart.attribution.heads[1][head]).toBeCloseTo(part, 3);
+  }
+});
