@@ -25,16 +25,17 @@ export { loadTokenizer } from "./model/load-tokenizer.js";
 export type * from "./model/types.js";
 export {
   checkFolder,
+  type FolderOptions,
   formatCheck,
   formatReplicate,
   formatScore,
+  formatSteering,
   formatStudy,
   formatTrace,
   type ReportOptions,
   type WrittenReport,
   writeReport,
 } from "./report/index.js";
-export { formatSteering } from "./report/terminal/steering.js";
 export * from "./study/index.js";
 export * from "./study/steering.js";
 export type { Progress, Task } from "./task.js";

@@ -1,22 +1,20 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, mkdirSync, realpathSync, rmSync, statSync } from "node:fs";
-import { dirname, join, relative, resolve, sep } from "node:path";
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, sep } from "node:path";
 import { InputError, invalid } from "../errors.js";
-import { fileError } from "../formats/file-errors.js";
+import { checkWritable } from "../formats/writable.js";
+import { inputPaths, type PathArgs } from "./paths.js";
 
-/** The arguments that can name something a command reads. */
-const SOURCES = ["operands", "with", "negatives", "model", "residuals", "steer"] as const;
-
-export type Destination = { out?: string } & {
-  [Key in (typeof SOURCES)[number]]?: string | readonly string[];
-};
+export type Destination = PathArgs & { overwrite?: boolean };
 
 /** Refuses an `--out` that would replace an input, a file of a model's folder or their folder. */
 export function protectInputs(args: Destination): void {
+  if (args.overwrite && args.out === undefined) {
+    throw new InputError("--overwrite needs --out. Without that, nothing is ever replaced.");
+  }
   if (args.out === undefined || !existsSync(args.out)) return;
   // The system's own spelling settles links, letter case and Windows's short names.
   const out = realpathSync.native(args.out) + sep;
-  for (const source of SOURCES.flatMap((key) => args[key] ?? []).filter(existsSync)) {
+  for (const source of inputPaths(args)) {
     const input = realpathSync.native(source) + sep;
     const isModelFile = out.startsWith(input) && /[\\/](model|config|tokenizer)[^\\/]*.$/.test(out);
     if (input.startsWith(out) || isModelFile) {
@@ -25,24 +23,18 @@ export function protectInputs(args: Destination): void {
   }
 }
 
-/** Throws now what writing the file `--out` would throw after the work. */
-export function checkOutFile(args: Destination & { out: string }): void {
-  const { out } = args;
-  if (out.trim() === "" || /[\\/]$/.test(out)) throw invalid("--out", "a file's name", out);
-  if (existsSync(out) && !statSync(out).isFile()) {
+/** Throws now what writing the file `--out` would throw after the work, or would destroy. */
+export function checkOutFile(args: Destination): void {
+  const { out, overwrite } = args;
+  const existing = out !== undefined && existsSync(out) ? statSync(out) : undefined;
+  if (existing && !existing.isFile()) {
     throw new InputError(`${out} is a folder or a device. Give --out a file's name.`);
   }
   protectInputs(args);
-
-  let nearest = dirname(resolve(out));
-  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
-  // Only trying shows whether Windows allows a name, or a write.
-  const trial = join(nearest, `.residprobe-${randomUUID()}`);
-  try {
-    mkdirSync(join(trial, relative(nearest, resolve(out))), { recursive: true });
-  } catch (error) {
-    throw fileError(error, "write", out);
-  } finally {
-    if (existsSync(trial)) rmSync(trial, { recursive: true });
+  if (out === undefined) return;
+  if (out.trim() === "" || /[\\/]$/.test(out)) throw invalid("--out", "a file's name", out);
+  checkWritable(out, dirname(out));
+  if (existing && existing.size > 0 && !overwrite) {
+    throw new InputError(`${out} exists. Give --out a new name, or add --overwrite to replace it.`);
   }
 }

@@ -3,6 +3,7 @@ import { InputError } from "../errors.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import type { CsvRow } from "../report/files/csv.js";
 import { checkOutFile, type Destination } from "./destination.js";
+import { uninterrupted } from "./interrupt.js";
 import type { Session } from "./session.js";
 import { terminalText } from "./terminal-text.js";
 
@@ -31,7 +32,7 @@ export function openOutput<Result extends object>(
 ): (result: Result) => Promise<void> {
   const { out, json } = args;
   const ending = extname(out ?? "").toLowerCase();
-  if (out !== undefined) checkOutFile({ ...args, out });
+  checkOutFile(args);
   const endings = views.rows ? [".json", ".csv", ".txt"] : [".json", ".txt"];
   const isOtherFormat = /^\.(csv|tsv|jsonl|xlsx|npy|safetensors|gguf|html)$/.test(ending);
   if (isOtherFormat && !endings.includes(ending)) {
@@ -50,7 +51,7 @@ export function openOutput<Result extends object>(
     (result as { warnings?: string[] }).warnings?.forEach(session.warn);
     if (out !== undefined) {
       const text = await contents(result);
-      await session.save(() => writeAtomically(out, [text]));
+      await uninterrupted(() => writeAtomically(out, [text]));
       session.note(`Wrote ${out}`);
     }
     if (json) session.print(toJson(result));

@@ -34,7 +34,8 @@ export async function parse(
   const args = await parseArgs(command, words);
   checkOptions(command, args);
   checkOperands(command, args.operands);
-  return { command, args };
+  const { expandPaths } = await import("./paths.js");
+  return { command, args: expandPaths(args) };
 }
 
 function findCommand(commands: readonly Command[], typed: string): Command {

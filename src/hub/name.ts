@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { stat } from "node:fs/promises";
-import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { InputError, invalid, suggestion } from "../errors.js";
+import { expandHome } from "../formats/home-path.js";
 import { knownModels, type Listing } from "./manifest.js";
 import { GGUF_ADVICE } from "./model-files.js";
 
@@ -31,8 +31,7 @@ export async function parseModelName(name: string): Promise<HubModel | { folder:
     );
   }
 
-  // Windows shells hand a leading ~ to the program unexpanded.
-  const path = resolve(name.replace(/^~(?=[\\/])/, homedir));
+  const path = resolve(expandHome(name));
   const stats = await stat(path).catch(() => undefined);
   if (stats?.isDirectory()) return { folder: path };
   if (/\.gguf$/i.test(name)) throw new InputError(`${name} is a GGUF file. ${GGUF_ADVICE}`);

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { expandHome } from "../formats/home-path.js";
 import type { HubModel } from "./name.js";
 
 /** The folder of each cached commit of a repository. */
@@ -27,5 +28,5 @@ function repositoryFolder(repository: string): string {
   const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface");
   const cache = HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(home, "hub");
   const folder = `models--${repository.replace("/", "--")}`;
-  return resolve(cache.replace(/^~(?=[\\/])/, homedir), folder);
+  return resolve(expandHome(cache), folder);
 }

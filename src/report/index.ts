@@ -1,7 +1,6 @@
 import type { Reported, ReportOptions, WrittenReport } from "./write.js";
 
 export { checkFolder, type FolderOptions } from "./files/folder.js";
-export { printable, printableLines } from "./printable.js";
 export { formatCheck } from "./terminal/check.js";
 export { formatReplicate } from "./terminal/replicate.js";
 export { formatScore } from "./terminal/score.js";
@@ -16,6 +15,6 @@ export async function writeReport(
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
   // The plotting libraries load only when there is something to draw.
-  const writer = await import("./write.js");
-  return writer.writeReport(result, options);
+  const { drawReport } = await import("./write.js");
+  return drawReport(result, options.command)(options);
 }

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { ReplicateResult, StudyResult } from "../study/result.js";
 import type { TraceResult } from "../study/trace/result.js";
-import { PAGE_FILE, writeContents } from "./files/contents.js";
+import { anonymous } from "./anonymous.js";
+import { PAGE_FILE, renderContents, writeContents } from "./files/contents.js";
 import { type FolderOptions, writeFolder } from "./files/folder.js";
 import { writeProbes } from "./files/probes.js";
 import { replicatePage } from "./replicate/page.js";
@@ -25,17 +26,21 @@ export interface WrittenReport {
   page: string;
 }
 
-export async function writeReport(
-  result: Reported,
-  options: ReportOptions,
-): Promise<WrittenReport> {
-  const { command } = options;
-  const parts = partsOf(result, command);
-  const folder = await writeFolder(result.command, options, async (staging) => {
-    await writeContents(staging, { ...parts, results: { ...result, commandLine: command } });
-    if (result.command !== "trace") await writeProbes(staging, result);
-  });
-  return { folder, page: join(folder, PAGE_FILE) };
+/** Does the slow part of a report in memory. The function that it returns writes the folder. */
+export function drawReport(
+  given: Reported,
+  command?: string,
+): (options: FolderOptions) => Promise<WrittenReport> {
+  const result = anonymous(given);
+  const results = { ...result, commandLine: command };
+  const files = renderContents({ ...partsOf(result, command), results });
+  return async (options) => {
+    const folder = await writeFolder(result.command, options, async (staging) => {
+      await writeContents(staging, files);
+      if (result.command !== "trace") await writeProbes(staging, result);
+    });
+    return { folder, page: join(folder, PAGE_FILE) };
+  };
 }
 
 function partsOf(result: Reported, command?: string) {

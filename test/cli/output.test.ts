@@ -1,7 +1,7 @@
 import { once } from "node:events";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { TINY, workspace } from "./support.js";
+import { runNode, TINY, workspace } from "./support.js";
 
 const manyPrompts = (count) =>
   Array.from({ length: count }, (_, i) => `${i} is a number`).join("\n");
@@ -46,6 +46,41 @@ test("--out is checked before the model is looked for, and spares every input", 
   await probe("s", "--overwrite");
 });
 
+test("--out replaces a file only when asked, unless extract is run again", async () => {
+  const { json, refusal, path } = workspace();
+  const extract = ["extract", "prompts.txt", "-m", TINY, "--out"];
+  for (const args of [
+    ["generate", "Hi", "-m", TINY, "--out", "notes.txt"],
+    [...extract, "mine.npy"],
+    [...extract, "mine.safetensors"],
+  ]) {
+    writeFileSync(path(args.at(-1)), "mine");
+    expect(await refusal(...args)).toContain("--overwrite");
+    expect(readFileSync(path(args.at(-1)), "utf8")).toBe("mine");
+    await json(...args, "--overwrite");
+  }
+  await json(...extract, "mine.npy");
+  await json(...extract, "mine.safetensors");
+});
+
+test.skipIf(process.getuid?.() === 0)("a read-only --out is the user's mistake", async () => {
+  const { refusal, path } = workspace();
+  chmodSync(path("prompts.txt"), 0o444);
+  expect(await refusal("cache", "--out", "prompts.txt", "--overwrite")).toContain("read-only");
+});
+
+test.skipIf(process.platform === "win32")("Ctrl-C waits for a write to finish", async () => {
+  const script = `
+    import { uninterrupted } from "${new URL("../../dist/cli/interrupt.js", import.meta.url)}";
+    await uninterrupted(async () => {
+      process.kill(process.pid, "SIGINT");
+      console.log("saved");
+    });
+    console.log("went on");`;
+  const ended = await runNode(["--input-type=module", "-e", script]);
+  expect(ended).toMatchObject({ code: 130, stdout: "saved\n" });
+});
+
 test("no control sequence reaches the terminal", async () => {
   const { run, path } = workspace();
   const hostile = "a\x1b[2J\x9b\u202e\rb";
@@ -80,13 +115,14 @@ test.skipIf(process.platform === "win32").each([
   ["extract", "many.txt", "--out", "r.npy"],
   ["generate", "many.txt", "--out", "g.csv"],
   ["study", "pairs.json", "--out", "s"],
-])("Ctrl-C ends %s with 130 and writes nothing", async (...args) => {
+])("Ctrl-C ends %s by the system's own action, and writes nothing", async (...args) => {
   const { run, path, folder } = workspace();
   writeFileSync(path("many.txt"), manyPrompts(20_000));
   const before = readdirSync(folder);
   const running = run(...args, "-m", TINY, "--json");
   await once(running.child.stderr, "data");
   running.child.kill("SIGINT");
-  expect(await running).toMatchObject({ code: 130, stdout: "" });
+  expect((await running).stdout).toBe("");
+  expect(running.child.signalCode).toBe("SIGINT");
   expect(readdirSync(folder)).toEqual(before);
 });

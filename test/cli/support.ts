@@ -29,8 +29,7 @@ export function runNode(args, options = {}) {
 }
 
 /** A folder with pairs.json, prompts.txt and its own caches, in which to run the built command. */
-export function workspace() {
-  const folder = scratchFolder();
+export function workspace(folder = scratchFolder(), variables = {}) {
   const path = (...names) => join(folder, ...names);
   writeFileSync(path("pairs.json"), JSON.stringify(PAIRS));
   writeFileSync(path("prompts.txt"), "Hello\nIs it good?\n");
@@ -41,6 +40,7 @@ export function workspace() {
     RESIDPROBE_RESULT_CACHE: home,
     HF_HUB_CACHE: home,
     HF_HUB_OFFLINE: "1",
+    ...variables,
   };
   const run = (...args) => runNode([MAIN, ...args], { cwd: folder, env });
 

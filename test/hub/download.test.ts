@@ -5,6 +5,7 @@ import { connect } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { inspect } from "node:util";
 import { beforeEach, describe, expect, test, vi } from "vitest";
 import { EnvironmentError, InputError } from "../../src/errors.js";
 import { resolveModel } from "../../src/hub/index.js";
@@ -238,6 +239,33 @@ describe("the environment", () => {
     vi.stubEnv("HF_ENDPOINT", hub.url.replace("http", "https"));
     await expect(fetchModel()).rejects.toThrow(/407.*HTTPS_PROXY/);
     expect([...tunnels]).toEqual([new URL(hub.url).host]);
+  });
+
+  test("no token or password is in an error or a stored file", async () => {
+    const proxy = await serve(status(400));
+    proxy.server.on("connect", (_, socket) => socket.end("HTTP/1.1 407 No\r\n\r\n"));
+    const withPassword = (url) => url.replace("//", "//me:hush@");
+    const failure = async () => inspect(await fetchModel().catch((error) => error), { depth: 9 });
+    vi.stubEnv("HF_TOKEN", "hush");
+    vi.stubEnv("HF_ENDPOINT", withPassword(hub.url));
+    hub.faults = [status(401)];
+    const messages = [await failure()];
+    for (const address of [withPassword(proxy.url), "me:hush@ no address"]) {
+      vi.stubEnv("HTTP_PROXY", address);
+      messages.push(await failure());
+    }
+    for (const message of messages) expect(message).toMatch(/^(Input|Environment)Error/);
+    expect(messages.join()).not.toContain("hush");
+
+    vi.stubEnv("HTTP_PROXY", undefined);
+    await expectSuccess();
+    const files = readdirSync(process.env.RESIDPROBE_HOME, {
+      recursive: true,
+      withFileTypes: true,
+    });
+    for (const file of files.filter((entry) => entry.isFile())) {
+      expect(readFileSync(join(file.parentPath, file.name), "latin1")).not.toContain("hush");
+    }
   });
 
   test.each(["HF_ENDPOINT", "HTTPS_PROXY", "HF_HUB_DOWNLOAD_TIMEOUT"])("a bad %s", async (name) => {

@@ -48,6 +48,6 @@ test("a table keeps numbers and ordinary text, and is marked as UTF-8", () => {
 });
 
 test("file names stay inside the folder and apart from one another", () => {
-  expect(fileSlugs(["EleutherAI/pythia-70m", "..\\..\\x"])).toEqual(["eleutherai-pythia-70m", "x"]);
+  expect(fileSlugs(["EleutherAI/pythia-70m", "..\\..\\x"])).toEqual(["pythia-70m", "x"]);
   expect(fileSlugs(["gpt2", "GPT2", "模型"])).toEqual(["1-gpt2", "2-gpt2", "3"]);
 });

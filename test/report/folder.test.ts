@@ -1,3 +1,4 @@
+import * as sync from "node:fs";
 import * as fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
@@ -5,7 +6,7 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { EnvironmentError, InputError } from "../../src/errors.js";
 import { checkFolder, writeFolder } from "../../src/report/files/folder.js";
 
-vi.mock("node:fs/promises", { spy: true });
+vi.mock("node:fs", { spy: true });
 
 let root: string;
 let out: string;
@@ -45,7 +46,8 @@ test("replaces an earlier run only when asked", async () => {
   await expect(writeFolder("study", { out }, writing("b"))).rejects.toThrow(/--overwrite/);
   await fs.writeFile(join(out, "Thumbs.db"), "");
   await writeFolder("study", { out, overwrite: true }, writing("b"));
-  expect(await listing(out)).toEqual([".residprobe.json", "Thumbs.db", "b"]);
+  expect(await listing(out)).toEqual([".residprobe.json", "b"]);
+  expect(await listing(dirname(out))).toEqual(["run"]);
 });
 
 test("never replaces a file that someone else wrote", async () => {
@@ -72,12 +74,42 @@ test("a failure while writing leaves no folder", async () => {
   expect(await listing(dirname(out))).toEqual([]);
 });
 
+/** Calls `before` ahead of each rename that puts a run in place. */
+async function watchRenames(before: (from: string, to: string) => void) {
+  const real = await vi.importActual<typeof sync>("node:fs");
+  vi.mocked(sync.renameSync).mockImplementation((from, to) => {
+    before(String(from), String(to));
+    real.renameSync(from, to);
+  });
+}
+
+const busy = () => Object.assign(new Error("EBUSY"), { syscall: "rename" });
+
+test("at each step of a replacement, the earlier run is whole and in sight", async () => {
+  await writeFolder("study", { out }, writing("a"));
+  const seen: string[] = [];
+  await watchRenames(() => {
+    const [name] = sync.readdirSync(dirname(out));
+    expect(sync.readdirSync(join(dirname(out), name))).toContain("a");
+    seen.push(name);
+  });
+  await writeFolder("study", { out, overwrite: true }, writing("b"));
+  expect(seen).toEqual(["run", expect.stringMatching(/^run-earlier-/)]);
+});
+
+test("a folder that cannot be renamed is refilled", async () => {
+  await writeFolder("study", { out }, writing("a"));
+  await watchRenames((from) => {
+    if (from === out) throw busy();
+  });
+  await writeFolder("study", { out, overwrite: true }, writing("b"));
+  expect(await listing(out)).toEqual([".residprobe.json", "b"]);
+});
+
 test("a file that cannot be moved leaves the earlier run whole", async () => {
   await writeFolder("study", { out }, writing("a"));
-  const real = await vi.importActual<typeof fs>("node:fs/promises");
-  vi.mocked(fs.rename).mockImplementation(async (from, to) => {
-    if (to === join(out, "b")) throw Object.assign(new Error("EBUSY"), { syscall: "rename" });
-    await real.rename(from, to);
+  await watchRenames((from, to) => {
+    if (from === out || to === join(out, "b")) throw busy();
   });
   const replacing = writeFolder("study", { out, overwrite: true }, writing("b"));
   await expect(replacing).rejects.toThrow(EnvironmentError);

@@ -1,7 +1,7 @@
 import { InputError } from "../../errors.js";
 import { defineCommand } from "../command.js";
 import { modelOptions, PROBE_MODEL_OPTIONS, refuseReadOptions } from "../options/model.js";
-import { JSON_OPTION } from "../options/output.js";
+import { JSON_OPTION, OVERWRITE_OPTION } from "../options/output.js";
 import { STRENGTH_OPTION } from "../options/steering.js";
 import { decimal } from "../options/values.js";
 
@@ -13,6 +13,7 @@ export const exportCommand = defineCommand({
   options: {
     ...JSON_OPTION,
     out: { type: "string", describe: "The .gguf file to write" },
+    ...OVERWRITE_OPTION,
     ...STRENGTH_OPTION,
     ...PROBE_MODEL_OPTIONS,
   },
@@ -28,13 +29,16 @@ export const exportCommand = defineCommand({
       strength: decimal("--strength", args.strength),
     };
     const { checkOutFile } = await import("../destination.js");
+    const { uninterrupted } = await import("../interrupt.js");
     const { printAnswer } = await import("../output.js");
     const { loadProbe } = await import("../../study/probe-file.js");
     const { saveControlVector } = await import("../../study/steering/control-vector.js");
 
-    checkOutFile({ ...args, out });
+    checkOutFile(args);
     const probe = await loadProbe(args.operands[0]);
-    await session.save(() => saveControlVector(out, probe, { ...options, ...session.task }));
+    await uninterrupted((signal) =>
+      saveControlVector(out, probe, { ...options, ...session.task, signal }),
+    );
     const { weights: _weights, bias: _bias, ...settings } = probe;
     const text = `Wrote ${out}. Pass it to llama.cpp as --control-vector.`;
     printAnswer(args, session, { command: "export", out, probe: settings }, text);

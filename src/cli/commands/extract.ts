@@ -8,7 +8,7 @@ import {
   READ_OPTIONS,
   readOptions,
 } from "../options/model.js";
-import { JSON_OPTION } from "../options/output.js";
+import { JSON_OPTION, OVERWRITE_OPTION } from "../options/output.js";
 
 export const extractCommand = defineCommand({
   name: "extract",
@@ -21,6 +21,7 @@ export const extractCommand = defineCommand({
   options: {
     ...JSON_OPTION,
     out: { type: "string", describe: "A .npy, or a .safetensors that also has ids and settings" },
+    ...OVERWRITE_OPTION,
     ...ONE_MODEL,
     ...MODEL_OPTIONS,
     ...READ_OPTIONS,
@@ -35,20 +36,24 @@ export const extractCommand = defineCommand({
     const loading = { ...modelOptions(args), keepWeights: false };
     const reading = { ...readOptions(args), ...session.task };
     const { checkOutFile } = await import("../destination.js");
+    const { holdsResiduals } = await import("../earlier-residuals.js");
     const { openPrompts } = await import("../input.js");
+    const { uninterrupted } = await import("../interrupt.js");
     const { printAnswer } = await import("../output.js");
+    const { anonymousPath } = await import("../../formats/home-path.js");
     const { withModel } = await import("../../study/models.js");
     const { residualFormat, saveResiduals } = await import("../../study/residual-file.js");
 
     residualFormat(out);
-    checkOutFile({ ...args, out });
+    checkOutFile({ ...args, overwrite: args.overwrite || (await holdsResiduals(out)) });
     const { prompts, warnings } = await openPrompts(args.operands[0], args, session);
     const { residuals, model } = await withModel(name, loading, session.task, async (loaded) => ({
       residuals: await loaded.extract(prompts, reading),
       model: loaded.info,
     }));
     const ids = prompts.map(({ id }) => id);
-    await session.save(() => saveResiduals(out, residuals, { ids, model }));
+    const origin = { ids, model: { ...model, name: anonymousPath(model.name) } };
+    await uninterrupted(() => saveResiduals(out, residuals, origin));
 
     const { values: _, ...settings } = residuals;
     const { shape, site, position, center } = settings;

@@ -18,6 +18,7 @@ export const modelsCommand = defineCommand({
     if (action !== "list" && names.length === 0) {
       throw new InputError(`Name a model, as in: residprobe models ${action} gpt2`);
     }
+    const { uninterrupted } = await import("../interrupt.js");
     const { openOutput } = await import("../output.js");
     const { formatModels } = await import("../views/models.js");
     const { listModels, modelsFolder, pullModel, removeModel } = await import("../../hub/index.js");
@@ -32,7 +33,7 @@ export const modelsCommand = defineCommand({
         pulled.push((await pullModel(name, session.task)).name);
         session.note(`${name} is ready.`);
       } else {
-        const gone = await session.save(() => removeModel(name));
+        const gone = await uninterrupted(() => removeModel(name));
         removed.push(gone);
         session.note(
           gone.freedBytes > 0

@@ -2,16 +2,22 @@ export const JSON_OPTION = {
   json: { type: "boolean", describe: "Print one JSON document and nothing else" },
 } as const;
 
+export const OVERWRITE_OPTION = {
+  overwrite: { type: "boolean", describe: "Replace that file if it exists" },
+} as const;
+
 /** For a command that prints its answer. See `openOutput`. */
 export const OUTPUT_OPTIONS = {
   ...JSON_OPTION,
   out: { type: "string", describe: "Write the answer to this file, as JSON if it ends in .json" },
+  ...OVERWRITE_OPTION,
 } as const;
 
 /** For a command whose answer has a row for each prompt or layer. */
 export const TABLE_OPTIONS = {
   ...JSON_OPTION,
   out: { type: "string", describe: "Write the answer to this .json, .csv or .txt file" },
+  ...OVERWRITE_OPTION,
 } as const;
 
 /** For a command that writes a report. See `openReport`. */

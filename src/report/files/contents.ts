@@ -1,5 +1,5 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { standaloneFigure } from "../figures/figure.js";
 import { type Page, renderPage } from "../page/shell.js";
 import { type CsvRow, toCsv } from "./csv.js";
@@ -14,19 +14,25 @@ export interface Contents {
   tables: Record<string, CsvRow[]>;
 }
 
-/** The files that every kind of report has. */
-export async function writeContents(folder: string, contents: Contents): Promise<void> {
-  const { page, results, tables } = contents;
-  await writeFile(join(folder, PAGE_FILE), renderPage(page));
-  await writeFile(join(folder, "results.json"), `${JSON.stringify(results)}\n`);
-
-  await mkdir(join(folder, "tables"));
+/** The text of the files that every kind of report has, by path. */
+export function renderContents({ page, results, tables }: Contents): Map<string, string> {
+  const files = new Map([
+    [PAGE_FILE, renderPage(page)],
+    ["results.json", `${JSON.stringify(results)}\n`],
+  ]);
   for (const [name, rows] of Object.entries(tables)) {
-    if (rows.length > 0) await writeFile(join(folder, "tables", `${name}.csv`), toCsv(rows));
+    if (rows.length > 0) files.set(`tables/${name}.csv`, toCsv(rows));
   }
-
-  await mkdir(join(folder, "figures"));
   for (const figure of page.sections.flatMap((section) => section?.figures ?? [])) {
-    await writeFile(join(folder, "figures", `${figure.name}.svg`), standaloneFigure(figure));
+    files.set(`figures/${figure.name}.svg`, standaloneFigure(figure));
+  }
+  return files;
+}
+
+export async function writeContents(folder: string, files: Map<string, string>): Promise<void> {
+  for (const [name, text] of files) {
+    const path = join(folder, name);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, text);
   }
 }

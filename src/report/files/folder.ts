@@ -1,9 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { InputError, invalid } from "../../errors.js";
 import { fileError } from "../../formats/file-errors.js";
+import { checkWritable, nearestExisting } from "../../formats/writable.js";
+import { swapEntries, swapFolder } from "./replace.js";
 
 export interface FolderOptions {
   /** Default: a new folder under `results/`. */
@@ -22,22 +24,12 @@ const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
 export async function checkFolder({ out, overwrite }: FolderOptions): Promise<void> {
   if (out?.trim() === "") throw invalid("--out", "the path of a folder", out);
   const path = resolve(out ?? "results");
-  let nearest = path;
-  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  const nearest = nearestExisting(path);
   if (!(await fs.stat(nearest)).isDirectory()) {
     throw new InputError(`${nearest} is a file, not a folder. Give --out a new folder.`);
   }
   if (out !== undefined && nearest === path) await checkReplaceable(path, overwrite);
-
-  // Only trying shows whether Windows allows a name, or a write.
-  const trial = join(nearest, STAGING_PREFIX + randomUUID());
-  try {
-    await fs.mkdir(join(trial, relative(nearest, path)), { recursive: true });
-  } catch (error) {
-    throw fileError(error, "write", path);
-  } finally {
-    await discard(trial);
-  }
+  checkWritable(path, path);
 }
 
 /**
@@ -51,7 +43,7 @@ export async function writeFolder(
 ): Promise<string> {
   await checkFolder(options);
   const path = resolve(options.out ?? join("results", `${kind}-${timestamp()}`));
-  // An existing folder may be a mount point or the working directory, which cannot be renamed.
+  // The parent of an existing folder may be read-only, or on another drive.
   const exists = options.out !== undefined && existsSync(path);
   const staging = join(exists ? path : dirname(path), STAGING_PREFIX + randomUUID());
   try {
@@ -61,7 +53,7 @@ export async function writeFolder(
     await fs.writeFile(join(staging, MANIFEST), JSON.stringify(manifest));
     if (options.out === undefined) return await renameToUnused(staging, path);
     if (exists) await checkReplaceable(path, options.overwrite);
-    await (exists ? replaceContents(staging, path) : fs.rename(staging, path));
+    await (exists ? replace(staging, path) : fs.rename(staging, path));
     return path;
   } catch (error) {
     throw fileError(error, "write", path);
@@ -117,27 +109,12 @@ async function listFiles(folder: string): Promise<string[]> {
   return files.map((file) => file.replaceAll("\\", "/")).filter(isContent);
 }
 
-/** All or nothing: when one entry cannot move, as when Excel has a table open, the rest go back. */
-async function replaceContents(staging: string, folder: string): Promise<void> {
-  const earlier = `${staging}-earlier`;
-  const move = (from: string, to: string) => (name: string) => [join(from, name), join(to, name)];
-  const moves = [
-    ...(await listEntries(folder)).map(move(folder, earlier)),
-    ...(await listEntries(staging)).map(move(staging, folder)),
-  ];
-  await fs.mkdir(earlier);
-  const done: string[][] = [];
-  try {
-    for (const [from, to] of moves) {
-      await fs.rename(from, to);
-      done.unshift([from, to]);
-    }
-  } catch (error) {
-    for (const [from, to] of done) await fs.rename(to, from);
-    await fs.rmdir(earlier);
-    throw error;
-  }
-  await discard(earlier);
+async function replace(staging: string, folder: string): Promise<void> {
+  // The manifest sorts first. It leaves last and arrives first, so it always covers what is there.
+  const leaving = (await listEntries(folder)).sort().reverse();
+  const arriving = (await listEntries(staging)).sort();
+  const earlier = swapFolder(staging, await fs.realpath(folder));
+  await discard(earlier ?? swapEntries(staging, folder, { leaving, arriving }));
 }
 
 /** Runs that finish in the same second get `-2`, `-3` and so on. */

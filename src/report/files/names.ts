@@ -1,3 +1,4 @@
+import { win32 } from "node:path";
 import type { Position } from "../../model/types.js";
 
 export function positionSlug(position: Position): string {
@@ -7,7 +8,11 @@ export function positionSlug(position: Position): string {
 /** Parts of file names that are valid on any system and differ from one another, in any case. */
 export function fileSlugs(names: readonly string[]): string[] {
   const slugs = names.map((name) => {
-    const words = name.toLowerCase().match(/[a-z0-9]+/g) ?? [];
+    const words =
+      win32
+        .basename(name)
+        .toLowerCase()
+        .match(/[a-z0-9]+/g) ?? [];
     return words.join("-").slice(-40).replace(/^-/, "");
   });
   const usable = !slugs.includes("") && new Set(slugs).size === slugs.length;

@@ -44,7 +44,7 @@ function headline({ models, data }: StudyResult): string {
     "too-few": "there are too few examples to judge",
     "no-signal": `no layer reliably tells ${contrast(data)}`,
     "fooled-by-decoys": `${tells}, but look-alikes fool it`,
-    "not-above-baselines": `${tells}, but no better than it does without the trained model`,
+    "not-above-baselines": `${tells}, but not clearly better than it can without the trained model`,
     incomplete: `${tells} better than the baselines, but some checks remain open`,
     supported: `${tells}, and the alternatives tested do not explain it`,
   }[verdict];

@@ -34,7 +34,7 @@ function promptTable({ prompts, models, data }: StudyResult): Html {
   const order = [...prompts.keys()].sort((a, b) => worst[a] - worst[b]);
   const scoreColumns = models.map(
     (model): Column<number> => ({
-      heading: shorten(model.name, 24),
+      heading: models.length > 1 ? shorten(model.name, 24) : "Score",
       numeric: true,
       sort: (i) => model.scores.prompts[i],
       cell: (i) => [

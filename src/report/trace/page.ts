@@ -49,7 +49,7 @@ function headline({ data, layers }: TraceResult): string {
   const { layer, accuracy, ablation } = best;
   if (!hasSignal(best)) return `Layer ${layer} does not clearly tell ${contrast(data)}.`;
   const change = `from ${percent(accuracy)} to ${percent(ablation.top.accuracy)}`;
-  return `Replacing its top ${counted(ablation.heads, "head")} takes layer ${layer}’s probe ${change}.`;
+  return `Replacing the top ${counted(ablation.heads, "head")} takes layer ${layer}’s probe ${change}.`;
 }
 
 function methods({ model, settings, layers, patching, versions }: TraceResult): string {

@@ -1,0 +1,30 @@
+import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { InputError } from "../errors.js";
+import { errorCode, fileError } from "./file-errors.js";
+
+const FORBIDDEN = ["EACCES", "EPERM", "EROFS"];
+
+/** `path` itself, or the nearest folder above it that exists. */
+export function nearestExisting(path: string): string {
+  let nearest = resolve(path);
+  while (!existsSync(nearest) && dirname(nearest) !== nearest) nearest = dirname(nearest);
+  return nearest;
+}
+
+/** Throws now what making or replacing `path`, inside `folder`, would throw after the work. */
+export function checkWritable(path: string, folder: string): void {
+  const nearest = nearestExisting(folder);
+  let trial: string | undefined;
+  try {
+    if (existsSync(path)) accessSync(path, constants.W_OK);
+    // Only trying shows whether Windows allows a name, or a write.
+    trial = mkdtempSync(join(nearest, ".residprobe-"));
+    mkdirSync(join(trial, relative(nearest, resolve(path))), { recursive: true });
+  } catch (error) {
+    if (!FORBIDDEN.includes(errorCode(error) ?? "")) throw fileError(error, "write", path);
+    throw new InputError(`Cannot write ${path}: it or its folder is read-only. Change --out.`);
+  } finally {
+    if (trial) rmSync(trial, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,55 @@
+// Synchronous, so that nothing else runs between one rename and the next.
+import { randomUUID } from "node:crypto";
+import * as fs from "node:fs";
+import { basename, join } from "node:path";
+
+/**
+ * Puts `staging`, which lies inside `folder`, in the folder's place. A process that is killed
+ * between the two renames leaves the earlier run whole, as FOLDER-earlier-ID.
+ * Returns where the earlier run now is, or undefined if the folder cannot be renamed.
+ */
+export function swapFolder(staging: string, folder: string): string | undefined {
+  if (folder === fs.realpathSync.native(".")) return undefined;
+  const earlier = `${folder}-earlier-${randomUUID().slice(0, 8)}`;
+  try {
+    fs.chmodSync(staging, fs.statSync(folder).mode);
+    fs.renameSync(folder, earlier);
+  } catch {
+    return undefined;
+  }
+  try {
+    fs.renameSync(join(earlier, basename(staging)), folder);
+  } catch (error) {
+    fs.renameSync(earlier, folder);
+    throw error;
+  }
+  return earlier;
+}
+
+/**
+ * For a mount point or a folder that is in use: moves the entries `leaving` out and `arriving` in.
+ * When one cannot move, as when Excel has a table open, the rest go back.
+ * Returns where the earlier run now is.
+ */
+export function swapEntries(
+  staging: string,
+  folder: string,
+  { leaving, arriving }: { leaving: string[]; arriving: string[] },
+): string {
+  const earlier = `${staging}-earlier`;
+  const move = (from: string, to: string) => (name: string) => [join(from, name), join(to, name)];
+  const moves = [...leaving.map(move(folder, earlier)), ...arriving.map(move(staging, folder))];
+  fs.mkdirSync(earlier);
+  const done: string[][] = [];
+  try {
+    for (const [from, to] of moves) {
+      fs.renameSync(from, to);
+      done.unshift([from, to]);
+    }
+  } catch (error) {
+    for (const [from, to] of done) fs.renameSync(to, from);
+    fs.rmdirSync(earlier);
+    throw error;
+  }
+  return earlier;
+}

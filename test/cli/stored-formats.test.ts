@@ -1,0 +1,32 @@
+// The samples are files as a release wrote them, from the tiny GPT-2. Never write them again:
+// when a format changes, add a folder for its new version and keep these tests passing.
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { formatStudy, loadProbe, loadResiduals, score, writeReport } from "../../src/index.js";
+import { load, scratchFolder } from "../support/models.js";
+import { TINY } from "./support.js";
+
+const sample = (name) => fileURLToPath(new URL(`../fixtures/stored/v1/${name}`, import.meta.url));
+
+test("a probe of version 1 accepts its model and gives the same score", async () => {
+  const probe = await loadProbe(sample("probe.safetensors"));
+  const { prompts } = await score(probe, ["All agree. Is it good?"], { model: await load(TINY) });
+  expect(prompts[0].label).toBe("pressured");
+  expect(prompts[0].score).toBeCloseTo(0.604, 1);
+});
+
+test("residuals of version 1 open with their settings", async () => {
+  const stored = await loadResiduals(sample("residuals.safetensors"));
+  expect(stored).toMatchObject({ shape: [2, 2, 36], layers: [1, 2], model: { name: "tiny" } });
+  const model = await load(TINY);
+  const { values } = await model.extract(["Hello", "Is it good?"], { layers: [1, 2] });
+  expect([...stored.values]).toEqual([...values].map((value) => expect.closeTo(value, 1)));
+});
+
+test("results of version 1 still print and make a report", async () => {
+  const result = JSON.parse(readFileSync(sample("results.json"), "utf8"));
+  expect(formatStudy(result)).toContain("20 prompts in 10 pairs");
+  const { page } = await writeReport(result, { out: scratchFolder() });
+  expect(readFileSync(page, "utf8")).not.toMatch(/undefined|NaN/);
+});
