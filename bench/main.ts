@@ -5,6 +5,7 @@ import { parseArgs } from "node:util";
 import { readPrompts } from "../dist/index.js";
 import { kernelLevel } from "../dist/native/load.js";
 import { threadCount } from "../dist/native/threads.js";
+import { accuracy } from "./accuracy.js";
 import { commands } from "./commands.js";
 import { headline, many, precisions, shapes } from "./extraction.js";
 import { generation, patching } from "./generation.js";
@@ -25,6 +26,7 @@ const texts = prompts.slice(0, 150).map(({ text }) => text);
 
 const SUITES: Record<string, () => unknown> = {
   headline: () => headline(texts),
+  accuracy: () => accuracy(texts),
   shapes,
   many,
   precisions: () => precisions(texts),
