@@ -88,7 +88,8 @@ const busy = () => Object.assign(new Error("EBUSY"), { syscall: "rename" });
 test("at each step of a replacement, the earlier run is whole and in sight", async () => {
   await writeFolder("study", { out }, writing("a"));
   const seen: string[] = [];
-  await watchRenames(() => {
+  await watchRenames((_, to) => {
+    if (basename(to).startsWith(".")) return;
     const [name] = sync.readdirSync(dirname(out));
     expect(sync.readdirSync(join(dirname(out), name))).toContain("a");
     seen.push(name);

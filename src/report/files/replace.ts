@@ -23,7 +23,14 @@ export function swapFolder(staging: string, folder: string): string | undefined 
     fs.renameSync(earlier, folder);
     throw error;
   }
-  return earlier;
+  // Out of sight before it is deleted, so that half of it is never taken for a run.
+  const hidden = join(folder, basename(staging));
+  try {
+    fs.renameSync(earlier, hidden);
+    return hidden;
+  } catch {
+    return earlier;
+  }
 }
 
 /**
