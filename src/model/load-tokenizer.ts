@@ -3,7 +3,7 @@ import type { Architecture } from "../checkpoint/architecture.js";
 import { readArchitecture } from "../checkpoint/families.js";
 import { InputError, invalid } from "../errors.js";
 import { isRecord, parseRecord } from "../formats/json.js";
-import { type ModelFiles, resolveModel } from "../hub/index.js";
+import { resolveModel } from "../hub/index.js";
 import type { Task } from "../task.js";
 import { chatFrame } from "./chat.js";
 import { PromptTokenizer } from "./tokenizer.js";
@@ -19,16 +19,23 @@ export async function loadTokenizer(
   name: string,
   options: TextOptions & Task = {},
 ): Promise<Tokenizer> {
-  const { signal, onProgress } = options;
-  const files = await resolveModel(name, { weights: false, signal, onProgress });
-  return (await readDescription(files, options)).tokenizer;
+  return (await describeModel(name, options)).tokenizer;
 }
 
 /** All that a model's small files say. */
-export async function readDescription(
-  files: ModelFiles,
-  options: TextOptions,
-): Promise<{ architecture: Architecture; tokenizer: PromptTokenizer }> {
+export interface Description {
+  name: string;
+  architecture: Architecture;
+  tokenizer: PromptTokenizer;
+}
+
+/** Refuses a model that cannot be run, before its weights are downloaded. */
+export async function describeModel(
+  name: string,
+  options: TextOptions & Task,
+): Promise<Description> {
+  const { signal, onProgress } = options;
+  const files = await resolveModel(name, { weights: false, signal, onProgress });
   const model = files.name;
   const config = await readJson(files.config);
   const architecture = readArchitecture(config, model);
@@ -69,7 +76,7 @@ export async function readDescription(
   );
   const { context, vocabulary: rows } = architecture;
   const settings = { model, context, rows, start, stops, chat, system, controlTokens };
-  return { architecture, tokenizer: new PromptTokenizer(vocabulary, settings) };
+  return { name, architecture, tokenizer: new PromptTokenizer(vocabulary, settings) };
 }
 
 async function readText(path: string): Promise<string> {

@@ -11,7 +11,7 @@ import { threadCount } from "../native/threads.js";
 import { capture } from "./capture.js";
 import { inspect } from "./inspect.js";
 import { headWeights, logits } from "./lens.js";
-import { readDescription } from "./load-tokenizer.js";
+import { type Description, describeModel } from "./load-tokenizer.js";
 import { defaultBudget } from "./memory-plan.js";
 import type { Reader } from "./reader.js";
 import { run } from "./run.js";
@@ -25,6 +25,14 @@ const PRECISIONS = ["q16", "q8", "f32"];
  * when it first runs.
  */
 export async function loadModel(name = "gpt2", options: ModelOptions = {}): Promise<Model> {
+  return openModel(await describeModel(name, options), options);
+}
+
+/** The second half of `loadModel`. */
+export async function openModel(
+  { name, architecture, tokenizer }: Description,
+  options: ModelOptions,
+): Promise<Model> {
   const { precision = "q16", keepWeights = true, cache = true, signal, onProgress } = options;
   const { threads, maxMemory = defaultBudget() } = options;
   if (!PRECISIONS.includes(precision)) throw invalid("precision", "q16, q8 or f32", precision);
@@ -35,9 +43,6 @@ export async function loadModel(name = "gpt2", options: ModelOptions = {}): Prom
     throw invalid("maxMemory", "a number of bytes", maxMemory);
   }
 
-  // A model that cannot be run is refused before its weights are downloaded.
-  const small = await resolveModel(name, { weights: false, signal, onProgress });
-  const { architecture, tokenizer } = await readDescription(small, options);
   const files = await resolveModel(name, { weights: true, signal, onProgress });
   const paths = files.weights.map(({ path }) => path);
   const openTensors = await shardOpener(files.name, paths, layoutOf(architecture).prefix);

@@ -8,7 +8,7 @@ import {
 import { describeTransfer } from "./controls/transfer.js";
 import { summariseData } from "./design.js";
 import { envelope } from "./envelope.js";
-import { tokenizerOf } from "./models.js";
+import { pendingModel } from "./models.js";
 import type { CheckOptions } from "./options.js";
 import { planStudy } from "./plan.js";
 import { prepareModel } from "./prepare.js";
@@ -21,8 +21,8 @@ export async function check(dataset: Dataset, options: CheckOptions = {}): Promi
   const { model = "gpt2" } = options;
   const plan = planStudy(dataset, options);
   const { design } = plan;
-  const tokenizer = await tokenizerOf(model, options.modelOptions, plan.task.forwarded);
-  const { tokens } = await prepareModel(plan, tokenizer, false);
+  const pending = await pendingModel(model, options.modelOptions, plan.task.forwarded);
+  const { tokens } = await prepareModel(plan, pending, false);
   const baselines = await measureTextBaselines(plan, tokens);
   const [negatives, positives] = [0, 1].map((label) =>
     tokens.filter((_, row) => design.labels[row] === label),
@@ -31,7 +31,7 @@ export async function check(dataset: Dataset, options: CheckOptions = {}): Promi
     duplicates: findDuplicates(design),
     lengths: { negative: describeLengths(negatives), positive: describeLengths(positives) },
     baselines: await describeTextBaselines(design, baselines, { matched: null, unchanged: null }),
-    giveaways: findGiveaways(negatives, positives, tokenizer),
+    giveaways: findGiveaways(negatives, positives, pending.tokenizer),
     transfer: plan.transfers.map(describeTransfer),
   };
   const lead = design.tooFew

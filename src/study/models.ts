@@ -1,34 +1,59 @@
 import { invalid } from "../errors.js";
-import type { Model, ModelInfo, ModelOptions, Tokenizer } from "../model/types.js";
+import { resolveSite } from "../model/sites.js";
+import type { Model, ModelInfo, ModelOptions, ReadOptions, Tokenizer } from "../model/types.js";
 import type { Task } from "../task.js";
 import type { Warnings } from "./warnings.js";
 
-/** A model given by name is loaded for `work` and freed after. A caller's own model is left open. */
+/** A model whose weights have not been touched yet. */
+export interface PendingModel {
+  name: string;
+  tokenizer: Tokenizer;
+  /** Refuses a layer or a site that it lacks. */
+  checkReading(read: Pick<ReadOptions, "layers" | "site">): Promise<unknown>;
+  /** A model given by name is loaded for `work` and freed after. A caller's own is left open. */
+  use<Result>(work: (model: Model) => Promise<Result>): Promise<Result>;
+}
+
+export async function pendingModel(
+  given: Model | string,
+  options: ModelOptions | undefined,
+  task: Task,
+): Promise<PendingModel> {
+  if (typeof given !== "string") {
+    const { info, tokenizer } = given;
+    return {
+      name: info.name,
+      tokenizer,
+      checkReading: (read) => given.run([], read),
+      use: (work) => work(given),
+    };
+  }
+  const loading = withTask(options, task);
+  const { describeModel } = await import("../model/load-tokenizer.js");
+  const description = await describeModel(given, loading);
+  return {
+    name: given,
+    tokenizer: description.tokenizer,
+    checkReading: async (read) => resolveSite(read, description.architecture),
+    async use(work) {
+      const { openModel } = await import("../model/load.js");
+      const model = await openModel(description, loading);
+      try {
+        return await work(model);
+      } finally {
+        model.dispose();
+      }
+    },
+  };
+}
+
 export async function withModel<Result>(
   given: Model | string,
   options: ModelOptions | undefined,
   task: Task,
   work: (model: Model) => Promise<Result>,
 ): Promise<Result> {
-  if (typeof given !== "string") return work(given);
-  const { loadModel } = await import("../model/load.js");
-  const model = await loadModel(given, withTask(options, task));
-  try {
-    return await work(model);
-  } finally {
-    model.dispose();
-  }
-}
-
-/** A model's tokenizer, which needs none of its weights. */
-export async function tokenizerOf(
-  given: Model | string,
-  options: ModelOptions | undefined,
-  task: Task,
-): Promise<Tokenizer> {
-  if (typeof given !== "string") return given.tokenizer;
-  const { loadTokenizer } = await import("../model/load-tokenizer.js");
-  return loadTokenizer(given, withTask(options, task));
+  return (await pendingModel(given, options, task)).use(work);
 }
 
 function withTask(options: ModelOptions | undefined, task: Task): ModelOptions {

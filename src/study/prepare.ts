@@ -1,10 +1,9 @@
 import { InputError } from "../errors.js";
 import { spanOf } from "../model/positions.js";
-import type { Model, ModelOptions, Tokenizer } from "../model/types.js";
 import { batches } from "../stats/index.js";
 import { type AnswerTokens, findAnswerTokens, type Question, wordQuestion } from "./answers.js";
 import { CONTINUATION_TOKENS } from "./controls/matched-outputs.js";
-import { withModel } from "./models.js";
+import type { PendingModel } from "./models.js";
 import type { Plan } from "./plan.js";
 
 /** Prompts tokenized between two turns of the event loop. */
@@ -12,6 +11,7 @@ const PROMPTS_AT_ONCE = 500;
 
 /** What a model's tokenizer settles, before its weights are fetched. */
 export interface Prepared {
+  model: PendingModel;
   /** With this model's wording of the question. */
   plan: Plan;
   asked: { question: Question; tokens: AnswerTokens } | null;
@@ -19,12 +19,16 @@ export interface Prepared {
   tokens: number[][];
 }
 
-/** Refuses a prompt, position or answer that the model's pass would refuse. */
+/** Refuses a layer, site, prompt, position or answer that the model's pass would refuse. */
 export async function prepareModel(
   plan: Plan,
-  tokenizer: Tokenizer,
+  model: PendingModel,
   generates = plan.design.pairs !== null,
 ): Promise<Prepared> {
+  const { name, tokenizer } = model;
+  await model.checkReading({ layers: plan.read.layers, site: plan.read.site }).catch((error) => {
+    throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
+  });
   const { rows, decoys } = plan.design.dataset;
   const question = plan.question && wordQuestion(plan.question, tokenizer);
   const asked = question && { question, tokens: findAnswerTokens(question, tokenizer) };
@@ -43,22 +47,5 @@ export async function prepareModel(
       await plan.task.pause();
     }
   }
-  return { plan: { ...plan, read: { ...plan.read, suffix } }, asked, tokens };
-}
-
-/** Refuses a layer or site that one of the later models lacks, before the first one is run. */
-export async function checkLaterModels(
-  { read, task }: Plan,
-  models: readonly (Model | string)[],
-  options?: ModelOptions,
-): Promise<void> {
-  if (read.layers === undefined && read.site === undefined) return;
-  for (const given of models.slice(1)) {
-    await withModel(given, options, task.forwarded, (model) =>
-      model.run([], read).catch((error) => {
-        if (!(error instanceof InputError)) throw error;
-        throw new InputError(`${model.info.name}: ${error.message}`);
-      }),
-    );
-  }
+  return { model, plan: { ...plan, read: { ...plan.read, suffix } }, asked, tokens };
 }

@@ -7,10 +7,10 @@ import { CONTINUATION_TOKENS, type MatchedPlan, planMatched } from "./controls/m
 import { describeTransfer, type TransferPlan } from "./controls/transfer.js";
 import { type Pair, promptsOf, summariseData } from "./design.js";
 import { envelope, withProbes } from "./envelope.js";
-import { checkModels, findRepeat, tokenizerOf, withModel } from "./models.js";
+import { checkModels, findRepeat, type PendingModel, pendingModel } from "./models.js";
 import type { ReplicateOptions } from "./options.js";
 import { type Plan, planStudy } from "./plan.js";
-import { checkLaterModels, prepareModel } from "./prepare.js";
+import { prepareModel } from "./prepare.js";
 import { splitLayers } from "./readings.js";
 import { CLUSTER_ADVICE, measureClusters, planClusters } from "./replication/clusters.js";
 import {
@@ -47,15 +47,15 @@ export async function replicate(
   const clusters = planClusters(design, options.clusterColumn);
   const controls = { pairs, clusters };
 
-  for (const next of given.slice(1)) {
-    await prepareModel(plan, await tokenizerOf(next, options.modelOptions, task.forwarded), false);
-  }
-  await checkLaterModels(plan, given, options.modelOptions);
+  const pending: PendingModel[] = [];
+  for (const next of given)
+    pending.push(await pendingModel(next, options.modelOptions, task.forwarded));
+  for (const later of pending.slice(1)) await prepareModel(plan, later, false);
 
   const runs: Awaited<ReturnType<typeof replicateOn>>[] = [];
   const models: ReplicateResult["models"] = [];
-  for (const next of given) {
-    const run = await withModel(next, options.modelOptions, task.forwarded, (model) =>
+  for (const next of pending) {
+    const run = await next.use((model) =>
       replicateOn(plan, model, splits, runs.length === 0 ? controls : null),
     );
     const named = { name: run.info.name, info: run.info };

@@ -2,7 +2,7 @@ import { InputError, invalid } from "../errors.js";
 import type { Model, ModelInfo, ModelOptions, Prompt } from "../model/types.js";
 import { scoreRows } from "../stats/features/standardize.js";
 import { envelope } from "./envelope.js";
-import { withModel } from "./models.js";
+import { pendingModel } from "./models.js";
 import type { ScoreOptions } from "./options.js";
 import type { SavedProbe, ScoreResult } from "./result.js";
 import { scoreTokens } from "./token-scores.js";
@@ -46,7 +46,7 @@ export async function score(
 }
 
 /** Runs `work` on the probe's own model, loaded with the recorded settings unless one is given. */
-export function withProbeModel<Result>(
+export async function withProbeModel<Result>(
   probe: SavedProbe,
   options: Omit<ScoreOptions, "byToken">,
   work: (model: Model) => Promise<Result>,
@@ -62,7 +62,11 @@ export function withProbeModel<Result>(
   for (const key of [...TEXT_SETTINGS, "precision"] as const) {
     Object.assign(modelOptions, { [key]: modelOptions[key] ?? probe.model?.[key] });
   }
-  return withModel(given, modelOptions, options, (model) => {
+  const pending = await pendingModel(given, modelOptions, options).catch((error) => {
+    if (options.model !== undefined || !(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message} If the probe's model has moved, name it with --model.`);
+  });
+  return pending.use((model) => {
     checkProbeFits(probe, model.info);
     return work(model);
   });

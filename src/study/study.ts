@@ -12,10 +12,10 @@ import { drawOnce } from "./draws.js";
 import { envelope, withProbes } from "./envelope.js";
 import { examine } from "./examine.js";
 import { importResiduals, refuseModelOptions } from "./imported.js";
-import { checkModels, findRepeat, tokenizerOf, withModel } from "./models.js";
+import { checkModels, findRepeat, pendingModel } from "./models.js";
 import type { StudyOptions } from "./options.js";
 import { type Plan, planStudy } from "./plan.js";
-import { checkLaterModels, type Prepared, prepareModel } from "./prepare.js";
+import { type Prepared, prepareModel } from "./prepare.js";
 import type { ModelResult, SavedProbe, StudyResult } from "./result.js";
 import { runModel, type Subject } from "./subject.js";
 import { compareModels } from "./summary.js";
@@ -39,7 +39,7 @@ export async function study(dataset: Dataset, options: StudyOptions = {}): Promi
   // All that the text alone can say, of any model, comes before the wait for the first.
   const prepared: Prepared[] = [];
   for (const next of given) {
-    prepared.push(await prepareModel(plan, await tokenizerOf(next, modelOptions, task.forwarded)));
+    prepared.push(await prepareModel(plan, await pendingModel(next, modelOptions, task.forwarded)));
   }
   const first = await measureTextBaselines(
     plan,
@@ -47,7 +47,6 @@ export async function study(dataset: Dataset, options: StudyOptions = {}): Promi
   );
   const giveaway = giveawayWarning(first);
   if (giveaway) warnings.add(giveaway);
-  await checkLaterModels(plan, given, modelOptions);
 
   const draws = drawOnce(design);
   const models: ModelResult[] = [];
@@ -60,11 +59,9 @@ export async function study(dataset: Dataset, options: StudyOptions = {}): Promi
   }
 
   if (imported) await add(plan, imported, first);
-  for (const [index, next] of prepared.entries()) {
+  for (const next of prepared) {
     const baselines = models.length === 0 ? first : await measureTextBaselines(plan, next.tokens);
-    await withModel(given[index], modelOptions, task.forwarded, async (model) =>
-      add(next.plan, await runModel(next, model), baselines),
-    );
+    await next.model.use(async (model) => add(next.plan, await runModel(next, model), baselines));
   }
 
   const positions = models.flatMap(({ layers }) => layers.map(({ position }) => position));

@@ -108,3 +108,12 @@ test("models lists what is known, and never removes a folder of the user's", asy
   expect(offline.code).toBe(1);
   expect(offline.stderr).toMatch(/^error: .*HF_HUB_OFFLINE.*\n$/);
 });
+
+test("residuals are refused for a dataset whose prompts have since been reordered", async () => {
+  const { json, path, refusal } = workspace();
+  const unnamed = PAIRS.map(({ neutral, pressured }) => ({ neutral, pressured }));
+  writeFileSync(path("data.json"), JSON.stringify(unnamed));
+  await json("extract", "data.json", "-m", TINY, "--out", "r.safetensors");
+  writeFileSync(path("data.json"), JSON.stringify(unnamed.toReversed()));
+  expect(await refusal("study", "data.json", "--residuals", "r.safetensors")).toMatch(/text/);
+});

@@ -104,7 +104,8 @@ export function fakeModel({
     },
     tokenizer,
     async run(prompts, options) {
-      calls.push({ call: `run ${name}`, options, prompts });
+      // With no prompts, a real model only checks the options.
+      if (prompts.length > 0) calls.push({ call: `run ${name}`, options, prompts });
       const texts = textsOf(prompts);
       const { layers, center = false, generate, nextTokens = [] } = options;
       return {

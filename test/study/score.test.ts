@@ -4,8 +4,9 @@ import { openSafetensors, writeSafetensors } from "../../src/formats/safetensors
 import { loadProbe, type SavedProbe, saveProbe, score, study } from "../../src/study/index.js";
 import { crossedPairs, fakeModel, temporaryFolder } from "./fixtures.js";
 
-const loadModel = vi.hoisted(() => vi.fn());
-vi.mock("../../src/model/load.js", () => ({ loadModel }));
+const openModel = vi.hoisted(() => vi.fn());
+vi.mock("../../src/model/load.js", () => ({ openModel }));
+vi.mock("../../src/model/load-tokenizer.js", () => ({ describeModel: async (name) => ({ name }) }));
 
 const texts = ["saw x urged y take y ?", "saw y urged x take y ?"];
 let probe: SavedProbe;
@@ -31,10 +32,10 @@ test("it labels new text, whole and token by token", async () => {
 
 test("by default it loads the recorded model with the recorded settings", async () => {
   const model = fakeModel();
-  loadModel.mockResolvedValue(model);
+  openModel.mockResolvedValue(model);
   await score(probe, texts, { modelOptions: { bos: undefined, threads: 1 } });
   const settings = { bos: true, chat: false, precision: "f32", threads: 1 };
-  expect(loadModel).toHaveBeenCalledWith("fake", expect.objectContaining(settings));
+  expect(openModel).toHaveBeenCalledWith({ name: "fake" }, expect.objectContaining(settings));
   expect(model.calls.map(({ call }) => call)).toEqual(["run fake", "dispose fake"]);
 });
 

@@ -5,16 +5,16 @@ import { crossedPairs, datasetOf, fakeModel, isUrged, statuses } from "./fixture
 
 const calls = vi.hoisted(() => []);
 vi.mock("../../src/model/load.js", () => ({
-  async loadModel(name) {
+  async openModel({ name }) {
     calls.push({ call: `load ${name}` });
     return fakeModel({ name, calls });
   },
 }));
 
 vi.mock("../../src/model/load-tokenizer.js", () => ({
-  async loadTokenizer(name) {
+  async describeModel(name) {
     if (name === "typo") throw new InputError("No such model.");
-    return fakeModel().tokenizer;
+    return { name, architecture: { layers: 3 }, tokenizer: fakeModel().tokenizer };
   },
 }));
 

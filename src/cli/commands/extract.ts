@@ -42,7 +42,9 @@ export const extractCommand = defineCommand({
     const { printAnswer } = await import("../output.js");
     const { anonymousPath } = await import("../../formats/home-path.js");
     const { withModel } = await import("../../study/models.js");
-    const { residualFormat, saveResiduals } = await import("../../study/residual-file.js");
+    const { digestOf, residualFormat, saveResiduals } = await import(
+      "../../study/residual-file.js"
+    );
 
     residualFormat(out);
     checkOutFile({ ...args, overwrite: args.overwrite || (await holdsResiduals(out)) });
@@ -52,7 +54,11 @@ export const extractCommand = defineCommand({
       model: loaded.info,
     }));
     const ids = prompts.map(({ id }) => id);
-    const origin = { ids, model: { ...model, name: anonymousPath(model.name) } };
+    const origin = {
+      ids,
+      digests: prompts.map(digestOf),
+      model: { ...model, name: anonymousPath(model.name) },
+    };
     await uninterrupted(() => saveResiduals(out, residuals, origin));
 
     const { values: _, ...settings } = residuals;

@@ -25,7 +25,7 @@ export const studyCommand = defineCommand({
     answers: { type: "string", describe: "Two answers that measure behaviour: Yes,No" },
     "answer-prompt": {
       type: "string",
-      describe: 'The wording put after each prompt (default: " Answer Yes or No.")',
+      describe: "The wording put after each prompt (the default suits the model)",
     },
     residuals: { type: "string", describe: "Study a .npy or .safetensors file made elsewhere" },
     ...SEVERAL_MODELS,

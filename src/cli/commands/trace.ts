@@ -21,7 +21,7 @@ export const traceCommand = defineCommand({
     },
     "answer-prompt": {
       type: "string",
-      describe: 'The wording that asks for them (default: " Answer Yes or No.")',
+      describe: "The wording that asks for them (the default suits the model)",
     },
     ...ONE_MODEL,
     ...MODEL_OPTIONS,
