@@ -6,12 +6,15 @@
 namespace residprobe {
 namespace {
 
+// Lines of the next panel that a tile prefetches for every four inputs. Two tiles fetch all of it.
+constexpr int kLinesAhead = (kLanes + 7) / 8;
+
 struct TileJob {
   const TileHeader* tile;
   const PanelHeader* panel;
   const void* weights;
   int steps;
-  uintptr_t ahead;  // where the tile prefetches one line for every four inputs
+  uintptr_t ahead;  // where the tile starts to prefetch
   float* output;
   size_t outputStride;
   int columns;
@@ -52,7 +55,7 @@ OUT_OF_LINE void integerTile(const TileJob& job) {
     ROLLED for (int k = 0; k < kStep / 2; k += 2) {
       const Pairs w0[2] = {weightsAt(*w, k, 0), weightsAt(*w, k, 1)};
       const Pairs w1[2] = {weightsAt(*w, k + 1, 0), weightsAt(*w, k + 1, 1)};
-      prefetch(ahead);
+      UNROLLED for (int line = 0; line < kLinesAhead; line++) prefetch(ahead + 64 * line);
       UNROLLED for (int r = 0; r < Rows; r++) {
         const Pairs x0 = splatPair(readAs<int32_t>(x + r * kStep + k));
         const Pairs x1 = splatPair(readAs<int32_t>(x + r * kStep + k + kStep / 2));
@@ -64,7 +67,7 @@ OUT_OF_LINE void integerTile(const TileJob& job) {
           }
         }
       }
-      ahead += 64;
+      ahead += 64 * kLinesAhead;
     }
   }
   Floats totals[Rows][2];
@@ -87,7 +90,7 @@ OUT_OF_LINE void floatTile(const TileJob& job) {
   const auto* w = static_cast<const float*>(job.weights);
   for (int k = 1; k <= job.steps * kStep; k++) {
     const Floats weights[2] = {load(w), load(w + kLanes)};
-    prefetch(job.ahead + k * 16);
+    prefetch(job.ahead + k * 16 * kLinesAhead);
     UNROLLED for (int r = 0; r < Rows; r++) {
       const Floats value = splat(x[r * kStep]);
       UNROLLED for (int h = 0; h < 2; h++) sums[r][h] = timesPlus(value, weights[h], sums[r][h]);
@@ -152,7 +155,7 @@ void multiply(const std::byte* tiles, int rows, const Weights& weights, int pane
     job.output = output + row * job.outputStride + panel * kPanelWidth;
     runTile(job, rows - row, precision);
     tiles += tileBytes(weights.precision, weights.inputs);
-    const size_t fetched = size_t(job.steps) * kStep * 16;
+    const size_t fetched = size_t(job.steps) * kStep * 16 * kLinesAhead;
     if (job.ahead + fetched < next + bytes - sizeof(PanelHeader)) job.ahead += fetched;
   }
 }
