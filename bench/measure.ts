@@ -77,10 +77,13 @@ export async function warmSeconds(call: () => Promise<unknown>, runs: number): P
   return median(times);
 }
 
-export function peer(script: string, args: string[]): PeerTiming {
+export function peer(script: string, args: string[], settings: NodeJS.ProcessEnv = {}): PeerTiming {
   // Where these are set, they hold NumPy to an older CPU's kernels.
   const { OPENBLAS_CORETYPE: _core, OPENBLAS_L2_SIZE: _cache, ...env } = process.env;
   const python = process.env.PYTHON ?? "python3";
-  const { stdout } = execute(python, [inCheckout(`bench/peers/${script}`), ...args], env);
+  const { stdout } = execute(python, [inCheckout(`bench/peers/${script}`), ...args], {
+    ...env,
+    ...settings,
+  });
   return JSON.parse(stdout.trim().split("\n").at(-1) as string);
 }

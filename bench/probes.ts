@@ -66,10 +66,12 @@ export async function probes(): Promise<void> {
     const withShuffles = await warmSeconds(() => probeLayer(true), runs);
 
     await writeNpy(scratch("features.npy"), [rows, model.info.width], values);
-    const theirs = peer("probes.py", [
-      scratch("features.npy"),
-      saveJson("design.json", { labels, foldSets }),
-    ]);
+    const args = [scratch("features.npy"), saveJson("design.json", { labels, foldSets })];
+    // NumPy's and SciPy's thread pools can fight, so the peer gets its better of two settings.
+    const [theirs] = [
+      peer("probes.py", args),
+      peer("probes.py", args, { OMP_NUM_THREADS: "1" }),
+    ].sort((a, b) => a.warmSeconds - b.warmSeconds);
     const accuracies = [accuracy, (theirs.result as number[])[0]].map((share) => share.toFixed(3));
     row([
       String(rows),

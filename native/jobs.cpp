@@ -8,6 +8,7 @@ namespace residprobe {
 namespace {
 
 constexpr int kProjectedRows = 60;
+constexpr int kThinRows = 16;
 // Below this many multiplies, waking other threads costs more than it saves.
 constexpr double kWorthSharing = 1 << 20;
 
@@ -20,6 +21,10 @@ Dense window(const Dense& matrix, int row, int rows, int column, int columns) {
   return {matrix.values + row * matrix.rowStride + column * matrix.columnStride,
           std::min(rows, matrix.rows - row), std::min(columns, matrix.columns - column),
           matrix.rowStride, matrix.columnStride};
+}
+
+Dense transposed(const Dense& matrix) {
+  return {matrix.values, matrix.columns, matrix.rows, matrix.columnStride, matrix.rowStride};
 }
 
 }  // namespace
@@ -55,6 +60,10 @@ void project(Engine& engine, const Projection& job) {
 void addProduct(Engine& engine, const Dense& sum, const Dense& left, const Dense& right,
                 double factor) {
   if (sum.rows == 0 || sum.columns == 0 || left.columns == 0) return;
+  // A few rows times many dot products: turned over, the large side streams by in place.
+  if (sum.rows <= kThinRows && sum.columns > kThinRows && right.rowStride == 1) {
+    return addProduct(engine, transposed(sum), transposed(right), transposed(left), factor);
+  }
   const bool isShared = double(sum.rows) * sum.columns * left.columns > kWorthSharing;
   const int across = piecesOf(sum.columns, kDenseBlock);
   const int fewestDown = isShared ? piecesOf(2 * engine.threads, across) : 1;

@@ -13,26 +13,34 @@ constexpr int kDenseRows = kLanes == 16 ? 12 : 6, kDenseColumns = 2 * kDoubleLan
 template <int Width>
 void packStrips(const double* from, int count, size_t lineStride, int depth, size_t depthStride,
                 double* to) {
-  for (int first = 0; first < count; first += Width) {
+  // Where lines lie side by side, whole strips are copied in the order of memory.
+  const int whole = lineStride == 1 ? count / Width * Width : 0;
+  for (int k = 0; k < depth; k++) {
+    for (int first = 0; first < whole; first += Width) {
+      memcpy(to + first * depth + k * Width, from + first + k * depthStride,
+             Width * sizeof(double));
+    }
+  }
+  to += whole * depth;
+  for (int first = whole; first < count; first += Width) {
     const int lines = least(Width, count - first);
     for (int k = 0; k < depth; k++, to += Width) {
       const double* line = from + first * lineStride + k * depthStride;
-      if (lines == Width && lineStride == 1) {
-        memcpy(to, line, Width * sizeof(double));
-      } else {
-        UNROLLED for (int i = 0; i < Width; i++) to[i] = i < lines ? line[i * lineStride] : 0.;
-      }
+      UNROLLED for (int i = 0; i < Width; i++) to[i] = i < lines ? line[i * lineStride] : 0.;
     }
   }
 }
 
-OUT_OF_LINE void denseTile(const double* left, const double* right, int depth, double* product) {
+// `left` is a packed strip, or else rows that are `rowStride` apart.
+template <bool IsPacked>
+OUT_OF_LINE void denseTile(const double* left, size_t rowStride, const double* right, int depth,
+                           double* product) {
   Doubles sums[kDenseRows][2];
   UNROLLED for (int r = 0; r < kDenseRows; r++) sums[r][0] = sums[r][1] = splat(0.);
-  for (int k = 0; k < depth; k++, left += kDenseRows, right += kDenseColumns) {
+  for (int k = 0; k < depth; k++, left += IsPacked ? kDenseRows : 1, right += kDenseColumns) {
     const Doubles columns[2] = {load(right), load(right + kDoubleLanes)};
     UNROLLED for (int r = 0; r < kDenseRows; r++) {
-      const Doubles value = splat(left[r]);
+      const Doubles value = splat(left[IsPacked ? r : r * rowStride]);
       UNROLLED for (int h = 0; h < 2; h++) sums[r][h] = timesPlus(value, columns[h], sums[r][h]);
     }
   }
@@ -49,18 +57,27 @@ void addProduct(const Dense& sum, const Dense& left, const Dense& right, double 
   double* columns = rows + kDenseBlock * kDenseDepth;
   for (int k = 0; k < left.columns; k += kDenseDepth) {
     const int depth = least(kDenseDepth, left.columns - k);
-    packStrips<kDenseRows>(left.values + k * left.columnStride, sum.rows, left.rowStride, depth,
-                           left.columnStride, rows);
+    // Rows that are used once are not worth packing.
+    const bool usesOnce = sum.columns <= kDenseColumns && left.columnStride == 1;
+    const int inPlace = usesOnce ? sum.rows / kDenseRows * kDenseRows : 0;
+    const double* source = left.values + k * left.columnStride;
+    packStrips<kDenseRows>(source + inPlace * left.rowStride, sum.rows - inPlace, left.rowStride,
+                           depth, left.columnStride, rows + inPlace * depth);
     packStrips<kDenseColumns>(right.values + k * right.rowStride, sum.columns, right.columnStride,
                               depth, right.rowStride, columns);
     for (int row = 0; row < sum.rows; row += kDenseRows) {
       for (int column = 0; column < sum.columns; column += kDenseColumns) {
         double product[kDenseRows][kDenseColumns];
-        denseTile(rows + row * depth, columns + column * depth, depth, &product[0][0]);
+        const double* strip = columns + column * depth;
+        if (row < inPlace) {
+          denseTile<false>(source + row * left.rowStride, left.rowStride, strip, depth, product[0]);
+        } else {
+          denseTile<true>(rows + row * depth, 0, strip, depth, product[0]);
+        }
         const int width = least(kDenseColumns, sum.columns - column);
         for (int r = 0; r < least(kDenseRows, sum.rows - row); r++) {
-          double* to = sum.values + (row + r) * sum.rowStride + column;
-          for (int c = 0; c < width; c++) to[c] += factor * product[r][c];
+          double* to = sum.values + (row + r) * sum.rowStride + column * sum.columnStride;
+          for (int c = 0; c < width; c++) to[c * sum.columnStride] += factor * product[r][c];
         }
       }
     }

@@ -6,7 +6,8 @@ import { InputError } from "../errors.js";
 import type { Engine, Precision } from "../native/addon.js";
 import { createEngine } from "../native/load.js";
 import { type Demand, planMemory } from "./memory-plan.js";
-import { ResidentWeights, WeightLoader } from "./weights.js";
+import { ResidentWeights } from "./resident.js";
+import { WeightLoader } from "./weights.js";
 
 export interface RuntimeSettings {
   architecture: Architecture;
@@ -77,7 +78,7 @@ export class Runtime {
   private freeWhenIdle(): void {
     if (this.waiting > 0) return;
     this.engine?.dispose();
-    this.resident.trim(0, false);
+    this.resident.resize(0, false);
   }
 
   private async runTurn<Result>(
@@ -97,8 +98,8 @@ export class Runtime {
       signal.addEventListener("abort", cancel);
       weights = new WeightLoader(checkpoint, engine, precision, this.resident);
       const plan = planMemory(architecture, weights.sizes, demand, maxMemory);
-      this.resident.trim(plan.residentBlocks, plan.keepsUnembedding);
-      if (keepWeights || demand.generates) weights.residentBlocks = plan.residentBlocks;
+      const keeps = keepWeights || demand.generates;
+      this.resident.resize(keeps ? plan.residentBlocks : 0, plan.keepsUnembedding);
       this.current = {
         architecture,
         checkpoint,
@@ -118,7 +119,7 @@ export class Runtime {
       signal.removeEventListener("abort", cancel);
       await weights?.close();
       await checkpoint.tensors.close();
-      if (!keepWeights) this.resident.trim(0, false);
+      if (!keepWeights) this.resident.resize(0, false);
     }
   }
 }

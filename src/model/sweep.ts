@@ -2,6 +2,7 @@ import type { StepExtras } from "../native/addon.js";
 import { Arena } from "../native/arena.js";
 import type { Batch, PrefixTree, Sequence } from "./prefix-tree.js";
 import { rotationTable } from "./rotary.js";
+import { rowOf } from "./rows.js";
 import type { Turn } from "./runtime.js";
 
 /** Some tokens and their residual stream. */
@@ -16,10 +17,11 @@ export class Sweep {
   /** [slot]: the tree's, followed by those of generated tokens. */
   parents = new Int32Array();
   private readonly arena = new Arena();
-  private readonly mostSlots: number;
   private readonly stream: Float32Array;
   private readonly rotations: Float32Array;
-  private readonly keysAndValues: Float32Array[] = [];
+  private readonly keysAndValues: Float32Array;
+  /** The values in one layer's keys and values. */
+  private readonly storedSize: number;
   private spareStream?: Float32Array;
 
   /** To add `newTokens` to each sequence, it keeps the keys and values of every layer. */
@@ -32,9 +34,12 @@ export class Sweep {
       sequences.map(({ tokens }) => tokens.length),
     );
     const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
-    this.mostSlots = batches.reduce((most, { slots }) => Math.max(most, slots), 0);
+    const mostSlots = batches.reduce((most, { slots }) => Math.max(most, slots), 0);
     this.rotations = rotationTable(turn.architecture, longest + newTokens);
-    this.stream = this.arena.floats(this.mostSlots * turn.architecture.width);
+    const { layers, width, keyHeads, headWidth } = turn.architecture;
+    this.storedSize = 2 * keyHeads * mostSlots * headWidth;
+    this.stream = this.arena.floats(mostSlots * width);
+    this.keysAndValues = this.arena.floats(this.storedSize * (newTokens > 0 ? layers : 1));
   }
 
   /** Starts a batch. Row i of the result is slot i. */
@@ -54,10 +59,7 @@ export class Sweep {
 
   /** [2, key head, slot, head width] */
   storedAt(layer: number): Float32Array {
-    const { keyHeads, headWidth } = this.turn.architecture;
-    const index = this.newTokens > 0 ? layer : 0;
-    this.keysAndValues[index] ??= this.arena.floats(2 * keyHeads * this.mostSlots * headWidth);
-    return this.keysAndValues[index];
+    return rowOf(this.keysAndValues, this.newTokens > 0 ? layer : 0, this.storedSize);
   }
 
   /** Loads a block, and returns the function that takes rows through it. */

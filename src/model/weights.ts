@@ -1,34 +1,12 @@
-import { BLOCK_MATRICES, type BlockMatrix, type MatrixLayout } from "../checkpoint/architecture.js";
+import { BLOCK_MATRICES, type MatrixLayout } from "../checkpoint/architecture.js";
 import type { Checkpoint, Slab } from "../checkpoint/checkpoint.js";
 import type { Block, Engine, PackedMatrix, Precision } from "../native/addon.js";
 import { Arena } from "../native/arena.js";
 import { balance } from "./balance.js";
+import type { ResidentWeights } from "./resident.js";
 
 /** The engine packs whole panels, so a slab starts at a multiple of this. */
 const SLAB_STEP = 32;
-
-interface Kept<Value> {
-  value: Value;
-  arena: Arena;
-}
-
-/** Packed weights that outlive a pass: the first few blocks, and the output matrix. */
-export class ResidentWeights {
-  readonly blocks = new Map<number, Kept<Block>>();
-  unembedding?: Kept<PackedMatrix>;
-
-  /** Frees the blocks from `count` on. */
-  trim(count: number, keepsUnembedding: boolean): void {
-    for (const [layer, { arena }] of this.blocks) {
-      if (layer < count) continue;
-      arena.release();
-      this.blocks.delete(layer);
-    }
-    if (keepsUnembedding) return;
-    this.unembedding?.arena.release();
-    this.unembedding = undefined;
-  }
-}
 
 export interface WeightSizes {
   /** The largest block as stored, and a block as packed. */
@@ -39,12 +17,10 @@ export interface WeightSizes {
 
 /** Reads and packs weights for one pass. Blocks that are not resident take turns in one place. */
 export class WeightLoader {
-  /** Blocks below this stay in memory once loaded. */
-  residentBlocks = 0;
   readonly sizes: WeightSizes;
   private readonly arena = new Arena();
   private staging?: Uint8Array;
-  private passing?: Record<BlockMatrix, PackedMatrix>;
+  private passing?: Uint8Array;
   private reading?: { layer: number; slabs: Promise<Slab[]> };
 
   constructor(
@@ -68,29 +44,15 @@ export class WeightLoader {
 
   /** The block is good until the next call. Block `upcoming` is read from disk in the meantime. */
   async block(layer: number, upcoming?: number): Promise<Block> {
-    const block = this.resident.blocks.get(layer)?.value ?? (await this.loadBlock(layer));
+    const block = this.resident.blocks.get(layer) ?? (await this.loadBlock(layer));
     if (upcoming !== undefined && !this.resident.blocks.has(upcoming))
       await this.startReading(upcoming);
     return block;
   }
 
   async unembedding(): Promise<PackedMatrix> {
-    this.resident.unembedding ??= await keep(async (arena) => {
-      const layout = this.checkpoint.unembedding();
-      const [matrix] = this.allocate([layout], arena);
-      const bytes = this.checkpoint.outputBytes(layout);
-      const staging = await this.freeStaging();
-      const outputs = Math.floor(staging.length / bytes / SLAB_STEP) * SLAB_STEP;
-      for (let first = 0; first < layout.outputs; first += outputs) {
-        const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
-        await this.engine.pack({
-          matrix,
-          ...(await this.checkpoint.readSlab(layout, first, values)),
-        });
-      }
-      return matrix;
-    });
-    return this.resident.unembedding.value;
+    this.resident.unembedding ??= await this.loadUnembedding();
+    return this.resident.unembedding;
   }
 
   /** Frees all but the resident weights. */
@@ -99,20 +61,39 @@ export class WeightLoader {
     this.arena.release();
   }
 
-  private async loadBlock(layer: number): Promise<Block> {
-    if (layer >= this.residentBlocks) {
-      this.passing ??= this.allocateBlock(this.arena);
-      return this.packBlock(layer, this.passing);
+  private async loadUnembedding(): Promise<PackedMatrix> {
+    const layout = this.checkpoint.unembedding();
+    const [matrix] = this.place(
+      [layout],
+      this.resident.roomForUnembedding(this.sizes.packedUnembedding),
+    );
+    const bytes = this.checkpoint.outputBytes(layout);
+    const staging = await this.freeStaging();
+    const outputs = Math.floor(staging.length / bytes / SLAB_STEP) * SLAB_STEP;
+    for (let first = 0; first < layout.outputs; first += outputs) {
+      const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
+      await this.engine.pack({
+        matrix,
+        ...(await this.checkpoint.readSlab(layout, first, values)),
+      });
     }
-    const kept = await keep((arena) => this.packBlock(layer, this.allocateBlock(arena)));
-    this.resident.blocks.set(layer, kept);
-    return kept.value;
+    return matrix;
   }
 
-  private async packBlock(
-    layer: number,
-    matrices: Record<BlockMatrix, PackedMatrix>,
-  ): Promise<Block> {
+  private async loadBlock(layer: number): Promise<Block> {
+    const room = this.resident.roomForBlock(layer, this.sizes.packedBlock);
+    if (!room) {
+      this.passing ??= this.arena.bytes(this.sizes.packedBlock);
+      return this.packBlock(layer, this.passing);
+    }
+    const block = await this.packBlock(layer, room);
+    this.resident.blocks.set(layer, block);
+    return block;
+  }
+
+  private async packBlock(layer: number, room: Uint8Array): Promise<Block> {
+    const [qkv, attentionOut, mlpIn, mlpOut] = this.place(this.matricesOf(layer), room);
+    const matrices = { qkv, attentionOut, mlpIn, mlpOut };
     const { checkpoint } = this;
     const layout = checkpoint.layout.block(layer);
     const stored = checkpoint.readNorm(layout.attentionNorm);
@@ -167,31 +148,14 @@ export class WeightLoader {
     return BLOCK_MATRICES.map((name) => block[name]);
   }
 
-  private allocateBlock(arena: Arena): Record<BlockMatrix, PackedMatrix> {
-    const [qkv, attentionOut, mlpIn, mlpOut] = this.allocate(this.matricesOf(0), arena);
-    return { qkv, attentionOut, mlpIn, mlpOut };
-  }
-
-  /** One buffer holds them all, since a larger one gets more huge pages. */
-  private allocate(layouts: MatrixLayout[], arena: Arena): PackedMatrix[] {
-    const { precision } = this;
-    const shapes = layouts.map(({ inputs, outputs }) => ({ precision, inputs, outputs }));
-    const sizes = shapes.map((shape) => this.engine.packedBytes(shape));
-    let free = arena.bytes(sizes.reduce((a, b) => a + b));
-    return shapes.map((shape, index) => {
-      const packed = free.subarray(0, sizes[index]);
-      free = free.subarray(sizes[index]);
+  /** Lays matrices one after another in `room`. */
+  private place(layouts: MatrixLayout[], room: Uint8Array): PackedMatrix[] {
+    let start = 0;
+    return layouts.map(({ inputs, outputs }) => {
+      const shape = { precision: this.precision, inputs, outputs };
+      const packed = room.subarray(start, start + this.engine.packedBytes(shape));
+      start += packed.length;
       return { ...shape, packed };
     });
-  }
-}
-
-async function keep<Value>(load: (arena: Arena) => Promise<Value>): Promise<Kept<Value>> {
-  const arena = new Arena();
-  try {
-    return { value: await load(arena), arena };
-  } catch (error) {
-    arena.release();
-    throw error;
   }
 }

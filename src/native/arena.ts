@@ -1,17 +1,20 @@
 import { EnvironmentError } from "../errors.js";
 import { loadAddon } from "./load.js";
 
-/** Large buffers that are freed together, at once. None may reach a caller of the library. */
+/**
+ * Large buffers that are freed together, at once. None may reach a caller of the library. Each can
+ * set off a full garbage collection, so a few large ones are better than many.
+ */
 export class Arena {
   private readonly addon = loadAddon();
   private buffers: ArrayBuffer[] = [];
 
   bytes(length: number): Uint8Array {
-    return new Uint8Array(this.allocate(length));
+    return new Uint8Array(this.buffer(length));
   }
 
   floats(length: number): Float32Array {
-    return new Float32Array(this.allocate(4 * length));
+    return new Float32Array(this.buffer(4 * length));
   }
 
   release(): void {
@@ -19,7 +22,8 @@ export class Arena {
     this.buffers = [];
   }
 
-  private allocate(bytes: number): ArrayBuffer {
+  /** Unlike an array of bytes, this may pass 4 GB on Node 20. */
+  buffer(bytes: number): ArrayBuffer {
     try {
       const buffer = new ArrayBuffer(bytes);
       this.addon.prepare(buffer);
