@@ -9,6 +9,7 @@ interface AddedToken {
 }
 
 interface PreTokenizer {
+  config?: { type?: string };
   pattern?: unknown;
   tokenizers?: (PreTokenizer | null)[];
 }
@@ -16,14 +17,21 @@ interface PreTokenizer {
 /** No character is spelled by more tokens than this, even where tokens straddle characters. */
 const LONGEST_VIEW = 16;
 
-/** JavaScript's `\s` takes in U+FEFF and leaves out U+0085. The Rust library's does the opposite. */
-function useUnicodeSpaces(step: PreTokenizer | null): void {
+/**
+ * Makes a pre-tokenizer split where the Rust library's does. JavaScript's `\s` takes in U+FEFF and
+ * leaves out U+0085, and its `\d` leaves out numerals such as ½ and ٣.
+ */
+function useUnicodeClasses(step: PreTokenizer | null): void {
   if (step?.pattern instanceof RegExp && step.pattern.unicode) {
-    const spaces: Record<string, string> = { "\\s": "\\p{White_Space}", "\\S": "\\P{White_Space}" };
-    const source = step.pattern.source.replace(/\\./g, (escaped) => spaces[escaped] ?? escaped);
+    const classes: Record<string, string> = {
+      "\\s": "\\p{White_Space}",
+      "\\S": "\\P{White_Space}",
+    };
+    if (step.config?.type === "Digits") classes["\\d"] = "\\p{N}";
+    const source = step.pattern.source.replace(/\\./g, (escaped) => classes[escaped] ?? escaped);
     step.pattern = new RegExp(source, step.pattern.flags);
   }
-  step?.tokenizers?.forEach(useUnicodeSpaces);
+  step?.tokenizers?.forEach(useUnicodeClasses);
 }
 
 /**
@@ -55,7 +63,7 @@ export class Vocabulary {
     });
     this.library = new Library({ ...definition, added_tokens: added }, {});
     dropSources(definition.model, this.library.model);
-    useUnicodeSpaces(this.library.pre_tokenizer as PreTokenizer | null);
+    useUnicodeClasses(this.library.pre_tokenizer as PreTokenizer | null);
     const names = [...this.controlNames.values()].sort((a, b) => b.length - a.length);
     const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     this.controlPattern = new RegExp(escaped.join("|") || "(?!)", "g");

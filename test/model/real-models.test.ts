@@ -87,3 +87,15 @@ test("token views join byte fragments into whole characters", async () => {
   expect(views.length).toBeGreaterThan(5);
   expect(() => tokenizer.encodePrompts(["cut \ud83d"])).toThrow(/#1.*lone surrogate/);
 });
+
+// The ids are the Rust tokenizer's.
+test.each([
+  [
+    "gpt2",
+    "a \ufeffb \u0085c\u0085\u0085 d",
+    [64, 27332, 119, 123, 65, 220, 126, 227, 66, 126, 227, 126, 227, 288],
+  ],
+  ["smollm2-135m-instruct", "  ٣", [256, 164, 113]],
+])("%s splits %j as the Rust tokenizer does", async (name, text, tokens) => {
+  expect((await loadTokenizer(name)).encode(text)).toEqual(tokens);
+});
