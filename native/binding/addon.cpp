@@ -3,6 +3,7 @@
 #include "requests.h"
 
 #ifdef __linux__
+#include <malloc.h>
 #include <sys/mman.h>
 #endif
 
@@ -129,26 +130,42 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
   void dispose(const Napi::CallbackInfo& info) {
     cancel(info);
     shared_.reset();
+#ifdef __GLIBC__
+    // The scratch was spread over the heaps of whichever threads ran the jobs.
+    malloc_trim(0);
+#endif
   }
 
   const Kernels* kernels_ = nullptr;
   std::shared_ptr<Shared> shared_;
 };
 
-// Asks Linux for huge pages, which spare most page faults and misses in address translation.
-void prepare(const Napi::CallbackInfo& info) {
-  auto buffer = info[0].As<Napi::ArrayBuffer>();
-  [[maybe_unused]] const auto start = reinterpret_cast<uintptr_t>(buffer.Data());
-#ifdef MADV_HUGEPAGE
+#ifdef __linux__
+// Tells Linux how the whole huge pages within a buffer will be used.
+void advise(Napi::ArrayBuffer buffer, int advice) {
   constexpr uintptr_t kPage = 2 << 20;
+  const auto start = reinterpret_cast<uintptr_t>(buffer.Data());
   const uintptr_t first = (start + kPage - 1) / kPage, end = (start + buffer.ByteLength()) / kPage;
-  if (first < end)
-    madvise(reinterpret_cast<void*>(first * kPage), (end - first) * kPage, MADV_HUGEPAGE);
+  if (first < end) madvise(reinterpret_cast<void*>(first * kPage), (end - first) * kPage, advice);
+}
+#endif
+
+// Asks for huge pages, which spare most page faults and misses in address translation.
+void prepare([[maybe_unused]] const Napi::CallbackInfo& info) {
+#ifdef __linux__
+  advise(info[0].As<Napi::ArrayBuffer>(), MADV_HUGEPAGE);
 #endif
 }
 
 // Frees a buffer now and not at some later garbage collection. No job may be using it.
-void release(const Napi::CallbackInfo& info) { info[0].As<Napi::ArrayBuffer>().Detach(); }
+void release(const Napi::CallbackInfo& info) {
+  auto buffer = info[0].As<Napi::ArrayBuffer>();
+#ifdef __linux__
+  // glibc would hold on to the pages of a buffer of up to 32 MB.
+  advise(buffer, MADV_DONTNEED);
+#endif
+  buffer.Detach();
+}
 
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   Napi::Array levels = Napi::Array::New(env);
