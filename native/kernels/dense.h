@@ -51,8 +51,34 @@ OUT_OF_LINE void denseTile(const double* left, size_t rowStride, const double* r
   }
 }
 
-void addProduct(const Dense& sum, const Dense& left, const Dense& right, double factor,
-                std::byte* scratch) {
+// sum += factor * left * right for Depth rows of `right`, which stream by in place, side by side.
+template <int Depth>
+void addRows(const Dense& sum, const Dense& left, const Dense& right, int k, int columns,
+             double factor) {
+  double amounts[kDenseRows][Depth];
+  for (int r = 0; r < sum.rows; r++) {
+    for (int i = 0; i < Depth; i++)
+      amounts[r][i] = factor * left.values[r * left.rowStride + (k + i) * left.columnStride];
+  }
+  for (int column = 0; column < columns; column += kDoubleLanes) {
+    Doubles values[Depth];
+    UNROLLED for (int i = 0; i < Depth; i++) {
+      const double* from = right.values + (k + i) * right.rowStride + column;
+      prefetch(uintptr_t(from) + Depth * right.rowStride * sizeof(double));
+      values[i] = load(from);
+    }
+    for (int r = 0; r < sum.rows; r++) {
+      double* to = sum.values + r * sum.rowStride + column;
+      Doubles total = load(to);
+      UNROLLED for (int i = 0; i < Depth; i++) total =
+          timesPlus(splat(amounts[r][i]), values[i], total);
+      store(to, total);
+    }
+  }
+}
+
+void addTiles(const Dense& sum, const Dense& left, const Dense& right, double factor,
+              std::byte* scratch) {
   auto* rows = reinterpret_cast<double*>(scratch);
   double* columns = rows + kDenseBlock * kDenseDepth;
   for (int k = 0; k < left.columns; k += kDenseDepth) {
@@ -82,6 +108,24 @@ void addProduct(const Dense& sum, const Dense& left, const Dense& right, double 
       }
     }
   }
+}
+
+void addProduct(const Dense& sum, const Dense& left, const Dense& right, double factor,
+                std::byte* scratch) {
+  const bool isThin = sum.rows <= kDenseRows && sum.columnStride == 1 && right.columnStride == 1;
+  const int streamed = isThin ? sum.columns / kDoubleLanes * kDoubleLanes : 0;
+  if (streamed > 0) {
+    int k = 0;
+    for (; k + 8 <= left.columns; k += 8) addRows<8>(sum, left, right, k, streamed, factor);
+    for (; k < left.columns; k++) addRows<1>(sum, left, right, k, streamed, factor);
+  }
+  if (streamed == sum.columns) return;
+  const auto rest = [streamed](Dense matrix) {
+    matrix.values += streamed;
+    matrix.columns -= streamed;
+    return matrix;
+  };
+  addTiles(rest(sum), left, rest(right), factor, scratch);
 }
 
 }  // namespace
