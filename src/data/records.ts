@@ -1,10 +1,11 @@
+import { isRecord as isObject } from "../formats/json.js";
 import { checkLimit, checkSize } from "./limits.js";
 import { nameKey } from "./names.js";
 import { type Entry, locate, quote, rowError, type Table } from "./table.js";
 
+/** A date is one cell, not a row of fields. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  return !Array.isArray(value) && !(value instanceof Date);
+  return isObject(value) && !(value instanceof Date);
 }
 
 /** Objects as rows, with nested fields named by their path. A string is a row with one text. */

@@ -8,6 +8,8 @@ export interface Span {
   isMean?: boolean;
 }
 
+export const NAMED_POSITIONS = ["last", "last-word", "mean"] as const;
+
 const PUNCTUATION = /^[\p{P}\s]*$/u;
 /** Enough of a text's tail to hold its closing punctuation, nearly always. */
 const TAIL_TOKENS = 4;

@@ -2,7 +2,14 @@ import type { Architecture } from "../checkpoint/architecture.js";
 import { InputError, invalid, suggestion } from "../errors.js";
 import type { Site } from "./types.js";
 
-const SITES: Site[] = ["resid_pre", "resid_mid", "resid_post", "attn_out", "mlp_out", "final_norm"];
+export const SITES: Site[] = [
+  "resid_pre",
+  "resid_mid",
+  "resid_post",
+  "attn_out",
+  "mlp_out",
+  "final_norm",
+];
 const FINAL_NORM = /^ln_(f|final)$/;
 /** TransformerLens writes `hook_resid_post`, or with its layer `blocks.7.hook_resid_post`. */
 const SPELLING = /^(?:blocks\.(\d+)\.)?(?:hook_)?(.*)$/s;

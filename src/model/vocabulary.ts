@@ -95,13 +95,10 @@ export class Vocabulary {
     return this.library.token_to_id(this.secretName(name)) ?? this.library.token_to_id(name);
   }
 
-  nameOf(id: number): string | undefined {
-    return this.controlNames.get(id) ?? this.library.id_to_token(id);
-  }
-
   decode(tokens: readonly number[]): string {
     // Some models have more output rows than their tokenizer has tokens.
-    const isText = (id: number) => !this.controlNames.has(id) && this.nameOf(id) !== undefined;
+    const isText = (id: number) =>
+      !this.controlNames.has(id) && this.library.id_to_token(id) !== undefined;
     const ids = [...this.anchor, ...tokens.filter(isText)];
     return this.library.decode(ids, { clean_up_tokenization_spaces: false }).slice("a".length);
   }

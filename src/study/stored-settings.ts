@@ -2,7 +2,9 @@ import { InputError } from "../errors.js";
 import { isRecord, parseRecord } from "../formats/json.js";
 import type { SafetensorsFile } from "../formats/safetensors.js";
 import { isCount } from "../formats/shape.js";
-import type { Position, Site } from "../model/types.js";
+import { NAMED_POSITIONS } from "../model/positions.js";
+import { SITES } from "../model/sites.js";
+import type { Site } from "../model/types.js";
 
 /** A kind of safetensors file. Its metadata is `format`, `version` and the JSON `settings`. */
 export interface StoredFormat<Settings> {
@@ -12,9 +14,6 @@ export interface StoredFormat<Settings> {
   fields: Record<keyof Settings, (value: unknown) => boolean>;
 }
 
-const SITES: Site[] = ["resid_pre", "resid_mid", "resid_post", "attn_out", "mlp_out", "final_norm"];
-const NAMED_POSITIONS: Position[] = ["last", "last-word", "mean"];
-
 export const isText = (value: unknown) => typeof value === "string";
 const isFlag = (value: unknown) => typeof value === "boolean";
 
@@ -22,7 +21,7 @@ const isFlag = (value: unknown) => typeof value === "boolean";
 export const READING_FIELDS = {
   site: (value: unknown) => SITES.includes(value as Site),
   position: (value: unknown) =>
-    Number.isInteger(value) || NAMED_POSITIONS.includes(value as Position),
+    Number.isInteger(value) || NAMED_POSITIONS.some((name) => name === value),
   center: isFlag,
 };
 

@@ -1,7 +1,7 @@
 import { InputError, invalid, suggestion } from "../../errors.js";
+import { NAMED_POSITIONS } from "../../model/positions.js";
 import type { Position } from "../../model/types.js";
 
-const NAMED_POSITIONS = ["last", "last-word", "mean"] as const;
 const BYTES_IN: Record<string, number> = { m: 1e6, g: 1e9, mi: 2 ** 20, gi: 2 ** 30 };
 
 /** What was typed for an option, or undefined if it was left out. Readers pass that through. */
