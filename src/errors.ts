@@ -1,3 +1,4 @@
+import { inspect } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
 
 /** The caller's input or options are wrong, and the message says how. The command exits with 2. */
@@ -12,7 +13,10 @@ export class EnvironmentError extends Error {
 
 /** A complaint that gives the parameter, what was expected and what arrived. */
 export function invalid(parameter: string, expected: string, actual: unknown): InputError {
-  const shown = typeof actual === "string" ? JSON.stringify(actual) : String(actual);
+  const shown =
+    typeof actual === "string"
+      ? JSON.stringify(actual)
+      : inspect(actual, { depth: 1, breakLength: Number.POSITIVE_INFINITY, compact: true });
   return new InputError(`Expected ${expected} for ${parameter}, but got ${shown.slice(0, 80)}.`);
 }
 

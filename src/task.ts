@@ -1,3 +1,6 @@
+import { z } from "zod";
+import { callback, expecting } from "./options.js";
+
 /** How far one stage of long work has come. */
 export interface Progress {
   /** What is happening, in words for the user: "Downloading gpt2". */
@@ -8,7 +11,9 @@ export interface Progress {
 }
 
 /** Options that every long-running call takes. */
-export interface Task {
-  signal?: AbortSignal;
-  onProgress?: (progress: Progress) => void;
-}
+export const TASK_OPTIONS = z.strictObject({
+  signal: expecting("an AbortSignal", z.instanceof(AbortSignal)).optional(),
+  onProgress: callback<(progress: Progress) => void>().optional(),
+});
+
+export type Task = z.input<typeof TASK_OPTIONS>;

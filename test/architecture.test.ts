@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { expect, test } from "vitest";
 
-/** Besides errors.ts and task.ts, which any folder may import. */
+/** Besides the files at the top of src, which any folder may import. */
 const MAY_IMPORT = {
   cli: ["report", "study", "data", "model", "hub", "cache", "formats"],
   report: ["study", "stats", "data", "model", "formats"],
@@ -41,7 +41,13 @@ test("the allowed imports hold no cycle", () => {
 
 test("imports point one way", () => {
   const strays = sources.flatMap((source) => {
-    const allowed = [source.folder, ...MAY_IMPORT[source.folder], "errors.js", "task.js"];
+    const allowed = [
+      source.folder,
+      ...MAY_IMPORT[source.folder],
+      "errors.js",
+      "options.js",
+      "task.js",
+    ];
     const outside = importsOf(source).filter((target) => !allowed.includes(target.split("/")[0]));
     return outside.map((target) => `${source.path} -> ${target}`);
   });
