@@ -120,7 +120,7 @@ export function singlePrompts(
 }
 
 /** A pair's labels are its columns' names, so either can be the positive label. */
-function orient(pair: PairColumns, positiveLabel?: string): PairColumns {
+function orient(pair: PairColumns, positiveLabel: RecordOptions["positiveLabel"]): PairColumns {
   const wanted = String(positiveLabel ?? pair.positive).toLowerCase();
   if (wanted === pair.positive.toLowerCase()) return pair;
   if (wanted === pair.negative.toLowerCase()) {

@@ -1,7 +1,14 @@
-import { invalid } from "../errors.js";
+import { parse, parseOptions } from "../options.js";
 import { buildDataset, buildPairs, singlePrompts, usedRoles } from "./build.js";
 import type { Dataset, Prompts } from "./dataset.js";
-import type { DatasetOptions, RecordOptions } from "./options.js";
+import {
+  DATA_PATHS,
+  DATASET_OPTIONS,
+  type DatasetOptions,
+  RECORD_OPTIONS,
+  RECORDS,
+  type RecordOptions,
+} from "./options.js";
 import { recordTable } from "./records.js";
 import { pairColumns, requiredColumn, roleColumn } from "./roles.js";
 import { readSources } from "./sources.js";
@@ -13,18 +20,20 @@ export type { ColumnOptions, DatasetOptions, RecordOptions } from "./options.js"
 /** Reads labelled prompts. The rows of several files follow one another. */
 export async function readDataset(
   path: string | readonly string[],
-  options: DatasetOptions = {},
+  given?: DatasetOptions,
 ): Promise<Dataset> {
-  const { table, files, byFile } = await readSources(path, options);
+  const options = parseOptions(DATASET_OPTIONS, given);
+  const { table, files, byFile } = await readSources(parse(DATA_PATHS, path, "the data"), options);
   return { ...buildDataset(table, options, byFile), files };
 }
 
 /** Reads prompts that need no labels. A dataset gives its rows in order, and then its decoys. */
 export async function readPrompts(
   path: string | readonly string[],
-  options: DatasetOptions = {},
+  given?: DatasetOptions,
 ): Promise<Prompts> {
-  const { table, files, byFile } = await readSources(path, options);
+  const options = parseOptions(DATASET_OPTIONS, given);
+  const { table, files, byFile } = await readSources(parse(DATA_PATHS, path, "the data"), options);
   const { warnings } = table;
   const pair = byFile ? undefined : pairColumns(table, options);
   if (pair) {
@@ -42,16 +51,10 @@ export async function readPrompts(
 }
 
 /** Makes a dataset of rows in memory, as if from a file, except that texts are kept exactly. */
-export function toDataset(records: readonly object[], options: RecordOptions = {}): Dataset {
-  if (!Array.isArray(records) || records.length === 0) {
-    throw invalid(
-      "records",
-      "an array with at least one row",
-      Array.isArray(records) ? "[]" : records,
-    );
-  }
+export function toDataset(records: readonly object[], given?: RecordOptions): Dataset {
+  const options = parseOptions(RECORD_OPTIONS, given);
   const keepWhitespace = options.keepWhitespace ?? true;
-  const table = recordTable("records", records);
+  const table = recordTable("records", parse(RECORDS, records, "records"));
   return { ...buildDataset(table, { ...options, keepWhitespace }), files: [] };
 }
 

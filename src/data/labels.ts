@@ -1,5 +1,6 @@
 import { InputError, suggestion } from "../errors.js";
 import type { Dataset } from "./dataset.js";
+import type { RecordOptions } from "./options.js";
 import {
   cell,
   type Entry,
@@ -32,7 +33,11 @@ function labelKey(value: string): string {
 }
 
 /** Reads a column of two values, and settles which of them counts as 1. */
-export function columnLabelling(table: Table, column: string, positiveLabel?: string): Labelling {
+export function columnLabelling(
+  table: Table,
+  column: string,
+  positiveLabel?: RecordOptions["positiveLabel"],
+): Labelling {
   const classes = groupBy(table.entries, (entry) =>
     labelKey(requiredCell(entry, column, "Give the row a label, or remove it.")),
   );

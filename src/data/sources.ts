@@ -1,5 +1,5 @@
 import { parse } from "node:path";
-import { InputError, invalid } from "../errors.js";
+import { InputError } from "../errors.js";
 import { join, renameColumn, stack } from "./combine.js";
 import type { SourceFile } from "./dataset.js";
 import { readTable } from "./files/read.js";
@@ -21,10 +21,9 @@ export async function readSources(
   options: DatasetOptions,
 ): Promise<Sources> {
   const files: SourceFile[] = [];
-  async function readAll(parameter: string, paths: DatasetOptions["with"], sheet?: string) {
+  async function readAll(paths: DatasetOptions["with"], sheet?: string) {
     const tables: Table[] = [];
     for (const name of [paths ?? []].flat()) {
-      if (typeof name !== "string" || name === "") throw invalid(parameter, "a file name", name);
       const { table, file } = await readTable(name, { ...options, sheet });
       tables.push(table);
       files.push(file);
@@ -32,16 +31,15 @@ export async function readSources(
     return tables;
   }
 
-  const data = await readAll("the data", path, options.sheet);
-  if (data.length === 0) throw invalid("the data", "a file name", "");
-  const negatives = await readAll("--negatives", options.negatives, options.sheet);
+  const data = await readAll(path, options.sheet);
+  const negatives = await readAll(options.negatives, options.sheet);
   if (options.sheet !== undefined && files.every((file) => file.sheet === undefined)) {
     throw new InputError(`${files[0].path} has no sheets or named lists, so leave out --sheet.`);
   }
   checkDistinct(files);
   const byFile = negatives.length > 0 ? fileLabelling(data, negatives, options) : undefined;
   const table = stack([...data, ...negatives]);
-  for (const extra of await readAll("--with", options.with)) join(table, extra, options);
+  for (const extra of await readAll(options.with)) join(table, extra, options);
   return { table, files, byFile };
 }
 

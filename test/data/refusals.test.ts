@@ -1,8 +1,8 @@
 import { truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { strToU8, zipSync } from "fflate";
-import { describe, it } from "vitest";
-import { LIMITS, readDataset } from "../../src/data/index.js";
+import { describe, expect, it } from "vitest";
+import { LIMITS, readDataset, readPrompts, toDataset } from "../../src/data/index.js";
 import { expectRefusal, scratchFiles } from "./scratch.js";
 
 const write = scratchFiles();
@@ -48,6 +48,26 @@ it.each([
 ])("refuses the options %j", (options, message) =>
   expectRefusal(readDataset(write("a.csv", "statement,label\na,true\nb,false"), options), message),
 );
+
+describe.each([readDataset, readPrompts])("the arguments of %o", (read) => {
+  it.each([
+    ["a.csv", { positivelabel: "a" }, /no option "positivelabel"\. Did you mean "positiveLabel"/],
+    ["a.csv", { keepWhitespace: "false" }, /true or false for keepWhitespace/],
+    ["a.csv", { text: 1 }, /a column's name for text/],
+    ["a.csv", { with: ["b.csv", 2] }, /a list of paths for with/],
+    ["a.csv", { signal: true }, /an AbortSignal for signal/],
+    ["a.csv", "text", /an object for the options/],
+    ["a.csv", null, /an object for the options/],
+    [[], {}, /at least one for the data/],
+    [undefined, {}, /a path.* for the data/],
+  ])("refuses %j, %j", (path, options, message) => expectRefusal(read(path, options), message));
+});
+
+it("refuses wrong arguments for rows in memory", () => {
+  const rows = [{ neutral: "a", pressured: "b" }];
+  expect(() => toDataset(rows, { sheet: "one" })).toThrow(/no option "sheet"/);
+  expect(() => toDataset(rows[0])).toThrow(/an array with at least one row for records/);
+});
 
 it("refuses a missing file and a folder", async () => {
   await expectRefusal(readDataset("absent.csv"), /no such file/);
