@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
 namespace residprobe {
 namespace {
 
@@ -11,6 +15,20 @@ using namespace std::chrono_literals;
 // Waking a thread takes longer than the usual wait, so look for a while before sleeping.
 constexpr auto kWaitForItem = 400us;
 constexpr auto kWaitForWork = 1000us;
+
+// Windows 11 keeps threads that it takes for background work on a few slow cores, unless they opt
+// out. Older versions refuse the request, which does no harm.
+void optOutOfPowerThrottling() {
+#ifdef _WIN32
+  // THREAD_POWER_THROTTLING_STATE, which Debian 12's MinGW lacks.
+  struct {
+    ULONG version = 1;
+    ULONG controlMask = 1;  // Execution speed is ours to set,
+    ULONG stateMask = 0;    // and it is not throttled.
+  } state;
+  SetThreadInformation(GetCurrentThread(), ThreadPowerThrottling, &state, sizeof(state));
+#endif
+}
 
 template <class Condition>
 bool comesSoon(std::chrono::microseconds patience, bool isPolite, Condition condition) {
@@ -37,6 +55,10 @@ Crew::Crew(int threads) : stretches_(threads) {
 Crew::~Crew() { stop(); }
 
 void Crew::share(int items, const Task& task) {
+  if (caller_ != std::this_thread::get_id()) {
+    caller_ = std::this_thread::get_id();
+    optOutOfPowerThrottling();
+  }
   if (items == 1) return task(0, 0);
   task_ = &task;
   unfinished_ = items;
@@ -68,6 +90,7 @@ void Crew::takeItems(int thread) {
 }
 
 void Crew::serve(int thread) {
+  optOutOfPowerThrottling();
   const auto isOpen = [](const Stretch& stretch) { return stretch.unclaimed > 0; };
   const auto isNeeded = [&] {
     return isStopping_ || std::any_of(stretches_.begin(), stretches_.end(), isOpen);

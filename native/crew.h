@@ -37,6 +37,7 @@ class Crew {
   void wakeAll(std::condition_variable& sleepers);
   void stop();
 
+  std::thread::id caller_;  // Any of Node's worker threads may be the next.
   const Task* task_ = nullptr;
   std::vector<Stretch> stretches_;  // [thread]
   std::atomic<int> unfinished_ = 0;
