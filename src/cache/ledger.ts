@@ -36,6 +36,6 @@ function bookedBlocks(folder: string): number | undefined {
   return statSync(ledgerPath(folder), { throwIfNoEntry: false })?.size;
 }
 
-function ledgerPath(folder: string): string {
+export function ledgerPath(folder: string): string {
   return join(folder, "ledger");
 }

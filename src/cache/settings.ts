@@ -1,8 +1,16 @@
 import { resolve } from "node:path";
+import { z } from "zod";
 import { invalid } from "../errors.js";
+import { expecting, parse } from "../options.js";
 import { cacheHome } from "./home.js";
 
 const DEFAULT_LIMIT_MB = 2000;
+const NO_OPTIONS = expecting("no options", z.undefined());
+
+/** For the calls that only the environment sets up. One that deletes must not ignore an option. */
+export function refuseOptions(call: string, options: unknown): void {
+  parse(NO_OPTIONS, options, call);
+}
 
 /** A folder of our own inside the chosen one, which may hold other things. */
 export function resultFolder(): string {

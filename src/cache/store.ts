@@ -1,9 +1,9 @@
-import { rm } from "node:fs/promises";
 import { invalid } from "../errors.js";
 import { fileError } from "../formats/file-errors.js";
 import { BLOCK_BYTES, entryBlocks, KEY, listEntries, readEntry, writeEntry } from "./entry.js";
-import { makeRoom, reserve } from "./ledger.js";
-import { resultFolder, resultLimitBytes } from "./settings.js";
+import { ledgerPath, makeRoom, reserve } from "./ledger.js";
+import { removeOwnFiles } from "./remove.js";
+import { refuseOptions, resultFolder, resultLimitBytes } from "./settings.js";
 
 /** Room is booked a megabyte at a time, so that most writes leave the ledger alone. */
 const RESERVE_BLOCKS = 256;
@@ -59,7 +59,8 @@ export function openResultCache(): ResultCache {
   };
 }
 
-export async function resultCacheUsage(): Promise<ResultCacheUsage> {
+export async function resultCacheUsage(options?: undefined): Promise<ResultCacheUsage> {
+  refuseOptions("resultCacheUsage", options);
   const folder = resultFolder();
   try {
     const entries = listEntries(folder);
@@ -71,11 +72,11 @@ export async function resultCacheUsage(): Promise<ResultCacheUsage> {
 }
 
 /** Deletes every cached result, and returns what there was. */
-export async function clearResultCache(): Promise<ResultCacheUsage> {
+export async function clearResultCache(options?: undefined): Promise<ResultCacheUsage> {
+  refuseOptions("clearResultCache", options);
   const usage = await resultCacheUsage();
-  await rm(usage.folder, { recursive: true, force: true, maxRetries: 3 }).catch((error) => {
-    throw fileError(error, "write", usage.folder);
-  });
+  const entries = listEntries(usage.folder).map(({ path }) => path);
+  await removeOwnFiles(usage.folder, [...entries, ledgerPath(usage.folder)]);
   return usage;
 }
 

@@ -1,11 +1,12 @@
-import { appendFile, mkdir, open, rename, rm, statfs } from "node:fs/promises";
+import { appendFile, mkdir, open, rm, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
 import { EnvironmentError } from "../errors.js";
 import { fileError } from "../formats/file-errors.js";
+import { renameWithRetry } from "../formats/rename.js";
 import type { Task } from "../task.js";
 import { hashFile, isListedFile, listedDigest, rememberDigest } from "./digest.js";
 import { type Connection, type Purpose, type Response, withConnection } from "./http.js";
-import { fileBytes } from "./library.js";
+import { fileBytes, LOCK_SUFFIX, PARTIAL_SUFFIX } from "./library.js";
 import { withLock } from "./lock.js";
 import type { ListedFile } from "./manifest.js";
 import { TransientError, withRetries } from "./retry.js";
@@ -24,7 +25,7 @@ export async function downloadFile(download: Download, task: Task): Promise<void
   try {
     await withConnection(download, task.signal, async (connection) => {
       await mkdir(dirname(target), { recursive: true });
-      await withLock(`${target}.lock`, { signal: task.signal, onWait }, async () => {
+      await withLock(target + LOCK_SUFFIX, { signal: task.signal, onWait }, async () => {
         // Another process may have fetched it while this one waited.
         if (!(await isListedFile(target, file, task))) await install(connection, download, task);
       });
@@ -42,7 +43,7 @@ async function install(connection: Connection, download: Download, task: Task): 
   for (let tries = 0; tries < 2; tries++) {
     await fill(connection, download, task);
     if ((await hashFile(partial, kind, task, `Checking ${subject}`)) === digest) {
-      await rename(partial, target);
+      await renameWithRetry(partial, target);
       return rememberDigest(target, file);
     }
     await rm(partial);
@@ -85,7 +86,7 @@ async function fill(connection: Connection, download: Download, task: Task): Pro
     if (done < file.size) throw new TransientError("the server stopped before the end of the file");
   }
   try {
-    await withRetries(subject, task.signal, transfer, () => done);
+    await withRetries(subject, transfer, { ...task, headway: () => done });
     await handle.sync();
   } finally {
     await handle.close();
@@ -109,7 +110,7 @@ async function checkSpace({ subject, target }: Download, bytes: number): Promise
 }
 
 function partialPath({ target }: Download): string {
-  return `${target}.partial`;
+  return target + PARTIAL_SUFFIX;
 }
 
 function report({ subject, file }: Download, done: number, task: Task): void {

@@ -1,9 +1,12 @@
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { EnvironmentError, InputError, invalid } from "../errors.js";
-import { TransientError } from "./retry.js";
+import { EnvironmentError, InputError } from "../errors.js";
+import { hubSettings } from "./environment.js";
+import { ACCESS_ADVICE, RefusalError } from "./refusal.js";
+import { RateLimitError, TransientError } from "./retry.js";
 
 const MAX_REDIRECTS = 10;
-const DEFAULT_TIMEOUT_SECONDS = 30;
+/** How many of a host's addresses can be tried within the timeout. */
+const ADDRESSES_PER_TIMEOUT = 6;
 
 export type Response = Dispatcher.ResponseData;
 
@@ -27,8 +30,8 @@ export async function withConnection<T>(
   signal: AbortSignal | undefined,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
-  const { endpoint, token, timeout } = readSettings(subject);
-  const dispatcher = createDispatcher(timeout);
+  let { endpoint, token, timeoutMs } = await hubSettings(subject);
+  const dispatcher = createDispatcher(timeoutMs);
   const broken = (error: Error, host: string): never => {
     signal?.throwIfAborted();
     const cause = error.message || (error as NodeJS.ErrnoException).code;
@@ -52,6 +55,11 @@ export async function withConnection<T>(
       if (response.statusCode < 300) return response;
 
       await response.body.dump();
+      if (response.statusCode === 401 && token && isHub) {
+        // An expired token must not stand in the way of a public model.
+        token = undefined;
+        continue;
+      }
       const { location } = response.headers;
       const next = typeof location === "string" && URL.parse(location, url.href);
       if (response.statusCode >= 400 || !next) {
@@ -77,30 +85,18 @@ export async function withConnection<T>(
   }
 }
 
-/** The variables mean what they mean to Python's huggingface_hub. */
-function readSettings(subject: string) {
-  const { HF_ENDPOINT, HF_TOKEN, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT } = process.env;
-  if (/^(1|on|yes|true)$/i.test(HF_HUB_OFFLINE?.trim() ?? "")) {
-    throw new EnvironmentError(
-      `Cannot fetch ${subject}, because HF_HUB_OFFLINE is set. Unset it for one run.`,
-    );
-  }
-  const endpoint = URL.parse(
-    (HF_ENDPOINT?.trim() || "https://huggingface.co").replace(/\/*$/, "/"),
-  );
-  if (!endpoint || !/^https?:$/.test(endpoint.protocol)) {
-    throw new InputError("HF_ENDPOINT must be an address that starts with https:// or http://.");
-  }
-  const seconds = Number(HF_HUB_DOWNLOAD_TIMEOUT || DEFAULT_TIMEOUT_SECONDS);
-  if (!(seconds > 0 && Number.isFinite(seconds))) {
-    throw invalid("HF_HUB_DOWNLOAD_TIMEOUT", "a number of seconds", HF_HUB_DOWNLOAD_TIMEOUT);
-  }
-  return { endpoint, token: HF_TOKEN?.trim(), timeout: Math.ceil(seconds * 1000) };
-}
-
 function createDispatcher(timeout: number): Dispatcher {
+  // By default Node drops an address after 250 ms, which is less than a slow link's round trip.
+  const autoSelectFamilyAttemptTimeout = Math.ceil(timeout / ADDRESSES_PER_TIMEOUT);
+  const connect = { timeout, autoSelectFamilyAttemptTimeout };
   try {
-    return new EnvHttpProxyAgent({ headersTimeout: timeout, bodyTimeout: timeout });
+    return new EnvHttpProxyAgent({
+      headersTimeout: timeout,
+      bodyTimeout: timeout,
+      connect,
+      proxyTls: connect,
+      requestTls: connect,
+    });
   } catch {
     // The value is left out, since it may hold a password.
     throw new InputError("HTTPS_PROXY and HTTP_PROXY must be addresses like http://host:port.");
@@ -110,24 +106,30 @@ function createDispatcher(timeout: number): Dispatcher {
 function statusError(subject: string, response: Response, url: URL, isNameInDoubt: boolean): Error {
   const status = response.statusCode;
   const answer = `${url.host} answered ${status}`;
-  if (status === 408 || status === 429 || status >= 500) {
-    return new TransientError(answer, retryAfterMs(response));
-  }
+  if (status === 429) return new RateLimitError(answer, rateLimitMs(response));
+  if (status === 408 || status >= 500) return new TransientError(answer, retryAfterMs(response));
   // To a stranger the hub answers 401 for a missing repository too.
   if (isNameInDoubt && (status === 401 || status === 403)) {
-    return new InputError(
+    return new RefusalError(
       `Cannot fetch ${subject}: ${answer}. Check the spelling. For a private or gated model, ` +
-        "accept its terms on the hub and set HF_TOKEN to a valid token.",
+        ACCESS_ADVICE,
     );
   }
   if (isNameInDoubt && status === 404) {
-    return new InputError(
+    const isRepositoryOpen = response.headers["x-error-code"] === "RevisionNotFound";
+    return new (isRepositoryOpen ? InputError : RefusalError)(
       `Cannot fetch ${subject}: ${answer}, not found. Check the name and any @revision.`,
     );
   }
   return new EnvironmentError(
     `Cannot fetch ${subject}: ${answer}. Check HF_ENDPOINT, HF_TOKEN and any proxy.`,
   );
+}
+
+/** In `RateLimit: "api";r=0;t=20`, no requests remain for 20 seconds, rounded down. */
+function rateLimitMs(response: Response): number {
+  const seconds = /;\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)/.exec(String(response.headers.ratelimit))?.[1];
+  return seconds ? (Number(seconds) + 1) * 1000 : retryAfterMs(response);
 }
 
 /** Retry-After is either seconds or a date. */

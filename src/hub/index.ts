@@ -1,8 +1,9 @@
-import type { Task } from "../task.js";
+import { parseOptions } from "../options.js";
+import { TASK_OPTIONS, type Task } from "../task.js";
 import { folderSource } from "./folder.js";
 import { gatherModelFiles, type ModelFiles, type ResolveOptions } from "./model-files.js";
 import { parseModelName } from "./name.js";
-import { refreshListing, resolveHubModel } from "./repository.js";
+import { listedFiles, refreshListing, resolveHubModel } from "./repository.js";
 
 export { listModels, type ModelEntry, removeModel } from "./inventory.js";
 export { modelsFolder } from "./library.js";
@@ -21,8 +22,8 @@ export async function resolveModel(name: string, options: ResolveOptions): Promi
 
 /** Downloads a whole model, and moves a branch on to its newest commit. */
 export async function pullModel(name: string, task: Task = {}): Promise<ModelFiles> {
-  const options = { ...task, weights: true };
+  const options = { ...parseOptions(TASK_OPTIONS, task), weights: true };
   const model = await parseModelName(name);
-  if (!("folder" in model) && !model.pinned) await refreshListing(model, options);
-  return resolveModel(name, options);
+  if ("folder" in model || model.pinned) return resolveModel(name, options);
+  return { ...(await listedFiles(model, await refreshListing(model, options), options)), name };
 }

@@ -1,8 +1,15 @@
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { removeOwnFiles } from "../cache/remove.js";
+import { refuseOptions } from "../cache/settings.js";
 import { InputError, suggestion } from "../errors.js";
-import { fileError } from "../formats/file-errors.js";
-import { fileBytes, modelFolder, savedListing, savedNames, storedBytes } from "./library.js";
+import {
+  fileBytes,
+  modelFolder,
+  ownFiles,
+  savedListing,
+  savedNames,
+  storedBytes,
+} from "./library.js";
 import { knownModels, type Listing } from "./manifest.js";
 import { type HubModel, parseHubName, parseModelName } from "./name.js";
 import { searchFolders } from "./repository.js";
@@ -21,7 +28,8 @@ export interface ModelEntry {
 }
 
 /** The models that have a short name, then the others that were fetched. Uses no network. */
-export async function listModels(): Promise<ModelEntry[]> {
+export async function listModels(options?: undefined): Promise<ModelEntry[]> {
+  refuseOptions("listModels", options);
   const known = knownModels();
   const entries: ModelEntry[] = [];
   for (const name of [...known.keys(), ...(await savedNames())]) {
@@ -52,8 +60,12 @@ async function describe(model: HubModel, listing: Listing): Promise<ModelEntry> 
   return { name: model.name, repository, commit, bytes, storedBytes: stored, status };
 }
 
-/** Deletes residprobe's own copy of a model. Python's cache and folders are never touched. */
-export async function removeModel(name: string): Promise<{ name: string; freedBytes: number }> {
+/** Deletes residprobe's own copy of a model. Python's cache and the user's files stay. */
+export async function removeModel(
+  name: string,
+  options?: undefined,
+): Promise<{ name: string; freedBytes: number }> {
+  refuseOptions("removeModel", options);
   const model = await parseModelName(name);
   if ("folder" in model) {
     throw new InputError(`${name} is a folder of yours. Only downloaded models are removed.`);
@@ -63,8 +75,6 @@ export async function removeModel(name: string): Promise<{ name: string; freedBy
     const hint = suggestion(name, await savedNames());
     throw new InputError(`residprobe has not downloaded ${name}.${hint}`);
   }
-  await rm(modelFolder(model), { recursive: true, force: true }).catch((error) => {
-    throw fileError(error, "write", modelFolder(model));
-  });
+  await removeOwnFiles(modelFolder(model), await ownFiles(model));
   return { name: model.name, freedBytes };
 }

@@ -1,5 +1,5 @@
 // Downloaded models: one folder each, holding the files under their own names.
-import { readdir, stat } from "node:fs/promises";
+import { lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { cacheHome } from "../cache/home.js";
 import { writeAtomically } from "../formats/atomic-write.js";
@@ -9,6 +9,9 @@ import type { HubModel } from "./name.js";
 
 /** No file from a repository starts with a dot. */
 const LISTING_FILE = ".listing.json";
+/** Beside a file while it is being downloaded. */
+export const PARTIAL_SUFFIX = ".partial";
+export const LOCK_SUFFIX = ".lock";
 
 export function modelsFolder(): string {
   return join(cacheHome(), "models-v1");
@@ -30,7 +33,9 @@ export async function savedListing(model: HubModel): Promise<Listing | undefined
 }
 
 export async function saveListing(model: HubModel, listing: Listing): Promise<void> {
-  const saved = { name: model.name, revision: model.revision, ...listing };
+  // Files of earlier commits stay in the folder, and are still ours to remove.
+  const formerFiles = (await listedNames(model)).filter((name) => !(name in listing.files));
+  const saved = { name: model.name, revision: model.revision, ...listing, formerFiles };
   await writeAtomically(join(modelFolder(model), LISTING_FILE), [JSON.stringify(saved)]);
 }
 
@@ -49,12 +54,44 @@ export async function fileBytes(path: string): Promise<number> {
   return (await stat(path).catch(() => undefined))?.size ?? 0;
 }
 
+/** The names that any listing of this model has had. */
+async function listedNames(model: HubModel): Promise<string[]> {
+  if (model.pinned) return Object.keys(model.pinned.files);
+  const { files, formerFiles } = (await readRecord(join(modelFolder(model), LISTING_FILE))) ?? {};
+  return [
+    ...(isRecord(files) ? Object.keys(files) : []),
+    ...(Array.isArray(formerFiles) ? formerFiles : []),
+  ];
+}
+
+/**
+ * The paths of what residprobe put in a model's folder, with the listing last.
+ * It makes no links, so a linked folder or file is the user's.
+ */
+export async function ownFiles(model: HubModel): Promise<string[]> {
+  const folder = modelFolder(model);
+  if (!(await lstat(folder).catch(() => undefined))?.isDirectory()) return [];
+  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const present = new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
+  return (await listedNames(model))
+    .flatMap((name) => [name, name + PARTIAL_SUFFIX, name + LOCK_SUFFIX])
+    .concat(LISTING_FILE)
+    .filter((name) => present.has(name))
+    .map((name) => join(folder, name));
+}
+
+/** Whether any byte of the model itself has been downloaded. */
+export async function hasDownloads(model: HubModel): Promise<boolean> {
+  const paths = (await listedNames(model)).map((name) => join(modelFolder(model), name));
+  const sizes = await Promise.all(
+    paths.flatMap((path) => [path, path + PARTIAL_SUFFIX]).map(fileBytes),
+  );
+  return sizes.some((bytes) => bytes > 0);
+}
+
 /** What a model takes up on disk, unfinished downloads included. */
 export async function storedBytes(model: HubModel): Promise<number> {
-  const folder = modelFolder(model);
   let bytes = 0;
-  for (const name of await readdir(folder).catch(() => [])) {
-    bytes += await fileBytes(join(folder, name));
-  }
+  for (const path of await ownFiles(model)) bytes += await fileBytes(path);
   return bytes;
 }

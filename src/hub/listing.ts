@@ -3,7 +3,8 @@ import { EnvironmentError, InputError } from "../errors.js";
 import { type Connection, withConnection } from "./http.js";
 import type { ListedFile, Listing } from "./manifest.js";
 import type { HubModel } from "./name.js";
-import { withRetries } from "./retry.js";
+import { ACCESS_ADVICE, RefusalError } from "./refusal.js";
+import { type Retrying, withRetries } from "./retry.js";
 
 const MAX_PAGES = 50;
 const MAX_PAGE_BYTES = 2 ** 24;
@@ -24,11 +25,11 @@ const treeSchema = z.array(
 );
 
 /** Asks the hub which commit a revision is, and which files that commit has. */
-export function fetchListing(model: HubModel, signal: AbortSignal | undefined): Promise<Listing> {
+export function fetchListing(model: HubModel, options: Retrying): Promise<Listing> {
   const { name, repository, revision } = model;
-  return withConnection({ subject: name, isPinned: false }, signal, async (connection) => {
+  return withConnection({ subject: name, isPinned: false }, options.signal, async (connection) => {
     const get = <T>(path: string, schema: z.ZodType<T>) =>
-      withRetries(name, signal, () => getJson(connection, name, path, schema));
+      withRetries(name, () => getJson(connection, name, path, schema), options);
     const api = `api/models/${repository}`;
     const { value } = await get(`${api}/revision/${encodeURIComponent(revision)}`, revisionSchema);
 
@@ -81,6 +82,6 @@ async function getJson<T>(
 }
 
 /** The hub masks the hashes of a gated model's files from those who may not read them. */
-function gated(name: string): InputError {
-  return new InputError(`${name} is gated. Accept its terms on the hub, and set HF_TOKEN.`);
+function gated(name: string): RefusalError {
+  return new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
 }

@@ -3,6 +3,7 @@ import { stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { InputError, invalid, suggestion } from "../errors.js";
 import { expandHome } from "../formats/home-path.js";
+import { aliases } from "./aliases.js";
 import { knownModels, type Listing } from "./manifest.js";
 import { GGUF_ADVICE } from "./model-files.js";
 
@@ -33,6 +34,9 @@ export async function parseModelName(name: string): Promise<HubModel | { folder:
 
   const path = resolve(expandHome(name));
   const stats = await stat(path).catch(() => undefined);
+  if (aliases().has(name.toLowerCase()) && !existsSync(join(path, "config.json"))) {
+    return parseHubName(name, known);
+  }
   if (stats?.isDirectory()) return { folder: path };
   if (/\.gguf$/i.test(name)) throw new InputError(`${name} is a GGUF file. ${GGUF_ADVICE}`);
   if (stats) {
@@ -44,9 +48,10 @@ export async function parseModelName(name: string): Promise<HubModel | { folder:
   return parseHubName(name, known);
 }
 
-/** A short name or a hub id, either with an optional `@revision`. */
+/** A short name, an alias or a hub id, each with an optional `@revision`. */
 export function parseHubName(name: string, known = knownModels()): HubModel {
-  const [, id, revision] = /^([^@]*)(?:@(.*))?$/s.exec(name) as RegExpExecArray;
+  const [, typed, revision] = /^([^@]*)(?:@(.*))?$/s.exec(name) as RegExpExecArray;
+  const id = aliases().get(typed.toLowerCase()) ?? typed;
   const match = [...known].find(([shortName, { repository }]) =>
     [shortName, repository.toLowerCase()].includes(id.toLowerCase()),
   );
@@ -58,14 +63,15 @@ export function parseHubName(name: string, known = knownModels()): HubModel {
   const repository = match?.[1].repository ?? id;
   if (!REPOSITORY.test(repository)) {
     const names = [...known.keys()];
+    const hint = suggestion(id, [...names, ...aliases().keys()]);
     throw new InputError(
-      `There is no model or folder named ${JSON.stringify(name)}.${suggestion(id, names)} ` +
+      `There is no model or folder named ${JSON.stringify(name)}.${hint} ` +
         `Pass a folder, a hub id as owner/name, or one of: ${names.join(", ")}.`,
     );
   }
   if (revision === undefined) return { name: repository, repository, revision: "main" };
   if (!REVISION.test(revision)) {
-    throw invalid(`the revision of ${id}`, "a branch, a tag or a commit after the @", revision);
+    throw invalid(`the revision of ${typed}`, "a branch, a tag or a commit after the @", revision);
   }
   return { name: `${repository}@${revision}`, repository, revision };
 }

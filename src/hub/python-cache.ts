@@ -2,31 +2,41 @@
 // models--OWNER--NAME/refs/REVISION holds a commit, and snapshots/COMMIT/ holds its files.
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { expandHome } from "../formats/home-path.js";
+import { join } from "node:path";
+import { ONCE_OWNERLESS } from "./aliases.js";
+import { pythonCacheFolder } from "./environment.js";
 import type { HubModel } from "./name.js";
 
 /** The folder of each cached commit of a repository. */
 export async function pythonSnapshots(repository: string): Promise<string[]> {
-  const snapshots = join(repositoryFolder(repository), "snapshots");
-  const commits = await readdir(snapshots).catch(() => []);
-  return commits.map((commit) => join(snapshots, commit));
+  const snapshots: string[] = [];
+  for (const folder of await repositoryFolders(repository)) {
+    const commits = await readdir(join(folder, "snapshots")).catch(() => []);
+    snapshots.push(...commits.map((commit) => join(folder, "snapshots", commit)));
+  }
+  return snapshots;
 }
 
-/** The folder that Python itself would load offline for this revision. */
-export async function pythonSnapshot(model: HubModel): Promise<string | undefined> {
-  const folder = repositoryFolder(model.repository);
-  const ref = join(folder, "refs", model.revision);
-  const commit = (await readFile(ref, "utf8").catch(() => model.revision)).trim();
-  const snapshot = join(folder, "snapshots", commit);
-  return /^[0-9a-f]{40}$/.test(commit) && existsSync(snapshot) ? snapshot : undefined;
+/** The folders that Python itself would load offline for this revision, one for each spelling. */
+export async function revisionSnapshots(model: HubModel): Promise<string[]> {
+  const snapshots: string[] = [];
+  for (const folder of await repositoryFolders(model.repository)) {
+    const ref = join(folder, "refs", model.revision);
+    const commit = (await readFile(ref, "utf8").catch(() => model.revision)).trim();
+    const snapshot = join(folder, "snapshots", commit);
+    if (/^[0-9a-f]{40}$/.test(commit) && existsSync(snapshot)) snapshots.push(snapshot);
+  }
+  return snapshots;
 }
 
-function repositoryFolder(repository: string): string {
-  const { HF_HUB_CACHE, HUGGINGFACE_HUB_CACHE, HF_HOME, XDG_CACHE_HOME } = process.env;
-  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "huggingface");
-  const cache = HF_HUB_CACHE || HUGGINGFACE_HUB_CACHE || join(home, "hub");
-  const folder = `models--${repository.replace("/", "--")}`;
-  return resolve(expandHome(cache), folder);
+/** Python names the folder as the id was typed, and the hub takes an id in any case. */
+async function repositoryFolders(repository: string): Promise<string[]> {
+  const id = repository.toLowerCase();
+  const ids = ONCE_OWNERLESS.includes(id) ? [id, id.split("/")[1]] : [id];
+  const cache = pythonCacheFolder();
+  const names = await readdir(cache).catch(() => []);
+  return ids
+    .map((spelling) => `models--${spelling.replace("/", "--")}`)
+    .flatMap((wanted) => names.filter((name) => name.toLowerCase() === wanted))
+    .map((name) => join(cache, name));
 }

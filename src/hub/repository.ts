@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { EnvironmentError } from "../errors.js";
+import { EnvironmentError, InputError } from "../errors.js";
 import type { Task } from "../task.js";
 import { isListedFile } from "./digest.js";
 import { folderSource } from "./folder.js";
-import { modelFolder, savedListing, saveListing } from "./library.js";
+import { hasDownloads, modelFolder, savedListing, saveListing } from "./library.js";
 import type { Listing } from "./manifest.js";
 import {
   checkFileNames,
@@ -13,28 +13,65 @@ import {
   type ResolveOptions,
 } from "./model-files.js";
 import type { HubModel } from "./name.js";
-import { pythonSnapshot, pythonSnapshots } from "./python-cache.js";
+import { pythonSnapshots, revisionSnapshots } from "./python-cache.js";
+import { RefusalError } from "./refusal.js";
 
-/** The files of a model on the hub. The network code is loaded only if something is missing. */
+/**
+ * The files of a model on the hub. The network code is loaded only if something is missing.
+ * When the hub refuses or is out of reach, Python's copy serves, as it does for Python.
+ */
 export async function resolveHubModel(
   model: HubModel,
   options: ResolveOptions,
 ): Promise<ModelFiles> {
-  let listing = model.pinned ?? (await savedListing(model));
+  if (model.pinned) return listedFiles(model, model.pinned, options);
+  const copy = await pythonCopy(model, options);
   try {
-    listing ??= await refreshListing(model, options);
+    const listing =
+      (await savedListing(model)) ?? (await refreshListing(model, options, copy !== undefined));
+    return await listedFiles(model, listing, options);
   } catch (error) {
-    const snapshot = error instanceof EnvironmentError && (await pythonSnapshot(model));
-    if (!snapshot) throw error;
-    return gatherModelFiles(model.name, await folderSource(snapshot), options);
+    const isWithheld = error instanceof EnvironmentError || error instanceof RefusalError;
+    // Python's copy may be of another commit than the files that were downloaded.
+    if (!isWithheld || !copy || (await hasDownloads(model))) throw error;
+    return gatherModelFiles(model.name, copy, options);
   }
+}
+
+/** The files that `listing` names, each found on disk or downloaded. */
+export function listedFiles(
+  model: HubModel,
+  listing: Listing,
+  options: ResolveOptions,
+): Promise<ModelFiles> {
   return gatherModelFiles(model.name, repositorySource(model, listing, options), options);
 }
 
+/** What Python has cached for this revision, if it is enough. */
+async function pythonCopy(
+  model: HubModel,
+  options: ResolveOptions,
+): Promise<FileSource | undefined> {
+  for (const snapshot of await revisionSnapshots(model)) {
+    try {
+      const source = await folderSource(snapshot);
+      checkFileNames(model.name, source.names, options.weights);
+      return source;
+    } catch (error) {
+      if (!(error instanceof InputError || error instanceof EnvironmentError)) throw error;
+    }
+  }
+  return undefined;
+}
+
 /** Asks the hub for a revision's files, and keeps the answer if they make a model. */
-export async function refreshListing(model: HubModel, options: ResolveOptions): Promise<Listing> {
+export async function refreshListing(
+  model: HubModel,
+  options: ResolveOptions,
+  once = false,
+): Promise<Listing> {
   const { fetchListing } = await import("./listing.js");
-  const listing = await fetchListing(model, options.signal);
+  const listing = await fetchListing(model, { ...options, once });
   checkFileNames(model.name, Object.keys(listing.files), options.weights);
   await saveListing(model, listing);
   return listing;

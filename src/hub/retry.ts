@@ -1,8 +1,10 @@
 import { setTimeout } from "node:timers/promises";
 import { EnvironmentError } from "../errors.js";
+import type { Task } from "../task.js";
 
 const RETRY_WAITS_MS = [1000, 2000, 4000];
-const LONGEST_WAIT_MS = 120_000;
+/** The hub counts requests in windows of five minutes. */
+const LONGEST_WAIT_MS = 310_000;
 
 /** A failure that may pass: a broken connection or a busy server. */
 export class TransientError extends Error {
@@ -14,12 +16,20 @@ export class TransientError extends Error {
   }
 }
 
-/** Repeats `attempt` after transient failures. The count starts again whenever `headway` grows. */
+export class RateLimitError extends TransientError {}
+
+export interface Retrying extends Task {
+  /** The count of failures starts again whenever this grows. */
+  headway?: () => number;
+  /** Gives up at the first failure. */
+  once?: boolean;
+}
+
+/** Repeats `attempt` after transient failures. */
 export async function withRetries<T>(
   subject: string,
-  signal: AbortSignal | undefined,
   attempt: () => Promise<T>,
-  headway: () => number = () => 0,
+  { headway = () => 0, once = false, ...task }: Retrying,
 ): Promise<T> {
   let furthest = headway();
   for (let failures = 0; ; failures++) {
@@ -31,19 +41,34 @@ export async function withRetries<T>(
         furthest = headway();
         failures = 0;
       }
-      const failure = `Cannot fetch ${subject}: ${error.message}.`;
-      if (error.retryAfterMs > LONGEST_WAIT_MS) {
-        const minutes = Math.ceil(error.retryAfterMs / 60_000);
-        throw new EnvironmentError(`${failure} It asks you to try again in ${minutes} minutes.`);
+      if (once || failures === RETRY_WAITS_MS.length || error.retryAfterMs > LONGEST_WAIT_MS) {
+        throw new EnvironmentError(`Cannot fetch ${subject}: ${error.message}. ${remedy(error)}`);
       }
-      if (failures === RETRY_WAITS_MS.length) {
-        throw new EnvironmentError(
-          `${failure} Check the network, and HTTPS_PROXY if you need a proxy, then run the ` +
-            "command again: it continues where it stopped.",
-        );
-      }
-      await pause(Math.max(RETRY_WAITS_MS[failures], error.retryAfterMs), signal);
+      const ms = Math.max(RETRY_WAITS_MS[failures], error.retryAfterMs);
+      await (error instanceof RateLimitError ? countDown(ms, task) : pause(ms, task.signal));
     }
+  }
+}
+
+function remedy(error: TransientError): string {
+  const minutes = Math.ceil(error.retryAfterMs / 60_000);
+  const when = minutes > 1 ? `in ${minutes} minutes` : "later";
+  if (error instanceof RateLimitError) {
+    return `That is its rate limit, which is higher with a token. Set HF_TOKEN, or try again ${when}.`;
+  }
+  if (error.retryAfterMs > LONGEST_WAIT_MS) return `It asks you to try again ${when}.`;
+  return (
+    "Check the network, and HTTPS_PROXY if you need a proxy, then run the command again: " +
+    "it continues where it stopped."
+  );
+}
+
+async function countDown(ms: number, task: Task): Promise<void> {
+  const stage = "Waiting for the hub's rate limit, which HF_TOKEN raises";
+  const total = Math.ceil(ms / 1000);
+  for (let done = 0; done <= total; done++) {
+    task.onProgress?.({ stage, done, total, unit: "steps" });
+    if (done < total) await pause(1000, task.signal);
   }
 }
 

@@ -113,6 +113,20 @@ test("clearing spares the rest of the chosen folder, and a run goes on after it"
   expect(cache.get(key(3))).toEqual(value(3, 10));
 });
 
+test("clearing spares what the user keeps among the results", async () => {
+  openResultCache().set(key(1), value(1, 10));
+  writeFileSync(join(resultFolder(), "notes.txt"), "mine");
+  await clearResultCache();
+  expect(readdirSync(resultFolder())).toEqual(["notes.txt"]);
+});
+
+test("an option is refused, and nothing is cleared", async () => {
+  openResultCache().set(key(1), value(1, 10));
+  await expect(clearResultCache({ model: "gpt2" })).rejects.toThrow(InputError);
+  await expect(resultCacheUsage("gpt2")).rejects.toThrow(InputError);
+  expect((await resultCacheUsage()).entries).toBe(1);
+});
+
 test("a bad key or limit is refused", () => {
   expect(() => openResultCache().get("../x")).toThrow(InputError);
   vi.stubEnv("RESIDPROBE_RESULT_CACHE_MB", "2GB");

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { open, statfs } from "node:fs/promises";
-import { connect } from "node:net";
+import net, { connect } from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "node:util";
-import { beforeEach, describe, expect, test, vi } from "vitest";
+import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { EnvironmentError, InputError } from "../../src/errors.js";
 import { resolveModel } from "../../src/hub/index.js";
 import { FILES, sendFile, serve, sha256, startHub, WEIGHTS, writeFolder } from "./mock-hub.js";
@@ -115,7 +115,35 @@ describe("a bad network", () => {
   test("a passing 500 and a 429 are waited out", async () => {
     hub.faults = [status(500), status(429, { "retry-after": "7" })];
     await expectSuccess();
-    expect(setTimeout.mock.calls.map(([ms]) => ms)).toEqual([1000, 7000]);
+    expect(setTimeout.mock.calls.map(([ms]) => ms)).toEqual(Array(1 + 7).fill(1000));
+  });
+
+  test.each([20, 299])(
+    "a rate limit with %i s to go is waited out, in the open",
+    async (seconds) => {
+      setTimeout.mockResolvedValue(undefined);
+      hub.faults = [status(429, { ratelimit: `"api";r=0;t=${seconds}` })];
+      const onProgress = vi.fn();
+      await expectSuccess({ onProgress });
+      expect(setTimeout.mock.calls.reduce((sum, [ms]) => sum + ms, 0)).toBe((seconds + 1) * 1000);
+      expect(onProgress.mock.calls.map(([{ stage }]) => stage).join()).toContain("HF_TOKEN");
+    },
+  );
+
+  test("a lasting rate limit is not blamed on the network", async () => {
+    hub.faults = Array(9).fill(status(429, { ratelimit: '"resolvers";r=0;t=1' }));
+    await expectFailure(EnvironmentError, /answered 429\. That is its rate limit.*HF_TOKEN/);
+  });
+
+  test.each(["hub", "proxy"])("each address of the %s gets seconds to answer", async (peer) => {
+    const proxy = await serve(status(400));
+    proxy.server.on("connect", (_, socket) => socket.end("HTTP/1.1 407 No\r\n\r\n"));
+    if (peer === "proxy") vi.stubEnv("HTTP_PROXY", proxy.url);
+    const spy = vi.spyOn(net, "connect");
+    onTestFinished(() => spy.mockRestore());
+    await fetchModel().catch(() => {});
+    const waits = spy.mock.calls.map(([options]) => options.autoSelectFamilyAttemptTimeout);
+    expect([...new Set(waits)]).toEqual([5000]);
   });
 
   test("a long Retry-After is passed on to the user", async () => {
@@ -194,18 +222,46 @@ describe("bad luck", () => {
 });
 
 describe("the environment", () => {
-  test("the token goes to the hub, and does not follow a redirect elsewhere", async () => {
-    vi.stubEnv("HF_TOKEN", "made-up");
-    const seen = [];
-    const storage = await serve((request, response) => {
-      seen.push(request.headers.authorization);
-      sendFile(request, response, WEIGHTS);
-    });
-    hub.faults = [status(302, { location: `${storage.url}/blob` })];
+  const storeToken = (text) => writeFolder(process.env.HF_HOME, { token: text });
+  const tokensSent = () => [...new Set(hub.requests.map(({ headers }) => headers.authorization))];
+
+  test.each([
+    [{ HF_TOKEN: "new", HUGGING_FACE_HUB_TOKEN: "old" }, "Bearer new"],
+    [{ HUGGING_FACE_HUB_TOKEN: "old" }, "Bearer old"],
+    [{ HF_TOKEN: "" }, "Bearer stored"],
+    [{ HF_TOKEN_PATH: "$HF_HOME/other" }, "Bearer other"],
+    [{ HF_TOKEN_PATH: "$HF_HOME/missing" }, undefined],
+    [{ HF_HUB_DISABLE_IMPLICIT_TOKEN: "1" }, undefined],
+  ])("with %j the token is %s", async (variables, expected) => {
+    writeFolder(storeToken("stored\r\n"), { other: "other" });
+    for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
     await expectSuccess();
-    expect(seen).toEqual([undefined]);
-    for (const { headers } of hub.requests) expect(headers.authorization).toBe("Bearer made-up");
+    expect(tokensSent()).toEqual([expected]);
   });
+
+  test("an expired token does not keep a public model away", async () => {
+    storeToken("expired");
+    hub.gate = ({ headers }, response) => headers.authorization && response.writeHead(401).end();
+    await expectSuccess();
+    expect(tokensSent()).toEqual(["Bearer expired", undefined]);
+  });
+
+  test.each(["variable", "file"])(
+    "a token from a %s does not follow a redirect elsewhere",
+    async (kind) => {
+      if (kind === "file") storeToken("made-up");
+      else vi.stubEnv("HF_TOKEN", "made-up");
+      const seen = [];
+      const storage = await serve((request, response) => {
+        seen.push(request.headers.authorization);
+        sendFile(request, response, WEIGHTS);
+      });
+      hub.faults = [status(302, { location: `${storage.url}/blob` })];
+      await expectSuccess();
+      expect(seen).toEqual([undefined]);
+      for (const { headers } of hub.requests) expect(headers.authorization).toBe("Bearer made-up");
+    },
+  );
 
   test("HTTP_PROXY carries the download, unless NO_PROXY says otherwise", async () => {
     const tunnels = [];
@@ -248,13 +304,13 @@ describe("the environment", () => {
     const failure = async () => inspect(await fetchModel().catch((error) => error), { depth: 9 });
     vi.stubEnv("HF_TOKEN", "hush");
     vi.stubEnv("HF_ENDPOINT", withPassword(hub.url));
-    hub.faults = [status(401)];
+    hub.faults = [status(401), status(401)];
     const messages = [await failure()];
     for (const address of [withPassword(proxy.url), "me:hush@ no address"]) {
       vi.stubEnv("HTTP_PROXY", address);
       messages.push(await failure());
     }
-    for (const message of messages) expect(message).toMatch(/^(Input|Environment)Error/);
+    for (const message of messages) expect(message).toMatch(/^(Refusal|Input|Environment)Error/);
     expect(messages.join()).not.toContain("hush");
 
     vi.stubEnv("HTTP_PROXY", undefined);

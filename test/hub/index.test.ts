@@ -1,9 +1,17 @@
-import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { InputError } from "../../src/errors.js";
 import { listModels, pullModel, removeModel, resolveModel } from "../../src/hub/index.js";
-import { parseHubName } from "../../src/hub/name.js";
+import { parseHubName, parseModelName } from "../../src/hub/name.js";
 import { commitOf, FILES, sha256, startHub, TEXT_FILES, WEIGHTS, writeFolder } from "./mock-hub.js";
 
 let hub: Awaited<ReturnType<typeof startHub>>;
@@ -21,8 +29,8 @@ const sharded = (...shards) => ({
   "model.safetensors.index.json": JSON.stringify({ weight_map: { ...[...shards, ...shards] } }),
 });
 
-function fillPythonCache(cache, files) {
-  const repository = join(cache, "models--acme--tiny");
+function fillPythonCache(cache, files, id = "acme--tiny") {
+  const repository = join(cache, `models--${id}`);
   writeFolder(join(repository, "refs"), { main: commitOf(files) });
   return writeFolder(join(repository, "snapshots", commitOf(files)), files);
 }
@@ -37,6 +45,33 @@ describe("names", () => {
   });
 
   test.each([
+    ["gpt2-small", "gpt2"],
+    ["gpt2-xs", "distilgpt2"],
+    ["pythia-125m", "pythia-160m"],
+    ["gpt2-medium", "openai-community/gpt2-medium"],
+    ["pythia-1.3b-deduped-v0", "EleutherAI/pythia-1.4b-deduped-v0"],
+    ["pythia-1b@step8", "EleutherAI/pythia-1b@step8"],
+    ["qwen2.5-0.5b-instruct", "Qwen/Qwen2.5-0.5B-Instruct"],
+    ["Llama-2-7b-chat", "meta-llama/Llama-2-7b-chat-hf"],
+  ])("TransformerLens's %s is %s", (alias, name) => {
+    expect(parseHubName(alias)).toEqual(parseHubName(name));
+  });
+
+  test("a model folder wins over an alias, and any other folder does not", async () => {
+    writeFolder(join(hub.root, "gpt2-large"), FILES);
+    writeFolder(join(hub.root, "gpt2-xl"), { "report.html": "" });
+    const before = process.cwd();
+    process.chdir(hub.root);
+    const models = await Promise.all(["gpt2-large", "gpt2-xl"].map(parseModelName));
+    process.chdir(before);
+    expect(models).toMatchObject([
+      { folder: expect.any(String) },
+      { name: "openai-community/gpt2-xl" },
+    ]);
+  });
+
+  test.each([
+    ["gpt2-meduim", 'Did you mean "gpt2-medium"'],
     ["pythia70m", 'Did you mean "pythia-70m"'],
     ["model.Q4.gguf", "GGUF"],
     ["../no/such/folder", "no model or folder"],
@@ -134,10 +169,56 @@ describe("the hub", () => {
     expect(await hashOf("acme/tiny")).toBe(sha256(OTHER["model.safetensors"]));
   });
 
-  test.each(["gpt2", "acme/tiny"])("HF_HUB_OFFLINE keeps %s from being fetched", async (name) => {
-    vi.stubEnv("HF_HUB_OFFLINE", "1");
-    await expect(resolve(name)).rejects.toThrow("HF_HUB_OFFLINE");
+  test.each(["HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"])("%s forbids fetching", async (variable) => {
+    vi.stubEnv(variable, "1");
+    for (const name of ["gpt2", "acme/tiny"]) await expect(resolve(name)).rejects.toThrow(variable);
     expect(hub.requests).toEqual([]);
+  });
+
+  test("a repository that has moved is followed", async () => {
+    hub.gate = ({ url }, response) =>
+      url.includes("openai-community/gpt2-medium") &&
+      response
+        .writeHead(307, { location: url.replace("openai-community/gpt2-medium", "acme/tiny") })
+        .end();
+    expect(await hashOf("gpt2-medium")).toBe(sha256(WEIGHTS));
+    expect(await statusOf("openai-community/gpt2-medium")).toBe("downloaded");
+  });
+
+  test("a wrong argument is refused before anything is done", async () => {
+    await pullModel("acme/tiny");
+    hub.requests = [];
+    await expect(pullModel("acme/tiny", { onprogress() {} })).rejects.toThrow('"onProgress"');
+    for (const call of [
+      () => pullModel(7),
+      () => pullModel("acme/tiny", { signal: true }),
+      () => listModels({ all: true }),
+      () => removeModel(["acme/tiny"]),
+      () => removeModel("acme/tiny", { dryRun: true }),
+    ]) {
+      await expect(call()).rejects.toThrow(InputError);
+    }
+    expect(hub.requests).toEqual([]);
+    expect(await statusOf("acme/tiny")).toBe("downloaded");
+  });
+
+  test("removing takes the files of every commit, and leaves the user's", async () => {
+    await pullModel("acme/tiny");
+    hub.revisions.main = sharded("a.safetensors");
+    await pullModel("acme/tiny");
+    writeFolder(hub.folder, { "a.safetensors.partial": "x", "tuned.safetensors": "mine" });
+    writeFolder(join(hub.folder, "study"), { "notes.txt": "mine" });
+    await removeModel("acme/tiny");
+    expect(readdirSync(hub.folder).sort()).toEqual(["study", "tuned.safetensors"]);
+  });
+
+  test("removing does not follow a link to the user's folder", async () => {
+    const mine = writeFolder(join(hub.root, "mine"), FILES);
+    mkdirSync(dirname(hub.folder), { recursive: true });
+    const link = join(dirname(hub.folder), "gpt2");
+    symlinkSync(mine, link, "junction");
+    expect((await removeModel("gpt2")).freedBytes).toBe(0);
+    expect(readdirSync(link)).toHaveLength(3);
   });
 
   test("listing and removing", async () => {
@@ -148,6 +229,7 @@ describe("the hub", () => {
     expect(await statusOf("acme/tiny")).toBe("downloaded");
     expect((await removeModel("acme/tiny")).freedBytes).toBeGreaterThan(WEIGHTS.length);
     expect(await statusOf("acme/tiny")).toBeUndefined();
+    expect(existsSync(hub.folder)).toBe(false);
     await expect(removeModel("acme/tiny")).rejects.toThrow("has not downloaded");
   });
 });
@@ -166,6 +248,60 @@ describe("Python's cache", () => {
   test("is passed over when it holds other bytes", async () => {
     fillPythonCache(join(hub.root, "python", "hub"), OTHER);
     expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+  });
+
+  const cache = () => join(hub.root, "python", "hub");
+  const answer = (code, headers) => (_, response) => response.writeHead(code, headers).end();
+
+  test.each([401, 403, 404, 429, 503])("serves at once when the hub answers %i", async (code) => {
+    fillPythonCache(cache(), FILES);
+    hub.gate = answer(code);
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+    expect(hub.requests).toHaveLength(1);
+  });
+
+  test("serves a gated model whose checksums are masked", async () => {
+    const tree = [{ type: "file", path: "model.safetensors", oid: "", lfs: { oid: "***" } }];
+    hub.gate = ({ url }, response) => url.includes("/tree/") && response.end(JSON.stringify(tree));
+    await expect(resolve("acme/tiny")).rejects.toThrow("gated");
+    fillPythonCache(cache(), FILES);
+    expect(await hashOf("acme/tiny")).toBe(sha256(WEIGHTS));
+  });
+
+  test("serves when the hub lists newer files and withholds them, but not for a pull", async () => {
+    fillPythonCache(cache(), OTHER);
+    hub.gate = (request, response) =>
+      request.url.includes("/resolve/") && answer(403)(request, response);
+    expect(await hashOf("acme/tiny")).toBe(sha256(OTHER["model.safetensors"]));
+    await expect(pullModel("acme/tiny")).rejects.toThrow("403");
+  });
+
+  test("does not lend its weights to another commit's config", async () => {
+    fillPythonCache(cache(), { ...OTHER, "config.json": '{"old":1}' });
+    await resolve("acme/tiny", { weights: false });
+    hub.gate = answer(403);
+    await expect(resolve("acme/tiny")).rejects.toThrow("403");
+  });
+
+  test("does not hide a revision that is gone, or a refusal when it lacks the weights", async () => {
+    fillPythonCache(cache(), TEXT_FILES);
+    hub.gate = answer(401);
+    await expect(resolve("acme/tiny")).rejects.toThrow("hf auth login");
+    fillPythonCache(cache(), FILES);
+    hub.gate = answer(404, { "x-error-code": "RevisionNotFound" });
+    await expect(resolve("acme/tiny")).rejects.toThrow("not found");
+  });
+
+  test.each([
+    ["gpt2-medium", "gpt2-medium"],
+    ["openai-community/gpt2-medium", "gpt2-medium"],
+    ["gpt2@main", "gpt2"],
+    ["eleutherai/pythia-1b", "EleutherAI--pythia-1b"],
+  ])("has %s in models--%s", async (name, id) => {
+    fillPythonCache(cache(), FILES, id);
+    vi.stubEnv("HF_HUB_OFFLINE", "1");
+    expect(await hashOf(name)).toBe(sha256(WEIGHTS));
+    await expect(resolve(`acme/${id.split("--").at(-1)}`)).rejects.toThrow("HF_HUB_OFFLINE");
   });
 
   test("serves offline a model that only Python has fetched", async () => {

@@ -41,11 +41,13 @@ export function sendFile(request, response, bytes) {
 /**
  * A hub that holds the repository acme/tiny, and an environment that knows only that hub.
  * Each handler in `faults` answers one request for model.safetensors.
+ * `gate` sees every request first, and returns true if it has answered.
  */
 export async function startHub(files = FILES) {
   const hub = { revisions: { main: files }, faults: [], requests: [], weightRequests: [] };
   const { server, url } = await serve((request, response) => {
     hub.requests.push(request);
+    if (hub.gate?.(request, response)) return;
     const { pathname, searchParams } = new URL(request.url, url);
     const route = /^(?:\/api\/models)?\/acme\/tiny\/(\w+)\/([^/]+)\/?(.*)$/;
     const [, action, revision = "", name] = route.exec(pathname) ?? [];
@@ -62,7 +64,7 @@ export async function startHub(files = FILES) {
 
   const root = scratchFolder();
   for (const name of Object.keys(process.env)) {
-    if (/^(HF_|HUGGINGFACE_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
+    if (/^(HF_|HUGGING_?FACE_|TRANSFORMERS_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
   }
   vi.stubEnv("HF_ENDPOINT", url);
   vi.stubEnv("HF_HOME", join(root, "python"));
