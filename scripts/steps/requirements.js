@@ -1,6 +1,6 @@
 // Names the tools that are missing, each with its remedy on this system.
 import { join } from "node:path";
-import { answerOf, isInstalled, SetupError } from "./commands.js";
+import { answerOf, isInstalled, ROOT, readJson, SetupError } from "./commands.js";
 
 const REMEDIES = {
   win32: {
@@ -43,11 +43,20 @@ function hasCompiler() {
   return ["c++", "g++", "clang++"].some((name) => answerOf([name, ...check]) !== undefined);
 }
 
-export function requireNode() {
-  if (isAtLeast(process.version, 20, 19)) return;
+/** Holds Node to `engines`, a list of ^ and >= ranges. No library is installed yet to read it. */
+export function requireNode(version = process.version) {
+  const { engines } = readJson(join(ROOT, "package.json"));
+  const ranges = [...engines.node.matchAll(/(\^|>=)(\d+)\.(\d+)/g)];
+  const allows = ([, operator, major, minor]) =>
+    isAtLeast(version, Number(major), Number(minor)) &&
+    (operator === ">=" || version.startsWith(`v${major}.`));
+  if (ranges.some(allows)) return;
+  const versions = ranges.map(([, , major, minor]) =>
+    minor === "0" ? major : `${major}.${minor}`,
+  );
   throw new SetupError(
-    `residprobe needs Node 20.19 or later, and this is ${process.version}. ` +
-      "Get a newer one from https://nodejs.org.",
+    `residprobe needs Node ${versions.join("+, ")} or later, and this is ${version}. ` +
+      "Get the LTS version from https://nodejs.org.",
   );
 }
 

@@ -1,14 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  closeSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
@@ -51,7 +43,9 @@ export async function run(command, options = {}) {
 /** Installs `source` in a new project at `folder`, and returns the package's folder. */
 export async function install(folder, source, env = {}) {
   mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, type: "module" }));
-  await run([...npm(), "install", "--no-audit", source], { cwd: folder, env });
+  const options = { cwd: folder, env };
+  await run([...npm(), "init", "-y"], options);
+  await run([...npm(), "install", "--no-audit", "--allow-git=root", source], options);
+  await run([...npm(), "run", "install"], { env, cwd: join(folder, "node_modules/residprobe") });
   return join(folder, "node_modules/residprobe");
 }

@@ -54,10 +54,10 @@ async function expectExampleStudy(cwd, env = {}) {
 }
 
 async function expectTypedScript(cwd) {
-  writeFileSync(join(cwd, "script.ts"), SCRIPT);
+  writeFileSync(join(cwd, "script.mts"), SCRIPT);
   const options = ["--strict", "--module", "nodenext", "--target", "es2022"];
-  await run([...binOf("typescript", "tsc"), ...options, "script.ts"], { cwd });
-  expect(await run([process.execPath, "script.js"], { cwd })).toBe(`${2 * 768}\n`);
+  await run([...binOf("typescript", "tsc"), ...options, "script.mts"], { cwd });
+  expect(await run([process.execPath, "script.mjs"], { cwd })).toBe(`${2 * 768}\n`);
 }
 
 describe("the tarball, with no compiler", () => {
@@ -93,6 +93,13 @@ describe("the tarball, with no compiler", () => {
   });
 
   withPrebuilt("runs the example study", () => expectExampleStudy(project, barePath()));
+  withPrebuilt("runs the README's script", async () => {
+    const readme = readFileSync(join(installed, "README.md"), "utf8");
+    const [, script] = /```js\n(.*?)```/s.exec(readme);
+    const [, name] = /`node (\S+)`/.exec(readme);
+    writeFileSync(join(project, name), script);
+    expect(await run([process.execPath, name], { cwd: project })).toContain("[ 1, 2, 768 ]");
+  });
   withPrebuilt("types a script", () => expectTypedScript(project));
 
   withPrebuilt("without its addon, gives the remedy and then names the missing tools", async () => {
