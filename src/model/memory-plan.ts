@@ -1,6 +1,6 @@
-import { totalmem } from "node:os";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { InputError } from "../errors.js";
+import { freeMemory, installedMemory } from "./free-memory.js";
 import type { WeightSizes } from "./weights.js";
 
 const MEGABYTE = 2 ** 20;
@@ -31,8 +31,7 @@ export interface MemoryPlan {
 
 /** Most of what is free. macOS counts its file cache as used, hence the floor. */
 export function defaultBudget(): number {
-  const installed = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return Math.max(0.8 * process.availableMemory() + process.memoryUsage.rss(), installed / 4);
+  return Math.max(0.8 * freeMemory() + process.memoryUsage.rss(), installedMemory() / 4);
 }
 
 function inMegabytes(bytes: number): string {
