@@ -10,8 +10,10 @@ export interface Architecture extends BlockSettings {
   context: number;
   epsilon: number;
   rotaryBase: number;
-  /** The output matrix is the embedding. */
+  /** The embedding and the output matrix are one, unless both are stored. */
   tied: boolean;
+  /** The matrices to which the config gives a bias. */
+  biased: BlockMatrix[];
 }
 
 /** Consecutive outputs of one stored matrix, whose tensors are `name.weight` and `name.bias`. */
@@ -32,7 +34,9 @@ export interface MatrixLayout {
   transposed?: boolean;
 }
 
-export const BLOCK_MATRICES = ["qkv", "attentionOut", "mlpIn", "mlpOut"] as const;
+export const ATTENTION_MATRICES = ["qkv", "attentionOut"] as const;
+export const MLP_MATRICES = ["mlpIn", "mlpOut"] as const;
+export const BLOCK_MATRICES = [...ATTENTION_MATRICES, ...MLP_MATRICES] as const;
 export type BlockMatrix = (typeof BLOCK_MATRICES)[number];
 
 /** Norms and embeddings are named like matrices, without `.weight`. */
@@ -48,9 +52,9 @@ export interface Layout {
   positions?: string;
   block(layer: number): BlockLayout;
   finalNorm: string;
-  /** The names that an untied output matrix may have. */
+  /** The names that the output matrix may have. */
   unembedding: string[];
-  /** Whether this matrix or norm must have a bias. Any other may have one. */
+  /** Whether this matrix or norm must have its bias stored. Any other that is missing is zero. */
   needsBias(name: string): boolean;
 }
 

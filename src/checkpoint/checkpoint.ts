@@ -18,19 +18,38 @@ export type Slab = Required<Omit<PackRequest, "matrix" | "inputScales">>;
 /** A model's tensors in one layout for every family. */
 export class Checkpoint {
   readonly layout: Layout;
+  /** The names under which the embedding and the output matrix are stored. */
+  private readonly embedding: string;
+  private readonly output: string;
+  /** The matrices of blocks to which the config gives no bias. */
+  private readonly unbiased = new Map<string, MatrixPart>();
 
   constructor(
     readonly architecture: Architecture,
     readonly tensors: Tensors,
   ) {
     this.layout = layoutOf(architecture);
+    const { embedding, unembedding } = this.layout;
+    const stored = (...names: string[]) =>
+      names.find((name) => tensors.has(`${name}.weight`)) ?? names[0];
+    // As in transformers, either of a tied pair stands in for the other only when that is missing.
+    this.embedding = architecture.tied ? stored(embedding, ...unembedding) : embedding;
+    const own = stored(...unembedding);
+    this.output = architecture.tied && !tensors.has(`${own}.weight`) ? embedding : own;
+    const kinds = BLOCK_MATRICES.filter((kind) => !architecture.biased.includes(kind));
+    for (let layer = 0; layer < architecture.layers; layer++) {
+      const block = this.layout.block(layer);
+      for (const part of kinds.flatMap((kind) => block[kind].parts)) {
+        this.unbiased.set(part.name, part);
+      }
+    }
   }
 
   /** Checks the name, shape and dtype of every tensor that a pass through the blocks reads. */
   verify(): void {
     const { layers, width, vocabulary, context } = this.architecture;
-    const { embedding, positions, finalNorm } = this.layout;
-    this.tensors.get(`${embedding}.weight`, [vocabulary, width]);
+    const { positions, finalNorm } = this.layout;
+    this.tensors.get(`${this.embedding}.weight`, [vocabulary, width]);
     if (positions) this.tensors.get(`${positions}.weight`, [context, width]);
     const norms = [finalNorm];
     for (let layer = 0; layer < layers; layer++) {
@@ -55,10 +74,16 @@ export class Checkpoint {
   }
 
   unembedding(): MatrixLayout {
-    const { width, vocabulary, tied } = this.architecture;
-    const { embedding, unembedding: names } = this.layout;
-    const own = names.find((name) => this.tensors.has(`${name}.weight`)) ?? names[0];
-    return stacked(width, [tied ? embedding : own, vocabulary]);
+    const { width, vocabulary } = this.architecture;
+    return stacked(width, [this.output, vocabulary]);
+  }
+
+  /** The blocks' stored biases that are not zero, and that the config leaves out of the model. */
+  unusedBiases(): string[] {
+    const isStray = ({ name, outputs }: MatrixPart): boolean =>
+      this.tensors.has(`${name}.bias`) &&
+      readFloats(this.tensors.get(`${name}.bias`, [outputs]), 0, outputs).some((x) => x !== 0);
+    return [...this.unbiased.values()].filter(isStray).map(({ name }) => `${name}.bias`);
   }
 
   /** The stored size of one output's weights. */
@@ -99,10 +124,9 @@ export class Checkpoint {
     const matrix = this.unembedding();
     const [part] = matrix.parts;
     const weight = this.weight(matrix, part);
-    const bias = this.bias(part.name, part.outputs);
     return (normalized, token) => {
       const row = readFloats(weight, token * matrix.inputs, matrix.inputs);
-      let logit = bias ? readFloats(bias, token, 1)[0] : 0;
+      let logit = 0;
       for (let i = 0; i < row.length; i++) logit += row[i] * normalized[i];
       return logit;
     };
@@ -118,7 +142,7 @@ export class Checkpoint {
   /** Writes [token, width]. Only the rows in use are read, each once. */
   embed(tokens: Int32Array, positions: Int32Array, stream: Float32Array): void {
     const { width, vocabulary, context } = this.architecture;
-    const embedding = this.tensors.get(`${this.layout.embedding}.weight`, [vocabulary, width]);
+    const embedding = this.tensors.get(`${this.embedding}.weight`, [vocabulary, width]);
     const firstRows = new Map<number, number>();
     tokens.forEach((token, row) => {
       const earlier = firstRows.get(token);
@@ -147,6 +171,7 @@ export class Checkpoint {
   }
 
   private bias(name: string, length: number): StoredTensor | undefined {
+    if (name === this.output || this.unbiased.has(name)) return undefined;
     const exists = this.layout.needsBias(name) || this.tensors.has(`${name}.bias`);
     return exists ? this.tensors.get(`${name}.bias`, [length]) : undefined;
   }

@@ -72,14 +72,15 @@ export class Config {
 
   /** transformers 5 keeps rotary settings in `rope_parameters`. Earlier ones use `oldKeys`. */
   rotary(headWidth: number, oldKeys: { base: string; share: string }, defaultShare: number) {
-    const nested = this.get("rope_scaling") ?? this.get("rope_parameters") ?? {};
+    const isSet = (value: unknown) => (isRecord(value) ? Object.keys(value).length > 0 : value);
+    const nested = [this.get("rope_scaling"), this.get("rope_parameters")].find(isSet) ?? {};
     if (!isRecord(nested) || Object.values(nested).some(isRecord)) {
       throw this.unsupported("rope_parameters", "one set of rotary settings");
     }
     const rope = new Config(nested, this.model);
     rope.only("rope_type", "default");
     rope.only("type", "default");
-    const oldBase = this.positive(oldKeys.base, this.positive("rope_theta", 10_000));
+    const oldBase = this.positive(oldKeys.base, 10_000);
     const share = rope.positive(
       "partial_rotary_factor",
       this.positive(oldKeys.share, defaultShare),

@@ -20,6 +20,14 @@ export function readArchitecture(values: Record<string, unknown>, model: string)
   if (config.get("quantization_config")) {
     throw config.unsupported("quantization_config", "F32, F16 and BF16 weights");
   }
+  if (Object.keys(config.get("per_layer_config") ?? {}).length > 0) {
+    throw config.unsupported("per_layer_config", "the same settings in every layer");
+  }
+  config.only("is_causal", true);
+  const weights = config.get("transformers_weights") ?? "model.safetensors";
+  if (!/^model\.safetensors(\.index\.json)?$/.test(String(weights))) {
+    throw config.unsupported("transformers_weights", "model.safetensors, or its index");
+  }
   return read(config);
 }
 

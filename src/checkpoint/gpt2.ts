@@ -1,28 +1,37 @@
-import { type Architecture, type Layout, type MatrixLayout, stacked } from "./architecture.js";
+import {
+  type Architecture,
+  BLOCK_MATRICES,
+  type Layout,
+  type MatrixLayout,
+  stacked,
+} from "./architecture.js";
 import type { Config } from "./config.js";
 
 export function gpt2Architecture(config: Config): Architecture {
   config.only("scale_attn_weights", true);
   config.only("scale_attn_by_inverse_layer_idx", false);
   config.only("add_cross_attention", false);
-  const width = config.size("n_embd", "width");
-  const heads = config.divisor("n_head", width);
+  // transformers takes the names that other families use, too, and lets them win.
+  const either = (own: string, common: string) => (config.get(common) === undefined ? own : common);
+  const width = config.size(either("n_embd", "hidden_size"), "width");
+  const heads = config.divisor(either("n_head", "num_attention_heads"), width);
   return {
     family: "gpt2",
-    layers: config.size("n_layer", "layers"),
+    layers: config.size(either("n_layer", "num_hidden_layers"), "layers"),
     width,
     hidden: config.size("n_inner", "hidden", 4 * width),
     heads,
     keyHeads: heads,
     headWidth: width / heads,
     vocabulary: config.size("vocab_size", "vocabulary"),
-    context: config.size("n_positions", "context"),
+    context: config.size(either("n_positions", "max_position_embeddings"), "context"),
     activation: config.activation("activation_function", "gelu_new"),
     epsilon: config.positive("layer_norm_epsilon", 1e-5),
     rotaryWidth: 0,
     rotaryBase: 0,
     parallel: false,
     tied: config.flag("tie_word_embeddings", true),
+    biased: [...BLOCK_MATRICES],
   };
 }
 

@@ -1,9 +1,20 @@
-import { type Architecture, type Layout, stacked } from "./architecture.js";
+import {
+  type Architecture,
+  ATTENTION_MATRICES,
+  type BlockMatrix,
+  type Layout,
+  MLP_MATRICES,
+  stacked,
+} from "./architecture.js";
 import type { Config } from "./config.js";
 
 /** Llama and Qwen2, which differs only in having QKV biases. */
 export function llamaArchitecture(config: Config): Architecture {
   config.only("use_sliding_window", false);
+  const kinds = [config.get("layer_types") ?? []].flat();
+  if (kinds.some((kind) => kind !== "full_attention")) {
+    throw config.unsupported("layer_types", "full_attention");
+  }
   const width = config.size("hidden_size", "width");
   const heads = config.size("num_attention_heads", "heads");
   const headWidth = config.size("head_dim", "headWidth", Math.floor(width / heads));
@@ -25,7 +36,16 @@ export function llamaArchitecture(config: Config): Architecture {
     ...rotary,
     parallel: false,
     tied: config.flag("tie_word_embeddings", false),
+    biased: biasedMatrices(config),
   };
+}
+
+function biasedMatrices(config: Config): BlockMatrix[] {
+  if (config.get("model_type") === "qwen2") return ["qkv"];
+  return [
+    ...(config.flag("attention_bias", false) ? ATTENTION_MATRICES : []),
+    ...(config.flag("mlp_bias", false) ? MLP_MATRICES : []),
+  ];
 }
 
 export function llamaLayout({ width, hidden, heads, keyHeads, headWidth }: Architecture): Layout {

@@ -1,9 +1,18 @@
-import { type Architecture, type Layout, type MatrixLayout, stacked } from "./architecture.js";
+import {
+  type Architecture,
+  ATTENTION_MATRICES,
+  type Layout,
+  type MatrixLayout,
+  MLP_MATRICES,
+  stacked,
+} from "./architecture.js";
 import type { Config } from "./config.js";
 
 export function neoxArchitecture(config: Config): Architecture {
   const width = config.size("hidden_size", "width");
   const heads = config.divisor("num_attention_heads", width);
+  config.only("head_dim", width / heads);
+  const attention = config.flag("attention_bias", true) ? ATTENTION_MATRICES : [];
   return {
     family: "gpt-neox",
     layers: config.size("num_hidden_layers", "layers"),
@@ -19,6 +28,7 @@ export function neoxArchitecture(config: Config): Architecture {
     ...config.rotary(width / heads, { base: "rotary_emb_base", share: "rotary_pct" }, 0.25),
     parallel: config.flag("use_parallel_residual", true),
     tied: config.flag("tie_word_embeddings", false),
+    biased: [...attention, ...MLP_MATRICES],
   };
 }
 

@@ -51,5 +51,6 @@ export function randomTensors(seed: number): Tensors {
     };
     return { dtype: "F32", readSync, read: async (target, offset) => readSync(target, offset) };
   };
-  return { has: (name) => !name.endsWith(".bias"), get, close: async () => {} };
+  // Nothing optional is stored, so a tied model stays tied.
+  return { has: () => false, get, close: async () => {} };
 }

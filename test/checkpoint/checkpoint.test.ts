@@ -18,6 +18,12 @@ test.each([
   ["llama", { rope_scaling: { type: "linear", factor: 2 } }, /linear/],
   ["llama", { quantization_config: { bits: 4 } }, /quantization_config/],
   ["qwen2", { use_sliding_window: true }, /use_sliding_window/],
+  ["qwen2", { layer_types: ["full_attention", "sliding_attention"] }, /layer_types/],
+  ["llama", { is_causal: false }, /is_causal/],
+  ["gpt2", { is_causal: false }, /is_causal/],
+  ["llama", { per_layer_config: { 1: { rms_norm_eps: 1 } } }, /per_layer_config/],
+  ["llama", { transformers_weights: "other.safetensors" }, /transformers_weights/],
+  ["neox", { head_dim: 4 }, /head_dim/],
 ])("%s with %j is refused by name", async (name, config, message) => {
   const refusal = await load(await alteredModel(name, { config })).catch((error) => error);
   expect(refusal).toBeInstanceOf(InputError);
