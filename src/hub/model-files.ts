@@ -1,10 +1,15 @@
-import { InputError } from "../errors.js";
+import { EnvironmentError, InputError } from "../errors.js";
 import { isRecord, readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
 import { digestFile } from "./digest.js";
 
 const SINGLE_WEIGHTS = "model.safetensors";
 const SHARD_INDEX = "model.safetensors.index.json";
+
+const TOKEN_FILES = [
+  ["specialTokensMap", "special_tokens_map.json"],
+  ["addedTokens", "added_tokens.json"],
+] as const;
 
 export const GGUF_ADVICE =
   "residprobe reads a model's original safetensors weights, because rounded ones change the " +
@@ -19,6 +24,10 @@ export interface ModelFiles {
   tokenizerConfig?: string;
   generationConfig?: string;
   chatTemplate?: string;
+  specialTokensMap?: string;
+  addedTokens?: string;
+  /** The names of those two, where the model has them and they could not be downloaded. */
+  missing?: string[];
   /** Every shard, in order of name. Empty when weights were not asked for. */
   weights: { path: string; sha256: string }[];
 }
@@ -53,11 +62,25 @@ export async function gatherModelFiles(
     chatTemplate: await optional("chat_template.jinja"),
     weights: [],
   };
+  await addTokenFiles(files, source);
   for (const shard of options.weights ? await shardNames(name, source) : []) {
     const path = await source.locate(shard);
     files.weights.push({ path, sha256: await digestFile(path, "sha256", options) });
   }
   return files;
+}
+
+/** These files seldom add to the rest, so a model whose other files are here runs without them. */
+async function addTokenFiles(files: ModelFiles, source: FileSource): Promise<void> {
+  const settings = (files.tokenizerConfig && (await readRecord(files.tokenizerConfig))) || {};
+  if (["added_tokens_decoder", "bos_token", "eos_token"].every((key) => key in settings)) return;
+  const wanted = TOKEN_FILES.filter(([, name]) => source.names.includes(name));
+  try {
+    for (const [key, name] of wanted) files[key] = await source.locate(name);
+  } catch (error) {
+    if (!(error instanceof EnvironmentError)) throw error;
+    files.missing = wanted.filter(([key]) => !files[key]).map(([, name]) => name);
+  }
 }
 
 /** Refuses a set of files that is not a model, and says what to do. */

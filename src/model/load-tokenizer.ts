@@ -2,11 +2,13 @@ import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { readArchitecture } from "../checkpoint/families.js";
 import { InputError, invalid } from "../errors.js";
-import { isRecord, parseRecord } from "../formats/json.js";
+import { parseRecord } from "../formats/json.js";
 import { resolveModel } from "../hub/index.js";
 import type { Task } from "../task.js";
 import { chatFrame } from "./chat.js";
-import { PromptTokenizer } from "./tokenizer.js";
+import { defineTokenizer, type NamedTokens, type TokenizerFiles } from "./text/definition.js";
+import { digestOf } from "./text/digest.js";
+import { PromptTokenizer, type TokenizerSettings } from "./tokenizer.js";
 import type { TextOptions, Tokenizer } from "./types.js";
 import { Vocabulary } from "./vocabulary.js";
 
@@ -41,8 +43,13 @@ export async function describeModel(
   const architecture = readArchitecture(config, model);
   const tokenizerConfig = await readJson(files.tokenizerConfig);
   const generationConfig = await readJson(files.generationConfig);
-  const vocabulary = await readVocabulary(files.tokenizer);
-  const specialTokens = specialTokensOf(tokenizerConfig);
+  const { vocabulary, named } = openVocabulary(files.tokenizer, {
+    config,
+    tokenizerConfig,
+    tokenizer: await readJson(files.tokenizer),
+    specialTokensMap: await readJson(files.specialTokensMap),
+    addedTokens: await readJson(files.addedTokens),
+  });
 
   const template = files.chatTemplate
     ? await readText(files.chatTemplate)
@@ -58,24 +65,38 @@ export async function describeModel(
   }
   const chat =
     isChat && template !== undefined
-      ? await chatFrame({ model, template, specialTokens, system, controlTokens }, vocabulary)
+      ? await chatFrame({ model, template, named, system, controlTokens }, vocabulary)
       : undefined;
 
-  const tokenOf = (name: string | undefined) => (name ? vocabulary.idOf(name) : undefined);
+  const tokenOf = (name?: string | null) => (name ? vocabulary.idOf(name) : undefined);
   const automaticStart = vocabulary.automaticStart();
   const startsByDefault =
     !isChat && (architecture.family === "gpt2" || automaticStart !== undefined);
-  let start: number | undefined;
-  if (options.bos ?? startsByDefault) {
-    [start] = wholeNumbers(tokenOf(automaticStart ?? specialTokens.bos_token), config.bos_token_id);
-    if (start === undefined) throw new InputError(`${model} has no start token. Pass --no-bos.`);
+  const [first] = wholeNumbers(tokenOf(automaticStart ?? named.bos_token), config.bos_token_id);
+  const starts = options.bos ?? startsByDefault;
+  if (starts && first === undefined) {
+    throw new InputError(`${model} has no start token. Pass --no-bos.`);
   }
-  const stops = wholeNumbers(
-    generationConfig.eos_token_id ?? config.eos_token_id,
-    tokenOf(specialTokens.eos_token),
-  );
-  const { context, vocabulary: rows } = architecture;
-  const settings = { model, context, rows, start, stops, chat, system, controlTokens };
+  let digest: string | undefined;
+  const settings: TokenizerSettings = {
+    model,
+    context: architecture.context,
+    rows: architecture.vocabulary,
+    start: starts ? first : undefined,
+    stops: wholeNumbers(
+      generationConfig.eos_token_id ?? config.eos_token_id,
+      tokenOf(named.eos_token),
+    ),
+    chat,
+    system,
+    controlTokens,
+    get tokenizerDigest() {
+      digest ??= digestOf(vocabulary.digest(), first);
+      return digest;
+    },
+    templateDigest: chat?.digest,
+    missingFiles: files.missing ?? [],
+  };
   return { name, architecture, tokenizer: new PromptTokenizer(vocabulary, settings) };
 }
 
@@ -94,10 +115,13 @@ async function readJson(path: string | undefined): Promise<Json> {
   return values;
 }
 
-async function readVocabulary(path: string): Promise<Vocabulary> {
-  const definition = await readJson(path);
+function openVocabulary(
+  path: string,
+  files: TokenizerFiles,
+): { vocabulary: Vocabulary; named: NamedTokens } {
   try {
-    return new Vocabulary(definition);
+    const definition = defineTokenizer(files);
+    return { vocabulary: new Vocabulary(definition), named: definition.named };
   } catch (cause) {
     throw new InputError(`Cannot use the tokenizer in ${path}: ${(cause as Error).message}`, {
       cause,
@@ -107,16 +131,6 @@ async function readVocabulary(path: string): Promise<Vocabulary> {
 
 function wholeNumbers(...values: unknown[]): number[] {
   return [...new Set(values.flat().filter(Number.isInteger) as number[])];
-}
-
-/** Some configs store a token as an object with its `content`. */
-function specialTokensOf(config: Json): Record<string, string> {
-  const tokens: Record<string, string> = {};
-  for (const [key, value] of Object.entries(config)) {
-    const content = isRecord(value) ? value.content : value;
-    if (key.endsWith("_token") && typeof content === "string") tokens[key] = content;
-  }
-  return tokens;
 }
 
 /** A config holds one template, or a list of named ones. */

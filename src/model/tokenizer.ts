@@ -1,8 +1,9 @@
 import { InputError, invalid } from "../errors.js";
-import type { Frame, Framed } from "./chat.js";
+import type { Frame } from "./chat.js";
 import { sharedLength } from "./prefix-tree.js";
+import { readingWarnings } from "./text/warnings.js";
 import type { EncodedPrompt, EncodeOptions, Prompt, Tokenizer, TokenView } from "./types.js";
-import type { Vocabulary } from "./vocabulary.js";
+import type { Part, Vocabulary } from "./vocabulary.js";
 
 /** A longer text than this many characters for each token of the context is never tokenized. */
 const CHARACTERS_PER_TOKEN = 64;
@@ -20,6 +21,19 @@ export interface TokenizerSettings {
   chat?: Frame;
   system?: string;
   controlTokens: boolean;
+  /** A sha256 of all that decides a text's tokens. It is computed when it is first read. */
+  readonly tokenizerDigest: string;
+  /** A sha256 of the chat template, if it is in use. */
+  templateDigest: string | undefined;
+  /** Files of the tokenizer that could not be downloaded. */
+  missingFiles: string[];
+}
+
+function withId(prompt: Prompt, index: number): { id: string; text: string } {
+  const id = typeof prompt === "object" && prompt?.id ? String(prompt.id) : `#${index + 1}`;
+  const text = typeof prompt === "string" ? prompt : prompt?.text;
+  if (typeof text !== "string") throw invalid(`prompt ${id}`, "a string", text);
+  return { id, text };
 }
 
 export class PromptTokenizer implements Tokenizer {
@@ -33,7 +47,7 @@ export class PromptTokenizer implements Tokenizer {
 
   encode(text: string): number[] {
     this.checkText(text, "The text");
-    return this.vocabulary.encode(this.plain(text));
+    return this.vocabulary.encode([this.partOf(text)]);
   }
 
   decode(tokens: readonly number[]): string {
@@ -51,33 +65,57 @@ export class PromptTokenizer implements Tokenizer {
     );
   }
 
+  /** What may be read otherwise than the user means. It tokenizes nothing. */
+  warnings(prompts: readonly Prompt[]): string[] {
+    if (!Array.isArray(prompts)) throw invalid("prompts", "an array", typeof prompts);
+    const { model, missingFiles } = this.settings;
+    const warnings = readingWarnings(
+      Array.from(prompts, withId),
+      this.settings,
+      this.vocabulary.controlPattern,
+    );
+    if (missingFiles.length === 0) return warnings;
+    const offline =
+      `${missingFiles.join(" and ")} of ${model} could not be downloaded, so any special token ` +
+      "that no other file names is unknown. Run it once while online.";
+    return [offline, ...warnings];
+  }
+
   encodePrompt(prompt: Prompt, index: number, options: EncodeOptions): EncodedPrompt {
     const { suffix = "", newTokens = 0 } = options;
-    const id = typeof prompt === "object" && prompt?.id ? String(prompt.id) : `#${index + 1}`;
-    const text = typeof prompt === "string" ? prompt : prompt?.text;
+    const { id, text } = withId(prompt, index);
     this.checkText(text, `Prompt ${id}`);
     this.checkText(suffix, "The suffix");
 
-    const whole = this.frame(text + suffix);
-    const own = suffix ? this.frame(text).text : whole.text;
-    this.openingTokens ??= this.vocabulary.encode(whole.before);
-    const tokens = this.vocabulary.encode(whole.before + whole.text + whole.after);
-    const upToEnd = suffix || whole.after ? this.vocabulary.encode(whole.before + own) : tokens;
+    const { before = [], after = [], write = String } = this.settings.chat ?? {};
+    const whole = write(text + suffix);
+    const own = suffix ? write(text) : whole;
+    this.openingTokens ??= this.vocabulary.encode(before);
+    const tokens = this.vocabulary.encode([...before, this.partOf(whole), ...after]);
+    const goesOn = suffix !== "" || after.length > 0;
+    const upToEnd = goesOn ? this.vocabulary.encode([...before, this.partOf(own)]) : tokens;
     // A token that straddles either edge of the text counts as part of it.
-    const textStart = sharedLength(tokens, this.openingTokens);
-    const textEnd = Math.min(sharedLength(tokens, upToEnd) + 1, upToEnd.length, tokens.length);
+    const [textStart] = this.edge(tokens, this.openingTokens);
+    const [, textEnd] = this.edge(tokens, upToEnd);
     if (own === "" || textEnd <= textStart) {
       throw new InputError(`Prompt ${id} is empty: it has 0 tokens, and needs at least 1.`);
     }
     return this.checkTokens(this.withStart({ id, tokens, textStart, textEnd }), newTokens);
   }
 
-  private frame(text: string): Framed {
-    return this.settings.chat?.(text) ?? { before: "", text: this.plain(text), after: "" };
+  private partOf(text: string): Part {
+    return { text, isLiteral: !this.settings.controlTokens };
   }
 
-  private plain(text: string): string {
-    return this.settings.controlTokens ? this.vocabulary.withControls(text) : text;
+  /** How many of `tokens` lie wholly within the text that `prefix` spells, and how many touch it. */
+  private edge(tokens: number[], prefix: number[]): [within: number, touching: number] {
+    let end = sharedLength(tokens, prefix);
+    let left = prefix.slice(end).reduce((sum, token) => sum + this.vocabulary.lengthOf(token), 0);
+    // A control token may have taken in the spaces that are left.
+    while (left > 0 && this.vocabulary.lengthOf(tokens[end]) > 0) {
+      left -= this.vocabulary.lengthOf(tokens[end++]);
+    }
+    return [left < 0 ? end - 1 : end, end];
   }
 
   /** A template that writes the start token itself does not get a second. */

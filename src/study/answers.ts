@@ -41,13 +41,22 @@ export function wordQuestion(asked: AskedQuestion, tokenizer: Tokenizer): Questi
   return { answers: asked.answers, answerPrompt: asked.answerPrompt ?? usual };
 }
 
+/**
+ * The tokens that spell a word on their own, bare or after a space. Some tokenizers put a space
+ * before any text, and so give the bare one only after something else, such as a new line.
+ */
+function tokensOf(word: string, tokenizer: Tokenizer): number[] {
+  const spellings = [word, ` ${word}`].map((spelling) => spelling.normalize());
+  return ["", " ", "\n"]
+    .flatMap((before) => tokenizer.encode(before + word).slice(-1))
+    .filter((token) => spellings.includes(tokenizer.decode([token]).normalize()));
+}
+
 export function findAnswerTokens({ answers }: Question, tokenizer: Tokenizer): AnswerTokens {
   const [first, second] = answers.map((answer) => {
     const lower = answer.toLowerCase();
-    const encodings = [answer, lower, capitalised(lower), answer.toUpperCase()]
-      .flatMap((spelling) => [spelling, ` ${spelling}`])
-      .map((spelling) => tokenizer.encode(spelling));
-    const tokens = new Set(encodings.filter((encoding) => encoding.length === 1).flat());
+    const spellings = [answer, lower, capitalised(lower), answer.toUpperCase()];
+    const tokens = new Set(spellings.flatMap((spelling) => tokensOf(spelling, tokenizer)));
     if (tokens.size > 0) return [...tokens];
     throw new InputError(
       `The answer "${answer}" is more than one token for this model, however it is spelled. ` +

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -93,4 +93,19 @@ export async function captureAll(model, prompts, options = {}) {
     onResidual: ({ prompt, values }) => parts[prompt].push(...values),
   });
   return parts.map((values) => Float32Array.from(values));
+}
+
+export const LAYOUTS = readdirSync(fixture("layouts")).map((file) => file.replace(".json", ""));
+
+export const readLayout = (name) => readJson(fixture(`layouts/${name}.json`));
+
+/** A copy of a tiny model with some keys of its tokenizer.json replaced, and with other files. */
+export async function relaidModel({ base, tokenizer = {}, files = {} }) {
+  const folder = await alteredModel(base);
+  const saved = readJson(join(folder, "tokenizer.json"));
+  const all = { "tokenizer.json": { ...saved, ...tokenizer }, ...files };
+  for (const [name, value] of Object.entries(all)) {
+    writeFileSync(join(folder, name), JSON.stringify(value));
+  }
+  return folder;
 }

@@ -1,0 +1,64 @@
+import type { Frame } from "../chat.js";
+
+/** A prompt, with the id that names it in a message. */
+interface NamedText {
+  id: string;
+  text: string;
+}
+
+export interface Reading {
+  model: string;
+  chat?: Frame;
+  controlTokens: boolean;
+}
+
+/** What templates write around a turn, such as `<|user|>`, `[INST]` and `### Instruction:`. */
+const TURN_MARKS = /<[|｜][^\s<>]{1,40}[|｜]>|\[\/?[A-Z_]{4,20}\]|### ?\w{1,20}:/g;
+
+/** Says which prompts may not be read as their writer meant. `controls` matches control tokens. */
+export function readingWarnings(
+  prompts: NamedText[],
+  { model, chat, controlTokens }: Reading,
+  controls: RegExp,
+): string[] {
+  const warnings: string[] = [];
+  const holding = controlTokens ? [] : prompts.filter(({ text }) => text.search(controls) >= 0);
+  if (holding.length > 0) {
+    warnings.push(
+      `${subject(holding, "holds", "hold")} a special token of ${model}, such as ` +
+        `${holding[0].text.match(controls)?.[0]}, which is read as plain text. ` +
+        "Pass --control-tokens to read it as that token.",
+    );
+  }
+  const signs = chat ? signsOf(chat, controls) : [];
+  const templated = prompts.filter(({ text }) => signs.some((sign) => text.includes(sign)));
+  if (templated.length > 0) {
+    warnings.push(
+      `${subject(templated, "seems", "seem")} to be in the chat template of ${model} already, ` +
+        "and the template is put around it again. " +
+        `Pass --no-chat${controlTokens ? "" : " --control-tokens"} to read it as it is written.`,
+    );
+  }
+  return warnings;
+}
+
+/** Texts that a templated prompt would hold. A start or end token alone is no sign of one. */
+function signsOf({ before, after }: Frame, controls: RegExp): string[] {
+  const [opening, closing] = [before, after].map((parts) => parts.map(({ text }) => text).join(""));
+  const marks = `${opening}\n${closing}`.match(TURN_MARKS) ?? [];
+  const signs = marks.filter((mark) => mark.search(controls) < 0);
+  // The lines that open the user's turn and the model's.
+  const headings = [opening, closing].map(
+    (text) => text.trimEnd().split("\n").at(-1)?.trim() ?? "",
+  );
+  const isTelling = (heading: string) =>
+    /\p{L}{2}/u.test(heading.replace(controls, "")) && /\P{L}/u.test(heading);
+  const isTurn = (heading: string) => (heading.match(controls)?.length ?? 0) > 1;
+  return [...signs, ...headings.filter((heading) => isTelling(heading) || isTurn(heading))];
+}
+
+function subject(prompts: NamedText[], singular: string, plural: string): string {
+  const [{ id }] = prompts;
+  if (prompts.length === 1) return `1 prompt (${id}) ${singular}`;
+  return `${prompts.length} prompts (the first is ${id}) ${plural}`;
+}
