@@ -3,9 +3,9 @@ import { InputError } from "../errors.js";
 import { freeMemory, installedMemory } from "./free-memory.js";
 import type { WeightSizes } from "./weights.js";
 
-const MEGABYTE = 2 ** 20;
+const MEGABYTE = 1e6;
 /** Node, a tokenizer and garbage. */
-const PROCESS_BYTES = 140 * MEGABYTE;
+const PROCESS_BYTES = 147 * MEGABYTE;
 /** The most rows that the addon works on at once. */
 const CHUNK_ROWS = 240;
 /** Larger batches would only spread the cost of reading the weights a little thinner. */
@@ -34,20 +34,26 @@ export function defaultBudget(): number {
   return Math.max(0.8 * freeMemory() + process.memoryUsage.rss(), installedMemory() / 4);
 }
 
+/** Rounded up, so that the figure is enough when it is given as the limit. */
 function inMegabytes(bytes: number): string {
   return `${Math.ceil(bytes / MEGABYTE)} MB`;
 }
 
-/** Refuses work that cannot fit, before anything large is allocated. */
+/**
+ * Refuses work that cannot fit, before anything large is allocated.
+ * `needed` is the model's share, or zero while that is not known.
+ */
 export function checkFits(needed: number, outputBytes: number, budget: number): void {
-  if (needed + outputBytes + PROCESS_BYTES <= budget) return;
+  const total = needed + outputBytes + PROCESS_BYTES;
+  if (total <= budget) return;
+  const amount = needed > 0 ? inMegabytes(total) : `over ${Math.floor(total / MEGABYTE)} MB`;
   const remedy =
     outputBytes > needed + PROCESS_BYTES / 2
       ? `The residuals alone take ${inMegabytes(outputBytes)}: pass fewer prompts or --layers`
       : "Use a smaller model, shorter prompts or --precision q8";
   throw new InputError(
-    `This needs ${inMegabytes(needed + outputBytes + PROCESS_BYTES)} of memory, but the limit is ` +
-      `${inMegabytes(budget)}. ${remedy}, or raise --max-memory.`,
+    `This needs ${amount} of memory, but the limit is ${Math.floor(budget / MEGABYTE)} MB. ` +
+      `${remedy}, or raise --max-memory.`,
   );
 }
 
