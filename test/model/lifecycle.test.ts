@@ -105,7 +105,7 @@ describe("memory", () => {
   test("results do not depend on the limit, and work that cannot fit is refused with the figure", async () => {
     const options = { positions: ["last"], generate: { tokens: 3 } };
     const texts = many.slice(0, 40);
-    const refusal = await (await load("pythia-70m", { maxMemory: 150 * 2 ** 20 }))
+    const refusal = await (await load("pythia-70m", { maxMemory: 150e6 }))
       .run(texts, options)
       .catch((error) => error);
     expect(refusal.message).toMatch(
@@ -113,10 +113,7 @@ describe("memory", () => {
     );
 
     const needed = Number(/needs (\d+) MB/.exec(refusal.message)[1]);
-    const tight = await (await load("pythia-70m", { maxMemory: (needed + 6) * 2 ** 20 })).run(
-      texts,
-      options,
-    );
+    const tight = await (await load("pythia-70m", { maxMemory: needed * 1e6 })).run(texts, options);
     const roomy = await (await load("pythia-70m")).run(texts, options);
     expect(tight.continuations).toEqual(roomy.continuations);
     expect(
