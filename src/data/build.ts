@@ -1,31 +1,50 @@
 import { InputError } from "../errors.js";
 import type { Dataset, Decoy, Row } from "./dataset.js";
-import { designOf, groupColumn, groupOf } from "./groups.js";
+import { checkRounding, designOf, groupColumn, groupOf } from "./groups.js";
 import { columnLabelling, type Labelling } from "./labels.js";
-import type { RecordOptions } from "./options.js";
-import { entryId, idIssuer, pairText, promptText } from "./prompts.js";
-import { type PairColumns, pairColumns, requiredColumn, roleColumn } from "./roles.js";
-import { unifySpelling } from "./spelling.js";
-import { cell, type Entry, groupBy, quote, quoteAll, rowError, type Table } from "./table.js";
+import type { BuildOptions } from "./options.js";
+import { mapInStage, startStage } from "./progress.js";
+import { entryId, idIssuer, instructionText, pairText, promptText } from "./prompts.js";
+import {
+  inputColumn,
+  type PairColumns,
+  pairColumns,
+  requiredColumn,
+  roleColumn,
+  twinOrder,
+} from "./roles.js";
+import { numberKey, spellingKey, unifySpelling } from "./spelling.js";
+import {
+  cell,
+  type Entry,
+  groupBy,
+  isFormulaError,
+  locate,
+  quote,
+  quoteAll,
+  rowError,
+  type Table,
+} from "./table.js";
 
 /** A dataset, but for where it came from. */
 export type Content = Omit<Dataset, "files">;
 
 /** Gives a table's columns their roles. `byFile` labels a table that has a file for each class. */
-export function buildDataset(table: Table, options: RecordOptions, byFile?: Labelling): Content {
+export function buildDataset(table: Table, options: BuildOptions, byFile?: Labelling): Content {
   const pair = byFile ? undefined : pairColumns(table, options);
   return pair ? buildPairs(table, pair, options) : buildLabelled(table, options, byFile);
 }
 
-export function buildPairs(table: Table, columns: PairColumns, options: RecordOptions): Content {
+export function buildPairs(table: Table, columns: PairColumns, options: BuildOptions): Content {
   const pair = orient(columns, options.positiveLabel);
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
   const candidates = otherColumns(table, { ...pair, id, decoy });
-  unifySpelling(table, candidates);
+  unifySpelling(table, candidates, options);
   const group = groupColumn(table, candidates, options);
   const roles = usedRoles({ ...pair, id, group, decoy });
-  const others = otherColumns(table, roles);
+  const others = keptColumns(table, roles);
+  checkRounding(table, group);
   checkUniqueIds(table, id);
 
   const issue = idIssuer();
@@ -33,20 +52,31 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
   const rows: Row[] = [];
   const decoys: Decoy[] = [];
   const identical: string[] = [];
+  const order = twinOrder(table, pair);
+  const advance = startStage(options, "Collecting prompts", table.entries.length);
   for (const [index, entry] of table.entries.entries()) {
     const pairId = issuePair(entryId(entry, id, "pair", index));
-    const prompt = (column: string, name: string) => ({
-      id: issue(`${pairId}/${name}`),
-      text: pairText(entry, column, pair, options.keepWhitespace),
-      group: group === undefined ? pairId : groupOf(entry, group),
+    const fold = group === undefined ? pairId : groupOf(entry, group);
+    const idOf = (name: string) => issue(`${pairId}/${name}`);
+    const textOf = (column: string) => pairText(entry, column, pair, options.keepWhitespace);
+    const twins = order.map((column) => {
+      // Spreading into a row would triple its memory.
+      const row: Row = {
+        id: idOf(column),
+        text: textOf(column),
+        label: column === pair.positive ? 1 : 0,
+        group: fold,
+        columns: cellsOf(entry, others),
+      };
+      if (group !== undefined) row.pair = pairId;
+      return row;
     });
-    const negative = prompt(pair.negative, pair.negative);
-    const positive = prompt(pair.positive, pair.positive);
-    const twins = group === undefined ? {} : { pair: pairId };
-    rows.push({ ...negative, ...twins, label: 0, columns: cellsOf(entry, others) });
-    rows.push({ ...positive, ...twins, label: 1, columns: cellsOf(entry, others) });
-    if (negative.text === positive.text) identical.push(pairId);
-    if (decoy !== undefined && cell(entry, decoy) !== "") decoys.push(prompt(decoy, "decoy"));
+    rows.push(...twins);
+    if (twins[0].text === twins[1].text) identical.push(pairId);
+    if (decoy !== undefined && cell(entry, decoy) !== "") {
+      decoys.push({ id: idOf("decoy"), text: textOf(decoy), group: fold });
+    }
+    advance(index + 1);
   }
   if (identical.length > 0) {
     table.warnings.push(`${table.source}: both texts are the same in ${quoteAll(identical, 5)}.`);
@@ -55,7 +85,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: RecordOp
   return { design: "pairs", rows, decoys, labels, roles, warnings: table.warnings };
 }
 
-function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling): Content {
+function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling): Content {
   const text = requiredColumn(table, "text", options);
   const labelling =
     byFile ??
@@ -64,20 +94,30 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
   if (text === label) throw new InputError(`--text and --label both name ${quote(text)}.`);
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
+  const input = inputColumn(table, text, options);
+  // Before any value is respelled, so that the ids are those that `readPrompts` gives.
+  const { prompts, decoys } = singlePrompts(table, { text, input, id, decoy }, options);
+
   const idIsGroup = id === roleColumn(table, "group", options);
-  unifySpelling(table, otherColumns(table, { text, label, decoy, id: idIsGroup ? undefined : id }));
+  unifySpelling(table, otherColumns(table, { text, input, label, decoy, id }), options);
+  // Ids may differ in letter case alone.
+  if (id !== undefined) unifySpelling(table, [id], options, idIsGroup ? spellingKey : numberKey);
   // Files that each number their own rows share ids by chance.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
   const ownIds = isStacked && !idIsGroup ? id : undefined;
-  const candidates = otherColumns(table, { text, label, decoy, ownIds });
+  const candidates = otherColumns(table, { text, input, label, decoy, ownIds });
   const group = groupColumn(table, candidates, options, labelOf);
-  const roles = usedRoles({ text, label, id, group, decoy });
-  const others = otherColumns(table, roles);
+  const roles = usedRoles({ text, input, label, id, group, decoy });
+  const others = keptColumns(table, roles);
+  checkRounding(table, group);
 
-  const { prompts, decoys } = singlePrompts(table, { text, id, decoy }, options.keepWhitespace);
-  const rows = table.entries.map(
+  const rows = mapInStage(
+    options,
+    "Labelling prompts",
+    table.entries,
     (entry, index): Row => ({
-      ...prompts[index],
+      id: prompts[index].id,
+      text: prompts[index].text,
       label: labelOf(entry),
       group: group === undefined ? prompts[index].id : groupOf(entry, group),
       columns: cellsOf(entry, others),
@@ -86,7 +126,7 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
   return {
     design: designOf(rows, table),
     rows,
-    decoys: decoys.map(({ row, ...prompt }) => ({ ...prompt, group: rows[row].group })),
+    decoys: decoys.map(({ id, text, row }) => ({ id, text, group: rows[row].group })),
     labels,
     roles,
     warnings: table.warnings,
@@ -96,13 +136,14 @@ function buildLabelled(table: Table, options: RecordOptions, byFile?: Labelling)
 /** The prompts of a table with one a row, and its decoys with the index of their row. */
 export function singlePrompts(
   table: Table,
-  columns: { text: string; id?: string; decoy?: string },
-  keepWhitespace?: boolean,
+  columns: { text: string; input?: string; id?: string; decoy?: string },
+  options: BuildOptions,
 ) {
+  const { keepWhitespace } = options;
   const issue = idIssuer();
-  const prompts = table.entries.map((entry, index) => ({
+  const prompts = mapInStage(options, "Collecting prompts", table.entries, (entry, index) => ({
     id: issue(entryId(entry, columns.id, "prompt", index)),
-    text: promptText(entry, columns.text, keepWhitespace),
+    text: instructionText(entry, columns.text, columns.input, keepWhitespace),
   }));
 
   // A join gives a decoy to every row that has its id.
@@ -111,7 +152,7 @@ export function singlePrompts(
     if (columns.decoy === undefined || cell(entry, columns.decoy) === "") return [];
     const text = promptText(entry, columns.decoy, keepWhitespace);
     const owner = entryId(entry, columns.id, "prompt", row);
-    const key = JSON.stringify([owner, text]);
+    const key = JSON.stringify([numberKey(owner), text]);
     if (seen.has(key)) return [];
     seen.add(key);
     return [{ id: issue(`${owner}/decoy`), text, row }];
@@ -120,7 +161,7 @@ export function singlePrompts(
 }
 
 /** A pair's labels are its columns' names, so either can be the positive label. */
-function orient(pair: PairColumns, positiveLabel: RecordOptions["positiveLabel"]): PairColumns {
+function orient(pair: PairColumns, positiveLabel: BuildOptions["positiveLabel"]): PairColumns {
   const wanted = String(positiveLabel ?? pair.positive).toLowerCase();
   if (wanted === pair.positive.toLowerCase()) return pair;
   if (wanted === pair.negative.toLowerCase()) {
@@ -156,6 +197,21 @@ function otherColumns(table: Table, roles: Record<string, string | undefined>): 
   return table.columns.filter((column) => !used.includes(column));
 }
 
+/** The columns that have no role. A spreadsheet's error in one is pointed out. */
+function keptColumns(table: Table, roles: Record<string, string>): string[] {
+  const columns = otherColumns(table, roles);
+  for (const column of columns) {
+    const entry = table.entries.find((row) => isFormulaError(cell(row, column)));
+    if (entry === undefined) continue;
+    table.warnings.push(
+      `${locate(entry)}: ${quote(column)} is ${cell(entry, column)}, a spreadsheet's error. ` +
+        "Such cells count as empty.",
+    );
+  }
+  return columns;
+}
+
 function cellsOf(entry: Entry, columns: readonly string[]): Record<string, string> {
-  return Object.fromEntries(columns.map((column) => [column, cell(entry, column)]));
+  const orEmpty = (value: string) => (isFormulaError(value) ? "" : value);
+  return Object.fromEntries(columns.map((column) => [column, orEmpty(cell(entry, column))]));
 }

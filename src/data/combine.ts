@@ -3,6 +3,7 @@ import { checkSize } from "./limits.js";
 import { findColumn, findColumns, nameKey, USUAL_NAMES } from "./names.js";
 import type { ColumnOptions } from "./options.js";
 import { listColumns } from "./roles.js";
+import { numberKey } from "./spelling.js";
 import { cell, type Entry, quote, quoteAll, requiredCell, rowError, type Table } from "./table.js";
 
 /** The rows of several tables, in order. Columns whose names differ only in spelling become one. */
@@ -38,7 +39,8 @@ export function renameColumn(table: Table, from: string, to: string): void {
 export function join(table: Table, extra: Table, options: ColumnOptions): void {
   const [key, extraKey] = joinColumns(table, extra, options);
   const byId = indexById(extra, extraKey);
-  const ids = new Set(table.entries.map((entry) => cell(entry, key)));
+  const idOf = (entry: Entry) => numberKey(cell(entry, key));
+  const ids = new Set(table.entries.map(idOf));
   const unknown = [...byId.keys()].filter((id) => !ids.has(id));
   const absent = [...ids].filter((id) => !byId.has(id));
   if (unknown.length === byId.size) {
@@ -57,7 +59,7 @@ export function join(table: Table, extra: Table, options: ColumnOptions): void {
     if (existing === undefined) table.columns.push(column);
     checkSize(table.source, table.entries.length, table.columns.length);
     for (const entry of table.entries) {
-      const match = byId.get(cell(entry, key));
+      const match = byId.get(idOf(entry));
       if (match) copyCell(match, column, entry, existing ?? column);
     }
   }
@@ -74,7 +76,7 @@ export function join(table: Table, extra: Table, options: ColumnOptions): void {
 
 /** The id column of each table: one that they share, or else each one's own. */
 function joinColumns(table: Table, extra: Table, options: ColumnOptions): [string, string] {
-  const names = [options.id ?? [], USUAL_NAMES.id, options.group ?? [], USUAL_NAMES.group].flat();
+  const names = [options.id ?? [], USUAL_NAMES.id, USUAL_NAMES.group, options.group ?? []].flat();
   const shared = names.find((name) =>
     [table, extra].every(({ columns }) => findColumn(columns, name) !== undefined),
   );
@@ -93,10 +95,10 @@ function indexById(extra: Table, key: string): Map<string, Entry> {
   const byId = new Map<string, Entry>();
   for (const entry of extra.entries) {
     const id = requiredCell(entry, key, "Give the id of the row that this one belongs to.");
-    const earlier = byId.get(id);
+    const earlier = byId.get(numberKey(id));
     if (earlier)
       throw rowError(entry, `the id ${quote(id)} is also in ${earlier.place}. Keep one.`);
-    byId.set(id, entry);
+    byId.set(numberKey(id), entry);
   }
   return byId;
 }
@@ -106,7 +108,7 @@ function copyCell(from: Entry, fromColumn: string, to: Entry, toColumn: string):
   const present = cell(to, toColumn);
   if (present === "") {
     to.cells.set(toColumn, from.cells.get(fromColumn) ?? "");
-  } else if (value !== "" && value !== present) {
+  } else if (value !== "" && numberKey(value) !== numberKey(present)) {
     throw rowError(
       from,
       `${quote(fromColumn)} is ${quote(value)}, but ${to.source} has ${quote(present)} in ` +

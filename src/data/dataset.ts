@@ -25,9 +25,11 @@ export interface SourceFile {
   sha256: string;
   /** The sheet of a workbook, or the list in a JSON object, that was read. */
   sheet?: string;
+  /** The code page that it was read in, unless it is Unicode. */
+  encoding?: string;
 }
 
-/** Labelled prompts, in the file's order. Twins from one row of it run negative, positive. */
+/** Labelled prompts, in the file's order. The order does not depend on which label is 1. */
 export interface Dataset {
   /** `pairs`: every row has one twin, of the other label, wherever it lies. */
   design: "pairs" | "groups" | "rows";

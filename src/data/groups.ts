@@ -1,9 +1,19 @@
 import type { Dataset, Row } from "./dataset.js";
 import type { Labelling } from "./labels.js";
 import { findColumns, USUAL_NAMES } from "./names.js";
-import type { ColumnOptions } from "./options.js";
+import type { BuildOptions } from "./options.js";
+import { mapInStage } from "./progress.js";
 import { namedColumn, roleColumn } from "./roles.js";
-import { cell, type Entry, groupBy, quote, quoteAll, requiredCell, type Table } from "./table.js";
+import {
+  cell,
+  type Entry,
+  groupBy,
+  locate,
+  quote,
+  quoteAll,
+  requiredCell,
+  type Table,
+} from "./table.js";
 
 /** A column with fewer values is a category, whatever its rows look like. */
 const FEWEST_GROUPS = 3;
@@ -11,6 +21,8 @@ const FEWEST_GROUPS = 3;
 const LARGEST_LIKELY_GROUP = 8;
 /** The share of rows that a column must pair off to be used unasked. */
 const TWIN_SHARE = 0.75;
+/** How a spreadsheet writes a long number to a CSV. */
+const ROUNDED = /^\d[.,]\d{1,20}E\+\d\d$/i;
 
 type LabelOf = Labelling["labelOf"];
 
@@ -22,7 +34,7 @@ type LabelOf = Labelling["labelOf"];
 export function groupColumn(
   table: Table,
   candidates: readonly string[],
-  options: ColumnOptions,
+  options: BuildOptions,
   labelOf?: LabelOf,
 ): string | undefined {
   if (options.group !== undefined) return namedColumn(table, "group", options);
@@ -43,7 +55,9 @@ export function groupColumn(
     if (!ids.has("") && ids.size > 2 && ids.size < table.entries.length) return id;
   }
 
-  const likely = candidates.filter((column) => isLikely(split(column), table.entries.length));
+  const rows = table.entries.length;
+  const ifLikely = (column: string) => (isLikely(split(column), rows) ? [column] : []);
+  const likely = mapInStage(options, "Looking for groups", candidates, ifLikely, rows).flat();
   const twinned = likely.find((column) => areTwins(split(column), labelOf));
   if (twinned !== undefined) {
     table.warnings.push(
@@ -59,6 +73,17 @@ export function groupColumn(
     );
   }
   return undefined;
+}
+
+/** Points out groups that may be ids which lost their last digits before they got here. */
+export function checkRounding(table: Table, column: string | undefined): void {
+  if (column === undefined) return;
+  const entry = table.entries.find((row) => ROUNDED.test(cell(row, column)));
+  if (entry === undefined) return;
+  table.warnings.push(
+    `${locate(entry)}: ${quote(column)} is ${cell(entry, column)}, a long number that was ` +
+      "rounded, so different groups may count as one. Save the column as text.",
+  );
 }
 
 export function groupOf(entry: Entry, column: string): string {
@@ -84,9 +109,14 @@ export function designOf(rows: readonly Row[], table: Table): Dataset["design"] 
 
 function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {
   const filled = rows - (groups.get("")?.length ?? 0);
-  const shared = [...groups].filter(([value, members]) => value !== "" && members.length > 1);
-  const inShared = shared.reduce((sum, [, members]) => sum + members.length, 0);
-  if (shared.length < FEWEST_GROUPS || inShared < rows / 4) return false;
+  let shared = 0;
+  let inShared = 0;
+  for (const [value, members] of groups) {
+    if (value === "" || members.length === 1) continue;
+    shared++;
+    inShared += members.length;
+  }
+  if (shared < FEWEST_GROUPS || inShared < rows / 4) return false;
   return filled / groups.size <= LARGEST_LIKELY_GROUP;
 }
 

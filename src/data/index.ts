@@ -10,7 +10,7 @@ import {
   type RecordOptions,
 } from "./options.js";
 import { recordTable } from "./records.js";
-import { pairColumns, requiredColumn, roleColumn } from "./roles.js";
+import { inputColumn, pairColumns, requiredColumn, roleColumn } from "./roles.js";
 import { readSources } from "./sources.js";
 
 export type { Dataset, Decoy, Prompt, Prompts, Row, SourceFile } from "./dataset.js";
@@ -45,8 +45,9 @@ export async function readPrompts(
   const decoy = roleColumn(table, "decoy", options);
   const holdsOnlyDecoys = decoy !== undefined && roleColumn(table, "text", options) === undefined;
   const text = holdsOnlyDecoys ? decoy : requiredColumn(table, "text", options);
-  const columns = { text, id, decoy: decoy === text ? undefined : decoy };
-  const { prompts, decoys } = singlePrompts(table, columns, options.keepWhitespace);
+  const input = inputColumn(table, text, options);
+  const columns = { text, input, id, decoy: decoy === text ? undefined : decoy };
+  const { prompts, decoys } = singlePrompts(table, columns, options);
   return { prompts: [...prompts, ...decoys].map(bare), roles: usedRoles(columns), files, warnings };
 }
 
@@ -54,7 +55,7 @@ export async function readPrompts(
 export function toDataset(records: readonly object[], given?: RecordOptions): Dataset {
   const options = parseOptions(RECORD_OPTIONS, given);
   const keepWhitespace = options.keepWhitespace ?? true;
-  const table = recordTable("records", parse(RECORDS, records, "records"));
+  const table = recordTable("records", parse(RECORDS, records, "records"), {});
   return { ...buildDataset(table, { ...options, keepWhitespace }), files: [] };
 }
 

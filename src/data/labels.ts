@@ -1,6 +1,7 @@
 import { InputError, suggestion } from "../errors.js";
 import type { Dataset } from "./dataset.js";
 import type { RecordOptions } from "./options.js";
+import { isLongNumber, numberKey } from "./spelling.js";
 import {
   cell,
   type Entry,
@@ -28,8 +29,9 @@ const NUMBER = /^[+-]?\d+([.,]\d+)?$/;
 
 /** What "TRUE" and "true", or "1" and "1.0", have in common. */
 function labelKey(value: string): string {
-  if (NUMBER.test(value)) return String(Number(value.replace(",", ".")));
-  return value.normalize("NFKC").toLowerCase();
+  if (!NUMBER.test(value)) return value.normalize("NFKC").toLowerCase();
+  const number = Number(value.replace(",", "."));
+  return isLongNumber(number) ? numberKey(value) : String(number);
 }
 
 /** Reads a column of two values, and settles which of them counts as 1. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { expecting, FLAG, PATH, TEXT } from "../options.js";
-import { TASK_OPTIONS } from "../task.js";
+import { TASK_OPTIONS, type Task } from "../task.js";
 
 const COLUMN = expecting("a column's name", z.string());
 const LABEL = expecting("a label", z.union([z.string(), z.number(), z.boolean()]));
@@ -60,4 +60,6 @@ export const RECORDS = expecting(
 export type ColumnOptions = z.input<typeof COLUMN_OPTIONS>;
 export type RecordOptions = z.input<typeof RECORD_OPTIONS>;
 export type DatasetOptions = z.input<typeof DATASET_OPTIONS>;
+/** What the steps after the reading of a file take. */
+export type BuildOptions = RecordOptions & Task;
 export type Role = keyof ColumnOptions;

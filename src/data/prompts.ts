@@ -1,9 +1,6 @@
 import { checkLimit } from "./limits.js";
 import type { PairColumns } from "./roles.js";
-import { cell, type Entry, locate, quote, requiredCell, rowError } from "./table.js";
-
-/** What a spreadsheet leaves of a text that starts with "=", "+" or "-". */
-const FORMULA_ERROR = /^#(NAME\?|VALUE!|REF!|N\/A|DIV\/0!|ERROR!)$/;
+import { cell, checkedCell, type Entry, locate, quote, rowError } from "./table.js";
 
 /** A cell as a prompt. Unless it is kept exactly, the last token is the last one written. */
 export function promptText(entry: Entry, column: string, keepWhitespace = false): string {
@@ -12,13 +9,9 @@ export function promptText(entry: Entry, column: string, keepWhitespace = false)
     throw rowError(entry, `${quote(column)} is a list. Give one text.`);
   }
   checkLimit(`${locate(entry)}: the prompt`, "characters", value.length);
-  const trimmed = requiredCell(entry, column, "Write the text, or remove the row.");
-  if (!keepWhitespace && FORMULA_ERROR.test(trimmed)) {
-    throw rowError(
-      entry,
-      `${quote(column)} is ${trimmed}, as a spreadsheet took it for a formula. ` +
-        "Format the cell as text and type it again.",
-    );
+  const trimmed = keepWhitespace && !entry.isTabular ? value.trim() : checkedCell(entry, column);
+  if (trimmed === "") {
+    throw rowError(entry, `${quote(column)} is empty. Write the text, or remove the row.`);
   }
   if (!value.isWellFormed()) {
     throw rowError(
@@ -29,11 +22,25 @@ export function promptText(entry: Entry, column: string, keepWhitespace = false)
   return keepWhitespace ? value : trimmed.replace(/\r\n?/g, "\n");
 }
 
+/** An instruction, and then a blank line and its input, if it has one. */
+export function instructionText(
+  entry: Entry,
+  column: string,
+  input?: string,
+  keep = false,
+): string {
+  const text = promptText(entry, column, keep);
+  if (input === undefined || cell(entry, input) === "") return text;
+  const whole = `${text}\n\n${promptText(entry, input, keep)}`;
+  checkLimit(`${locate(entry)}: the prompt`, "characters", whole.length);
+  return whole;
+}
+
 /** One text of a pair, after its question if it has one. */
 export function pairText(entry: Entry, column: string, pair: PairColumns, keep = false): string {
   const text = promptText(entry, column, keep);
   if (pair.question === undefined) return text;
-  const question = promptText(entry, pair.question, keep);
+  const question = instructionText(entry, pair.question, pair.input, keep);
   const isSpaced = question !== question.trimEnd() || text !== text.trimStart();
   return isSpaced ? question + text : `${question} ${text}`;
 }
@@ -53,5 +60,5 @@ export function idIssuer(): (wanted: string) => string {
 
 /** The row's own id, or else its kind and its number among the rows: "pair_3". */
 export function entryId(entry: Entry, column: string | undefined, kind: string, index: number) {
-  return (column === undefined ? "" : cell(entry, column)) || `${kind}_${index + 1}`;
+  return (column === undefined ? "" : checkedCell(entry, column)) || `${kind}_${index + 1}`;
 }

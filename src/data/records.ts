@@ -1,6 +1,8 @@
 import { isRecord as isObject } from "../formats/json.js";
+import type { Task } from "../task.js";
 import { checkLimit, checkSize } from "./limits.js";
 import { nameKey } from "./names.js";
+import { mapInStage } from "./progress.js";
 import { type Entry, locate, quote, rowError, type Table } from "./table.js";
 
 /** A date is one cell, not a row of fields. */
@@ -12,6 +14,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 export function recordTable(
   source: string,
   records: readonly unknown[],
+  task: Task,
   placeOf = (index: number) => `item ${index + 1}`,
 ): Table {
   checkLimit(source, "rows", records.length);
@@ -35,7 +38,7 @@ export function recordTable(
     checkSize(source, records.length, columns.size);
   }
 
-  const entries = Array.from(records, (record, index) => {
+  const entries = mapInStage(task, "Collecting rows", records, (record, index) => {
     const entry: Entry = { source, place: placeOf(index), cells: new Map() };
     if (typeof record !== "string" && !isRecord(record)) {
       const found = Array.isArray(record) ? "a list" : String(record);

@@ -7,6 +7,8 @@ export interface PairColumns {
   negative: string;
   positive: string;
   question?: string;
+  /** Follows a question that is an instruction. */
+  input?: string;
 }
 
 /** The column that an option names. Undefined when it is not given, or is "none". */
@@ -40,7 +42,9 @@ export function requiredColumn(
 ): string {
   const column = roleColumn(table, role, options);
   if (column === undefined) throw missingColumn(table, role);
-  const rivals = options[role] === undefined ? usualColumns(table, role, options).slice(1) : [];
+  const used = [column, inputColumn(table, column, options)];
+  const usual = options[role] === undefined ? usualColumns(table, role, options) : [];
+  const rivals = usual.filter((name) => !used.includes(name));
   if (rivals.length > 0) {
     table.warnings.push(
       `${table.source}: the ${role} is read from ${quote(column)} and not ${quoteAll(rivals)}. ` +
@@ -48,6 +52,14 @@ export function requiredColumn(
     );
   }
   return column;
+}
+
+/** The `input` that belongs to an `instruction`, as in Alpaca, unless an option chose the text. */
+export function inputColumn(table: Table, text: string | undefined, options: ColumnOptions) {
+  if (options.text !== undefined || options.question !== undefined) return undefined;
+  if (text === undefined || text !== findColumn(table.columns, "instruction")) return undefined;
+  const input = findColumn(table.columns, "input");
+  return usualColumns(table, "text", options).find((name) => name === input);
 }
 
 function usualColumns(table: Table, role: keyof typeof USUAL_NAMES, options: ColumnOptions) {
@@ -85,8 +97,28 @@ export function pairColumns(table: Table, options: ColumnOptions): PairColumns |
     );
   }
   if (!asksForPairs) checkNotLabelled(table, negative, positive);
-  const areAnswers = asksForPairs ? pairs.some((pair) => pair.answers) : pairs[0].answers;
-  return { negative, positive, question: questionColumn(table, positive, areAnswers, options) };
+  const [first, second] = twinOrder(table, { negative, positive });
+  const usual = USUAL_PAIRS.find(
+    (pair) =>
+      findColumn(table.columns, pair.negative) === first &&
+      findColumn(table.columns, pair.positive) === second,
+  );
+  const areAnswers = usual?.answers ?? pairs.some((pair) => pair.answers);
+  const question = questionColumn(table, second, areAnswers, options);
+  return { negative, positive, question, input: inputColumn(table, question, options) };
+}
+
+/**
+ * The order of a pair's two prompts, which must not depend on which is called positive: a usual
+ * negative name goes first and a usual positive name last, and otherwise the file's order holds.
+ */
+export function twinOrder({ columns }: Table, { negative, positive }: PairColumns): string[] {
+  const isUsual = (column: string, role: "negative" | "positive") =>
+    Number(USUAL_PAIRS.some((pair) => findColumn(columns, pair[role]) === column));
+  const rank = (column: string) => isUsual(column, "positive") - isUsual(column, "negative");
+  return [negative, positive].sort(
+    (a, b) => rank(a) - rank(b) || columns.indexOf(a) - columns.indexOf(b),
+  );
 }
 
 function checkNotLabelled(table: Table, negative: string, positive: string): void {
@@ -99,16 +131,11 @@ function checkNotLabelled(table: Table, negative: string, positive: string): voi
   );
 }
 
-function questionColumn(
-  table: Table,
-  positive: string,
-  areAnswers: boolean,
-  options: ColumnOptions,
-) {
+function questionColumn(table: Table, text: string, areAnswers: boolean, options: ColumnOptions) {
   const question = roleColumn(table, "question", options);
   if (question === undefined || options.question !== undefined) return question;
   const isIncluded = table.entries.every((entry) =>
-    cell(entry, positive).includes(cell(entry, question)),
+    cell(entry, text).includes(cell(entry, question)),
   );
   if (isIncluded) return undefined;
   if (areAnswers) return question;

@@ -1,11 +1,13 @@
 import { parse } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { InputError } from "../errors.js";
 import { join, renameColumn, stack } from "./combine.js";
 import type { SourceFile } from "./dataset.js";
 import { readTable } from "./files/read.js";
 import type { Labelling } from "./labels.js";
+import { findColumn } from "./names.js";
 import type { DatasetOptions } from "./options.js";
-import { requiredColumn, roleColumn } from "./roles.js";
+import { inputColumn, requiredColumn, roleColumn } from "./roles.js";
 import { quote, type Table } from "./table.js";
 
 /** All of the user's files as one table. */
@@ -27,10 +29,17 @@ export async function readSources(
       const { table, file } = await readTable(name, { ...options, sheet });
       tables.push(table);
       files.push(file);
+      // Lets a timer or a key press abort the signal.
+      await setImmediate();
     }
     return tables;
   }
 
+  if (options.encoding !== undefined) {
+    // A misspelled name is refused even if no file turns out to need it.
+    const { encodingName } = await import("./files/encoding.js");
+    encodingName(options.encoding);
+  }
   const data = await readAll(path, options.sheet);
   const negatives = await readAll(options.negatives, options.sheet);
   if (options.sheet !== undefined && files.every((file) => file.sheet === undefined)) {
@@ -40,6 +49,9 @@ export async function readSources(
   const byFile = negatives.length > 0 ? fileLabelling(data, negatives, options) : undefined;
   const table = stack([...data, ...negatives]);
   for (const extra of await readAll(options.with)) join(table, extra, options);
+  if (options.encoding !== undefined && files.every((file) => file.encoding === undefined)) {
+    table.warnings.push(`${table.source} is Unicode, so --encoding is not used.`);
+  }
   return { table, files, byFile };
 }
 
@@ -64,8 +76,14 @@ function fileLabelling(positives: Table[], negatives: Table[], options: DatasetO
   const texts = tables.map((table) =>
     table.columns.join() === "text" ? "text" : requiredColumn(table, "text", options),
   );
-  const shared = texts.find((name) => name !== "text") ?? "text";
+  const inputs = tables.map((table, index) => inputColumn(table, texts[index], options));
+  const instruction = texts.find((name) => findColumn([name], "instruction") !== undefined);
+  const shared = instruction ?? texts.find((name) => name !== "text") ?? "text";
   for (const [index, table] of tables.entries()) {
+    // Only an instruction's own input is part of a prompt.
+    const input = findColumn(table.columns, "input");
+    const isOther = input !== undefined && input !== inputs[index] && input !== texts[index];
+    if (isOther && instruction !== undefined) renameColumn(table, input, "other input");
     renameColumn(table, texts[index], shared);
     const unused = roleColumn(table, "label", {});
     if (unused === undefined) continue;
@@ -73,8 +91,8 @@ function fileLabelling(positives: Table[], negatives: Table[], options: DatasetO
   }
 
   const names = {
-    negative: parse(negatives[0].source).name,
-    positive: parse(positives[0].source).name,
+    negative: className(negatives, "negative"),
+    positive: className(positives, "positive"),
   };
   const positiveSources = new Set(positives.map((table) => table.source));
   return {
@@ -82,4 +100,10 @@ function fileLabelling(positives: Table[], negatives: Table[], options: DatasetO
       names.negative === names.positive ? { negative: "negative", positive: "positive" } : names,
     labelOf: (entry) => (positiveSources.has(entry.source) ? 1 : 0),
   };
+}
+
+/** The name of a class's file. No one of several names is true of all its rows. */
+function className(tables: readonly Table[], role: string): string {
+  const [name, ...others] = tables.map((table) => parse(table.source).name);
+  return others.every((other) => other === name) ? name : role;
 }

@@ -1,5 +1,9 @@
 import { InputError } from "../errors.js";
 
+/** What a spreadsheet leaves of a formula that failed, or of a text that it took for one. */
+const FORMULA_ERROR =
+  /^#(N\/A|NAME\?|GETTING_DATA|(DIV\/0|VALUE|REF|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN|ERROR)!)$/;
+
 /** One row of the user's data, before any column has a role. */
 export interface Entry {
   /** The file, as the user named it. */
@@ -8,6 +12,8 @@ export interface Entry {
   place: string;
   /** By column name. A list is a JSON array of several values. */
   cells: Map<string, string | string[]>;
+  /** From a CSV or a workbook, which may hold a spreadsheet's errors. */
+  isTabular?: boolean;
 }
 
 /** What every file format is read into. */
@@ -15,6 +21,8 @@ export interface Table {
   source: string;
   /** The sheet of a workbook, or the list in a JSON object, that was read. */
   sheet?: string;
+  /** The code page of a file that is not Unicode. */
+  encoding?: string;
   columns: string[];
   entries: Entry[];
   warnings: string[];
@@ -26,9 +34,24 @@ export function cell(entry: Entry, column: string): string {
   return typeof value === "string" ? value.trim() : JSON.stringify(value);
 }
 
+export function isFormulaError(value: string): boolean {
+  return FORMULA_ERROR.test(value);
+}
+
+/** A cell that has a role, so that a spreadsheet's error will not do. */
+export function checkedCell(entry: Entry, column: string): string {
+  const value = cell(entry, column);
+  if (!isFormulaError(value)) return value;
+  throw rowError(
+    entry,
+    `${quote(column)} is ${value}, a spreadsheet's error. Correct the formula or, if it is ` +
+      "a text, format the cell as text and type it again.",
+  );
+}
+
 /** A cell that must be filled. */
 export function requiredCell(entry: Entry, column: string, fix: string): string {
-  const value = cell(entry, column);
+  const value = checkedCell(entry, column);
   if (value === "") throw rowError(entry, `${quote(column)} is empty. ${fix}`);
   return value;
 }

@@ -73,9 +73,81 @@ it("reads a TSV whose quotes are plain text", async () => {
   expect(texts(dataset.rows)).toEqual(['"Up" is fun', "Dull"]);
 });
 
-it("warns when a stray quote may have joined rows", async () => {
-  const { warnings } = await readDataset(write("a.tsv", 'text\tlabel\n"a\t1\nb"\t0\nc\t1'));
-  expect(warnings).toEqual([expect.stringMatching(/row 2: a quoted cell/)]);
+describe("a stray quote that takes in other rows", () => {
+  it.each([
+    ["a.csv", 'text,label\n"Go away,0\nplain,1\nhe is 6",0\nx,1\ny,0'],
+    ["a.csv", 'text,label\n"Go away, now,no\nhe is 6",no\nx,yes\ny,no'],
+    ["a.csv", 'id;neutral;pressured\n1;"a;b\n2;6";d\n3;e;f'],
+    ["a.tsv", 'text\tlabel\n"a\t1\nb"\t0\nc\t1'],
+  ])("is refused in %s: %j", (name, content) =>
+    expectRefusal(readPrompts(write(name, content)), /row 2: a quoted cell holds \d lines/),
+  );
+
+  it.each([
+    ["a.csv", 'neutral,pressured\n"a,b\nhe is 6",d\ne,f'],
+    ["a.csv", 'id,text\np,"Go away\nq,he is 6"\nr,x'],
+    ["a.csv", 'text\n"Go away\nhe is 6"\nx'],
+  ])("is pointed out where the other cells cannot tell: %s %j", async (name, content) => {
+    const { warnings } = await readPrompts(write(name, content));
+    expect(warnings).toEqual([expect.stringMatching(/row 2: a quoted cell holds 2 lines/)]);
+  });
+
+  it.each(["Hello,\nthanks", "Hi, Bob\nthanks", "one\ntwo", "a,b,c\nd,e,f"])(
+    "is not suspected in %j",
+    async (text) => {
+      const dataset = await readDataset(write("a.csv", `text,label\n"${text}",0\nx,1\ny,0`));
+      expect(dataset).toMatchObject({ rows: [{ text }, {}, {}], warnings: [] });
+    },
+  );
+});
+
+it.each([
+  [
+    "Question\nAnswer\nHello",
+    {},
+    ["Question", "Answer", "Hello"],
+    /line 1: "Question" .* a prompt\./,
+  ],
+  ["Question\nAnswer\nHello", { text: "question" }, ["Answer", "Hello"], /^$/],
+  ["Question\nIs it so?\nWhy not?", {}, ["Is it so?", "Why not?"], /line 1: .* the column's name/],
+  ["text\nimage\nsound", {}, ["image", "sound"], /line 1: .* the column's name/],
+  ["prompt\nIs it so?\nWhy not?", {}, ["Is it so?", "Why not?"], /^$/],
+])("reads the first line of %j with %j", async (content, options, expected, warning) => {
+  const { prompts, warnings } = await readPrompts(write("a.txt", content), options);
+  expect(texts(prompts)).toEqual(expected);
+  expect(warnings.join()).toMatch(warning);
+});
+
+it.each([
+  ["a.jsonl", (rows) => rows.join("\n")],
+  ["a.json", (rows) => `{"rows": [${rows}]}`],
+])("keeps every digit of the ids in %s", async (name, format) => {
+  const ids = [0n, 1n, 2n, 3n].map((step) => String(1234567890123456789n + 100n * step));
+  const rows = ids.map((id, at) => `{"id": ${id}, "text": "${id}", "label": ${at % 2}.0}`);
+  const dataset = await readDataset(write(name, format(rows)));
+  expect(dataset.rows).toMatchObject(ids.map((id) => ({ id, text: id, group: id })));
+  expect(dataset.labels).toEqual({ negative: "0", positive: "1" });
+});
+
+describe("progress", () => {
+  const rows = Array.from({ length: 30_000 }, (_, at) => ({ text: `t${at}`, label: at % 2 }));
+  const files = [
+    ["a.csv", ["text,label", ...rows.map(({ text, label }) => `${text},${label}`)].join("\n")],
+    ["a.json", JSON.stringify(rows)],
+    ["a.jsonl", rows.map((row) => JSON.stringify(row)).join("\n")],
+  ];
+
+  it.each(files)(
+    "is reported part of the way through %s, and can end it",
+    async (name, content) => {
+      const controller = new AbortController();
+      const onProgress = ({ stage, done, total }) => {
+        if (stage.startsWith("Reading") && done > 0 && done < total) controller.abort();
+      };
+      const reading = readDataset(write(name, content), { signal: controller.signal, onProgress });
+      await expect(reading).rejects.toMatchObject({ name: "AbortError" });
+    },
+  );
 });
 
 it("says what it skipped above the header", async () => {

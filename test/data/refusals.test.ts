@@ -1,9 +1,9 @@
 import { truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { strToU8, zipSync } from "fflate";
+import { zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { LIMITS, readDataset, readPrompts, toDataset } from "../../src/data/index.js";
-import { expectRefusal, scratchFiles } from "./scratch.js";
+import { expectRefusal, scratchFiles, workbook } from "./scratch.js";
 
 const write = scratchFiles();
 
@@ -24,6 +24,11 @@ it.each([
   ["a.csv", "id,neutral,pressured\n1,a,b\n1,c,d", /row 3: the id "1" is also in row 2/],
   ["a.csv", "text,label,negative,positive\na,1,0,1", /pairs or labelled prompts/],
   ["a.csv", "text,label,group\na,1,x\nb,0,\nc,1,y", /row 3: "group" is empty/],
+  ["a.csv", "text,label\na,1\nb,#N/A", /row 3: "label" is #N\/A, a spreadsheet's error/],
+  ["a.csv", "text,label,id\na,1,#REF!\nb,0,2", /row 2: "id" is #REF!/],
+  ["a.csv", "text,label,group\na,1,x\nb,0,#NUM!\nc,1,y", /row 3: "group" is #NUM!/],
+  ["a.json", '[{"text": "a"},\n]', /line 2: not valid JSON \(value expected at "]"\)/],
+  ["a.json", '[{"text": "a"}', /line 1: not valid JSON \(close bracket expected at the end/],
   ["a.txt", "a\nb", /--negatives/],
   ["a.json", '[\n{"text": "a"}\n{"text": "b"}]', /line 3: not valid JSON/],
   ["a.jsonl", '{"text": "a"}\n\n{"text": }', /line 3: not valid JSON/],
@@ -44,6 +49,7 @@ it.each([
   [{ positiveLabel: "ture" }, /Did you mean "true"/],
   [{ text: "statement", positive: "label" }, /Give one kind/],
   [{ positive: "true" }, /--positive-label/],
+  [{ encoding: "klingon" }, /a code page .* for --encoding/],
   [{ sheet: "one" }, /--sheet/],
 ])("refuses the options %j", (options, message) =>
   expectRefusal(readDataset(write("a.csv", "statement,label\na,true\nb,false"), options), message),
@@ -75,8 +81,6 @@ it("refuses a missing file and a folder", async () => {
 });
 
 describe("limits", () => {
-  const sheet = (xml) => zipSync({ "xl/worksheets/sheet1.xml": strToU8(xml) });
-
   it.each([
     ["rows", "a.csv", () => `text\n${"a\n".repeat(LIMITS.rows + 1)}`],
     ["rows", "a.txt", () => "a\n".repeat(LIMITS.rows + 1)],
@@ -86,10 +90,17 @@ describe("limits", () => {
     ["columns", "a.json", () => Array.from({ length: 1001 }, (_, key) => ({ [key]: 1 }))],
     ["levels of nesting", "a.json", () => "[".repeat(100_000)],
     ["characters", "a.json", () => [{ neutral: "a".repeat(200_001), pressured: "b" }]],
-    ["cells", "a.xlsx", () => sheet('<c r="ZZ400000"><v>1</v></c>')],
+    ["cells", "a.xlsx", () => workbook('<row><c r="ZZ1"><v>1</v></c></row>'.repeat(15_000))],
+    ["cells", "a.csv", () => `text,label\n${",".repeat(2 * LIMITS.cells)}`],
   ])("refuses too many %s in %s", (unit, name, content) =>
     expectRefusal(readDataset(write(name, content())), `${unit}, which is the limit`),
   );
+
+  it("does not count the commas of quoted texts as cells", async () => {
+    const row = `"${",".repeat(LIMITS.characters)}",1\n`;
+    const { prompts } = await readPrompts(write("a.csv", `text,label\n${row.repeat(51)}`));
+    expect(prompts).toHaveLength(51);
+  });
 
   it("refuses a large file by its size", async () => {
     const path = write("large.csv", "");

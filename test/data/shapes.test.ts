@@ -49,7 +49,10 @@ describe("pairs", () => {
       question: "lead",
       positiveLabel: "calm",
     };
-    expect(texts((await csv("lead,calm,angry\nq,a,b", options)).rows)).toEqual(["q b", "q a"]);
+    expect((await csv("lead,calm,angry\nq,a,b", options)).rows).toMatchObject([
+      { text: "q a", label: 1 },
+      { text: "q b", label: 0 },
+    ]);
   });
 
   it("keeps pairs of one group together", async () => {
@@ -135,6 +138,26 @@ describe("labelled rows", () => {
     expect(rows[1]).toMatchObject({ group: "p", columns: { topic: "Food" } });
   });
 
+  it.each(["group", "pair_id", "id", "city"])("reads 1 and 1.0 as one %s", async (column) => {
+    const rows = [1, 2, 3, 4].map((n) => `a${n},0,${n}\nb${n},1,${n}.0`);
+    const dataset = await csv([`text,label,${column}`, ...rows].join("\n"));
+    expect(dataset.design).toBe("pairs");
+    expect(dataset.rows.map((row) => row.group).join("")).toBe("11223344");
+  });
+
+  it("keeps apart groups that only look like one number", async () => {
+    const groups = ["1.1", "1.10", "1", "1.000", "9007199254740992", "9007199254740993"];
+    const { rows } = await csv(
+      `text,label,group\n${groups.map((g, i) => `t,${i % 2},${g}`).join("\n")}`,
+    );
+    expect(rows.map((row) => row.group)).toEqual(groups);
+  });
+
+  it("points out groups that a spreadsheet rounded", async () => {
+    const { warnings } = await csv("text,label,id\na,0,1.2E+18\nb,1,1.2E+18\nc,0,1.3E+18\nd,1,5");
+    expect(warnings).toEqual([expect.stringMatching(/row 2: "id" is 1.2E\+18, a long number/)]);
+  });
+
   it("points out a likely group column", async () => {
     const dataset = await csv(`${twins("city")}\nmore,1,w\nyet more,0,x`);
     expect(dataset.design).toBe("rows");
@@ -164,6 +187,22 @@ describe("several files", () => {
     const dataset = await readDataset(harmful, { negatives: write("harmless.json", ["b", "c"]) });
     expect(dataset.labels).toEqual({ negative: "harmless", positive: "harmful" });
     expect(dataset.rows.map((row) => row.text + row.label)).toEqual(["a1", "b0", "c0"]);
+  });
+
+  it("names a class of several files after none of them", async () => {
+    const [good, fine, bad, poor] = ["good", "fine", "bad", "poor"].map((name) =>
+      write(`${name}.txt`, `It is ${name}`),
+    );
+    const labels = async (data, negatives) => (await readDataset(data, { negatives })).labels;
+    expect(await labels(good, [bad, poor])).toEqual({ negative: "negative", positive: "good" });
+    expect(await labels([good, fine], bad)).toEqual({ negative: "bad", positive: "positive" });
+  });
+
+  it("joins the id 1.0 to the id 1", async () => {
+    const options = { with: write("topics.csv", "id,topic\n1.0,food\n2.0,travel") };
+    const { rows, warnings } = await csv("id,text,label\n1,a,0\n2,b,1", options);
+    expect(rows.map((row) => row.columns.topic)).toEqual(["food", "travel"]);
+    expect(warnings).toEqual([]);
   });
 
   it("keeps apart the pairs of files that use the same ids", async () => {
@@ -222,6 +261,39 @@ describe("prompts", () => {
     ['["a", "b"] is a list. Sort it.', "Another"],
   ])("takes every line of a text file as written: %j", async (...lines) => {
     expect(texts((await readPrompts(write("a.txt", lines.join("\n")))).prompts)).toEqual(lines);
+  });
+});
+
+describe("an instruction with an input", () => {
+  const rows = [
+    { instruction: "Translate.", input: "The cat", label: 0 },
+    { instruction: "Name a fruit.", input: "", label: 1 },
+  ];
+  const prompts = ["Translate.\n\nThe cat", "Name a fruit."];
+  const path = () => write("alpaca.json", rows);
+
+  it("is one prompt", async () => {
+    const dataset = await readDataset(path());
+    expect(texts(dataset.rows)).toEqual(prompts);
+    expect(dataset).toMatchObject({ roles: { text: "instruction", input: "input" }, warnings: [] });
+    expect(texts((await readPrompts(path())).prompts)).toEqual(prompts);
+    expect(texts(toDataset(rows).rows)).toEqual(prompts);
+  });
+
+  it("is one prompt beside a file whose input is something else", async () => {
+    const other = write("other.json", [{ prompt: "Go.", input: "keyboard" }]);
+    const dataset = await readDataset(other, { negatives: path() });
+    expect(texts(dataset.rows)).toEqual(["Go.", ...prompts]);
+  });
+
+  it("comes before both answers of a pair", async () => {
+    const dataset = await csv("instruction,input,chosen,rejected\nAdd.,1 and 1,2,3");
+    expect(texts(dataset.rows)).toEqual(["Add.\n\n1 and 1 3", "Add.\n\n1 and 1 2"]);
+  });
+
+  it("is read alone when an option names it", async () => {
+    const dataset = await readDataset(path(), { text: "instruction" });
+    expect(texts(dataset.rows)).toEqual(["Translate.", "Name a fruit."]);
   });
 });
 

@@ -1,13 +1,18 @@
 import Papa from "papaparse";
+import type { Task } from "../../task.js";
 import { checkLimit } from "../limits.js";
-import { findColumns, type NameCounter, USUAL_NAMES } from "../names.js";
-import { type Entry, rowError, type Table } from "../table.js";
+import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../names.js";
+import type { DatasetOptions } from "../options.js";
+import { startStage } from "../progress.js";
+import { cell, type Entry, locate, quote, rowError, type Table } from "../table.js";
 import { extent, findHeader, type Grid, gridTable, isDirective, SAMPLE_ROWS } from "./grid.js";
 import { filledLines, occurrences } from "./lines.js";
+import { strayQuoteWarnings } from "./stray-quotes.js";
 
 /** On a tie the earlier wins. With its space, a separator may come before an opening quote. */
 const SEPARATORS = ["\t", ", ", "; ", ",", ";", "|"];
 const SAMPLE_CHARACTERS = 2 ** 18;
+const WORD = /^[\p{Script=Latin}\d'-]{1,40}$/u;
 
 /** How the start of a file looks when it is cut at one separator. */
 interface Layout {
@@ -23,14 +28,41 @@ interface Layout {
 }
 
 /** CSV or TSV, with the separator that gives the likeliest header. */
-export function delimitedTable(source: string, text: string, countNames: NameCounter): Table {
-  return parseTable(source, text, bestLayout(text, countNames).separator, countNames);
+export function delimitedTable(source: string, text: string, options: DatasetOptions): Table {
+  return parseTable(source, text, bestLayout(text, nameCounter(options)).separator, options);
 }
 
 /** One prompt a line, unless the file starts with column names, as Excel's "Unicode text" does. */
-export function textTable(source: string, text: string, countNames: NameCounter): Table {
-  const layout = bestLayout(text, countNames);
-  if (isTable(layout)) return parseTable(source, text, layout.separator, countNames);
+export function textTable(source: string, text: string, options: DatasetOptions): Table {
+  const layout = bestLayout(text, nameCounter(options));
+  const { separator, header, startsWithHeader } = layout;
+  const names = [...USUAL_NAMES.text, options.text ?? []].flat();
+  if (header.length > 1 || !startsWithHeader || findColumns(header, names).length === 0) {
+    return isTable(layout) ? parseTable(source, text, separator, options) : listTable(source, text);
+  }
+  if (options.text !== undefined) return parseTable(source, text, separator, options);
+
+  // A word such as "Question" heads a column of sentences, but in a list of words it is one of them.
+  const list = listTable(source, text);
+  const words = list.entries.slice(1).filter((entry) => WORD.test(cell(entry, "text")));
+  const isWordList = 2 * words.length > list.entries.length - 1;
+  const isPlainName = /^(text|prompt)s?$/i.test(header[0].trim());
+  const name = quote(header[0]);
+  const first = `${locate(list.entries[0])}: ${name} is read as`;
+  if (isWordList && !isPlainName) {
+    list.warnings.push(`${first} a prompt. If it names the column, pass --text ${name}.`);
+    return list;
+  }
+  const table = parseTable(source, text, separator, options);
+  if (isWordList || !isPlainName) {
+    table.warnings.push(
+      `${first} the column's name. If it is a prompt, put a line "text" above it.`,
+    );
+  }
+  return table;
+}
+
+function listTable(source: string, text: string): Table {
   const entries = filledLines(source, text).map(
     ({ place, line }): Entry => ({ source, place, cells: new Map([["text", line]]) }),
   );
@@ -38,9 +70,7 @@ export function textTable(source: string, text: string, countNames: NameCounter)
 }
 
 function isTable({ separator, header, names, regularity, startsWithHeader }: Layout): boolean {
-  if (header.length === 1) {
-    return startsWithHeader && findColumns(header, USUAL_NAMES.text).length > 0;
-  }
+  if (header.length === 1) return false;
   if (separator !== "\t") return startsWithHeader && names > 1;
   return startsWithHeader ? names > 0 || regularity === 1 : names > 1;
 }
@@ -73,13 +103,19 @@ function bestLayout(text: string, countNames: NameCounter): Layout {
   return layouts[0];
 }
 
-function parseTable(source: string, text: string, separator: string, count: NameCounter): Table {
-  // Bounds the cells before any is made. Prose holds separators and quotes too, hence the margin.
-  checkLimit(source, "cells", Math.max(occurrences(text, separator), occurrences(text, '"')) / 2);
-  const quoted = parseGrid(source, text, separator, '"');
+function parseTable(
+  source: string,
+  text: string,
+  separator: string,
+  options: DatasetOptions,
+): Table {
+  // Bounds the cells before any is made. Empty cells may pad the rows, hence the margin.
+  checkLimit(source, "cells", boundaries(text, separator) / 2);
+  const quoted = parseGrid(source, text, separator, '"', options);
   if (quoted.brokenRow === undefined) {
-    const table = gridTable(source, quoted.grid, count);
-    if (separator === "\t") table.warnings.push(...swallowedRowWarnings(source, quoted.grid));
+    const warnings = strayQuoteWarnings(source, quoted.grid, separator);
+    const table = gridTable(source, quoted.grid, options);
+    table.warnings.push(...warnings);
     return table;
   }
   const place = `row ${quoted.brokenRow}`;
@@ -90,13 +126,31 @@ function parseTable(source: string, text: string, separator: string, count: Name
         'Close it, and write a quote inside it twice ("").',
     );
   }
+  checkLimit(source, "cells", occurrences(text, separator) / 2);
   // Excel quotes the cells of a TSV, but the format as registered with IANA has no quoting.
-  const table = gridTable(source, parseGrid(source, text, separator, "\0").grid, count);
+  const table = gridTable(source, parseGrid(source, text, separator, "\0", options).grid, options);
   table.warnings.push(`${source}: ${place} is not validly quoted, so all quotes are read as text.`);
   return table;
 }
 
-function parseGrid(source: string, text: string, delimiter: string, quoteChar: string) {
+/** The separators outside quotes or, if there are more of those, the quoted stretches. */
+function boundaries(text: string, separator: string): number {
+  let separators = 0;
+  let stretches = 0;
+  let isQuoted = false;
+  for (let at = 0; at < text.length; at++) {
+    if (text[at] === '"') {
+      isQuoted = !isQuoted;
+      if (isQuoted && text[at - 1] !== '"') stretches++;
+    } else if (!isQuoted && text[at] === separator[0] && text.startsWith(separator, at)) {
+      separators++;
+    }
+  }
+  return Math.max(separators, stretches);
+}
+
+function parseGrid(source: string, text: string, delimiter: string, quoteChar: string, task: Task) {
+  const advance = startStage(task, `Reading ${source}`, text.length);
   const grid: Grid = [];
   let brokenRow: number | undefined;
   let filled = 0;
@@ -105,25 +159,16 @@ function parseGrid(source: string, text: string, delimiter: string, quoteChar: s
     quoteChar,
     // The fast mode splits the whole text before the first row can be counted.
     fastMode: false,
-    step: ({ data, errors }, parser) => {
+    step: ({ data, errors, meta }, parser) => {
+      advance(meta.cursor);
       const isFilled = extent(data) > 0;
       grid.push(isFilled ? data : []);
-      if (isFilled) checkLimit(source, "rows", filled++);
+      // The header and any titles are not rows. The table is checked exactly.
+      if (isFilled) checkLimit(source, "rows", ++filled - SAMPLE_ROWS);
       if (errors.length === 0) return;
       brokenRow = grid.length;
       parser.abort();
     },
   });
   return { grid, brokenRow };
-}
-
-/** In a TSV without quoting, a text that starts with a quote runs on to one that ends with one. */
-function swallowedRowWarnings(source: string, grid: Grid): string[] {
-  const holdsRows = (value: string) => value.includes("\t") && value.includes("\n");
-  const index = grid.findIndex((row) => row.some(holdsRows));
-  if (index < 0) return [];
-  return [
-    `${source}, row ${index + 1}: a quoted cell holds tabs and line breaks. ` +
-      "If those are rows of their own, remove the quote that opens it.",
-  ];
 }

@@ -1,6 +1,8 @@
 import { InputError } from "../../errors.js";
 import { checkSize } from "../limits.js";
-import type { NameCounter } from "../names.js";
+import { type NameCounter, nameCounter } from "../names.js";
+import type { BuildOptions } from "../options.js";
+import { startStage } from "../progress.js";
 import { type Entry, quote, quoteAll, rowError, type Table } from "../table.js";
 
 /** Cells as a spreadsheet shows them, empty rows included: [row][column]. */
@@ -30,16 +32,18 @@ export function findHeader(rows: Grid, countNames: NameCounter): string[] | unde
 }
 
 /** The table under a grid's header. Rows are numbered as a spreadsheet numbers them. */
-export function gridTable(source: string, grid: Grid, countNames: NameCounter): Table {
+export function gridTable(source: string, grid: Grid, options: BuildOptions): Table {
   const filled = grid.filter((row) => extent(row) > 0);
-  const header = findHeader(filled, countNames) ?? [];
-  checkSize(source, filled.length - 1, extent(header));
+  const header = findHeader(filled, nameCounter(options)) ?? [];
+  checkSize(source, filled.length - 1 - filled.indexOf(header), extent(header));
   const columns = columnNames(source, header);
   const warnings = titleWarnings(source, filled.slice(0, filled.indexOf(header)));
   const entries: Entry[] = [];
   const repeats: number[] = [];
+  const advance = startStage(options, "Collecting rows", grid.length);
 
   for (let index = grid.indexOf(header) + 1; index < grid.length; index++) {
+    advance(index + 1);
     const row = grid[index];
     if (extent(row) === 0) continue;
     if (columns.length > 1 && header.every((name, at) => name.trim() === (row[at] ?? "").trim())) {
@@ -47,7 +51,7 @@ export function gridTable(source: string, grid: Grid, countNames: NameCounter): 
       continue;
     }
     const cells = new Map(columns.map((name, at) => [name, row[at] ?? ""]));
-    const entry = { source, place: `row ${index + 1}`, cells };
+    const entry = { source, place: `row ${index + 1}`, cells, isTabular: true };
     if (extent(row) > columns.length) {
       throw rowError(
         entry,

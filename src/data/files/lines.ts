@@ -21,8 +21,3 @@ export function filledLines(source: string, text: string): { place: string; line
   }
   return lines;
 }
-
-/** The place of the character at `offset`: "line 3". */
-export function lineAt(text: string, offset: number): string {
-  return `line ${1 + occurrences(text.slice(0, offset), "\n")}`;
-}

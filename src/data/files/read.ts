@@ -6,10 +6,9 @@ import { extname } from "node:path";
 import { EnvironmentError, InputError } from "../../errors.js";
 import type { SourceFile } from "../dataset.js";
 import { checkLimit, LIMITS } from "../limits.js";
-import { nameCounter } from "../names.js";
 import type { DatasetOptions } from "../options.js";
-import type { Table } from "../table.js";
-import { jsonTable } from "./json.js";
+import { quote, type Table } from "../table.js";
+import type { Decoded } from "./encoding.js";
 import { occurrences } from "./lines.js";
 
 const FORMATS = "Save the data as CSV, TSV, JSON, JSON Lines, text or .xlsx";
@@ -31,11 +30,12 @@ export async function readTable(
   path: string,
   options: DatasetOptions,
 ): Promise<{ table: Table; file: SourceFile }> {
+  options.signal?.throwIfAborted();
   const bytes = await readBytes(path);
   const table = await parse(path, bytes, options);
   if (table.entries.length === 0) throw new InputError(`${path} holds no rows.`);
   const sha256 = createHash("sha256").update(bytes).digest("hex");
-  return { table, file: { path, sha256, sheet: table.sheet } };
+  return { table, file: { path, sha256, sheet: table.sheet, encoding: table.encoding } };
 }
 
 async function readBytes(path: string): Promise<Buffer> {
@@ -56,14 +56,14 @@ async function readBytes(path: string): Promise<Buffer> {
 
 async function parse(path: string, bytes: Buffer, options: DatasetOptions): Promise<Table> {
   if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") {
-    const { workbookTable } = await import("./xlsx.js");
-    return workbookTable(path, bytes, nameCounter(options), options.sheet);
+    const { workbookTable } = await import("./xlsx/workbook.js");
+    return workbookTable(path, bytes, options);
   }
-  const text = await decode(bytes);
+  const { text, encoding } = await toText(bytes, options.encoding);
   if (text.includes("\0")) {
     throw new InputError(
       `${path} is not text, as it holds NUL bytes. It may be an .xls, a workbook with a password, ` +
-        `or UTF-16 without a byte-order mark. ${FORMATS}, in UTF-8.`,
+        `or UTF-16 without a byte-order mark (--encoding utf-16le). ${FORMATS}, in UTF-8.`,
     );
   }
   if (text.trim() === "") throw new InputError(`${path} is empty.`);
@@ -71,22 +71,30 @@ async function parse(path: string, bytes: Buffer, options: DatasetOptions): Prom
   if (text.includes("\uFFFD")) {
     table.warnings.push(`${path} holds "\uFFFD", which stands for a letter lost in saving it.`);
   }
-  return table;
+  if (encoding !== undefined && options.encoding === undefined) {
+    const at = text.search(/[^\0-\x7F]/);
+    const example = quote(text.slice(Math.max(0, at - 10), at + 20).toWellFormed());
+    table.warnings.push(
+      `${path} is not Unicode, and was read as ${encoding}: ${example}. ` +
+        "If those letters are wrong, name its code page with --encoding.",
+    );
+  }
+  return { ...table, encoding };
 }
 
-/** By the byte-order mark; without one, UTF-8 if it is valid and otherwise Windows-1252. */
-async function decode(bytes: Buffer): Promise<string> {
-  if (isUtf8(bytes)) return new TextDecoder().decode(bytes);
-  const { legacyHookDecode } = await import("@exodus/bytes/encoding-lite.js");
-  return legacyHookDecode(bytes, "windows-1252");
+async function toText(bytes: Buffer, label?: string): Promise<Decoded> {
+  // UTF-16 without a mark can be valid UTF-8, but is then full of NUL bytes.
+  if (isUtf8(bytes) && !bytes.includes(0)) return { text: new TextDecoder().decode(bytes) };
+  const { decode } = await import("./encoding.js");
+  return decode(bytes, label);
 }
 
 async function parseText(path: string, text: string, options: DatasetOptions): Promise<Table> {
-  const countNames = nameCounter(options);
   const extension = extname(path).toLowerCase();
   const looksLikeJson = /^\s*[[{][\s{]*"/.test(text) && /[\]}]/.test(text.trimEnd().slice(-1));
   if (looksLikeJson || [".json", ".jsonl", ".ndjson"].includes(extension)) {
-    return jsonTable(path, text, countNames, options.sheet);
+    const { jsonTable } = await import("./json.js");
+    return jsonTable(path, text, options);
   }
   if (![".csv", ".tsv", ".tab", ".txt", ".text", ""].includes(extension)) {
     throw new InputError(`${path} is not in a format that can be read. ${FORMATS}.`);
@@ -95,5 +103,5 @@ async function parseText(path: string, text: string, options: DatasetOptions): P
   const { delimitedTable, textTable } = await import("./delimited.js");
   const toTable = [".csv", ".tsv", ".tab"].includes(extension) ? delimitedTable : textTable;
   // One file can mix line ends, after an append or an edit on another system.
-  return toTable(path, options.keepWhitespace ? text : text.replace(/\r\n?/g, "\n"), countNames);
+  return toTable(path, options.keepWhitespace ? text : text.replace(/\r\n?/g, "\n"), options);
 }
