@@ -38,6 +38,7 @@ it.each([
   ["a.json", '[{"text": "a", "label": 0, "text": "b"}]', /line 1: .*"text" twice/],
   ["a.json", '{"train": [{"text": "a"}], "test": [{"text": "b"}]}', /several lists/],
   ["a.xls", "\xD0\xCF\x11\xE0\0\0", /is not text/],
+  ["a.csv", "text,label\na\0,1", /line 2 holds a NUL byte/],
   ["a.xlsx", "PK\x03\x04 cut short", /damaged/],
   ["a.yaml", "- text: a", /not in a format/],
 ])("refuses %s: %j", (name, content, message) =>

@@ -12,6 +12,7 @@ import type { Decoded } from "./encoding.js";
 import { occurrences } from "./lines.js";
 
 const FORMATS = "Save the data as CSV, TSV, JSON, JSON Lines, text or .xlsx";
+const NOT_ASCII_WORD = /[A-Za-z]*[^\0-\x7F].*/;
 
 /** What to say about each error of the file system that the user can put right. */
 const FILE_FAULTS: Record<string, string> = {
@@ -61,9 +62,11 @@ async function parse(path: string, bytes: Buffer, options: DatasetOptions): Prom
   }
   const { text, encoding } = await toText(bytes, options.encoding);
   if (text.includes("\0")) {
+    const line = 1 + occurrences(text.slice(0, text.indexOf("\0")), "\n");
     throw new InputError(
-      `${path} is not text, as it holds NUL bytes. It may be an .xls, a workbook with a password, ` +
-        `or UTF-16 without a byte-order mark (--encoding utf-16le). ${FORMATS}, in UTF-8.`,
+      `${path} is not text, as line ${line} holds a NUL byte. It may be an .xls, a workbook with ` +
+        "a password, or UTF-16 without a byte-order mark (--encoding utf-16le). " +
+        `${FORMATS}, in UTF-8.`,
     );
   }
   if (text.trim() === "") throw new InputError(`${path} is empty.`);
@@ -73,9 +76,9 @@ async function parse(path: string, bytes: Buffer, options: DatasetOptions): Prom
   }
   if (encoding !== undefined && options.encoding === undefined) {
     const at = text.search(/[^\0-\x7F]/);
-    const example = quote(text.slice(Math.max(0, at - 10), at + 20).toWellFormed());
+    const [example] = text.slice(Math.max(0, at - 20), at + 20).match(NOT_ASCII_WORD) ?? [""];
     table.warnings.push(
-      `${path} is not Unicode, and was read as ${encoding}: ${example}. ` +
+      `${path} is not Unicode, and was read as ${encoding}: ${quote(example)}. ` +
         "If those letters are wrong, name its code page with --encoding.",
     );
   }
