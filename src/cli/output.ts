@@ -1,29 +1,63 @@
+import { once } from "node:events";
 import { extname } from "node:path";
 import { InputError } from "../errors.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import type { CsvRow } from "../report/files/csv.js";
-import { checkOutFile, type Destination } from "./destination.js";
+import { batches, jsonLines } from "../report/pieces.js";
+import { checkOutFile, checkReplacement, type Destination } from "./destination.js";
 import { uninterrupted } from "./interrupt.js";
 import type { Session } from "./session.js";
 import { terminalText } from "./terminal-text.js";
 
 /** How a result looks, other than as JSON. */
 export interface Views<Result> {
-  text(result: Result): string;
-  rows?(result: Result): CsvRow[];
+  /** Text that grows with the data comes in blocks, between which an empty line goes. */
+  text(result: Result): string | Generator<string>;
+  rows?(result: Result): Iterable<CsvRow>;
 }
 
+/** Text in pieces of whole lines, each of which lacks its last line feed. */
+type Lines = Iterable<string>;
+
 /** JSON leaves some controls as they are. Escaped, they parse the same and a terminal ignores them. */
-export function toJson(result: object): string {
-  return JSON.stringify(result, null, 2).replace(
-    /[\x7f-\x9f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+export function* toJson(result: object): Lines {
+  for (const lines of batches(jsonLines(result, "  "), "\n")) {
+    yield lines.replace(
+      /[\x7f-\x9f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
+      (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+  }
+}
+
+function* toText(view: string | Generator<string>): Lines {
+  let gap = "";
+  for (const blocks of batches(typeof view === "string" ? [view] : view, "\n\n")) {
+    yield gap + terminalText(blocks);
+    gap = "\n";
+  }
+}
+
+function* withLineFeeds(text: Lines): Generator<string> {
+  for (const lines of text) yield `${lines}\n`;
+}
+
+/** Waits for a slow reader, so that a long answer does not pile up in memory. */
+export async function printLines(session: Session, text: Lines): Promise<void> {
+  for (const lines of text) {
+    session.print(lines);
+    if (!process.stdout.writableNeedDrain) continue;
+    try {
+      await once(process.stdout, "drain");
+    } catch {
+      // The reader has gone.
+      return;
+    }
+  }
 }
 
 /**
  * Checks `--out`, so call it before the work. The function that it returns delivers the result,
- * and any of its warnings that have not been shown.
+ * and any of its warnings that have not been shown. An answer that cannot be saved is printed.
  */
 export function openOutput<Result extends object>(
   args: Destination & { json?: boolean },
@@ -39,23 +73,31 @@ export function openOutput<Result extends object>(
     throw new InputError(`This answer cannot be a ${ending} file. Use ${endings.join(" or ")}.`);
   }
 
-  async function contents(result: Result): Promise<string> {
-    if (ending === ".csv" && views.rows) {
-      const { toCsv } = await import("../report/files/csv.js");
-      return toCsv(views.rows(result));
+  async function contents(result: Result): Promise<Iterable<string>> {
+    const { rows } = views;
+    if (ending === ".csv" && rows) {
+      const { csvLines } = await import("../report/files/csv.js");
+      return batches(csvLines(() => rows(result)));
     }
-    return `${json || ending === ".json" ? toJson(result) : views.text(result)}\n`;
+    return withLineFeeds(json || ending === ".json" ? toJson(result) : toText(views.text(result)));
   }
 
   return async (result) => {
     (result as { warnings?: string[] }).warnings?.forEach(session.warn);
     if (out !== undefined) {
-      const text = await contents(result);
-      await uninterrupted(() => writeAtomically(out, [text]));
+      try {
+        const pieces = await contents(result);
+        await uninterrupted(() => writeAtomically(out, pieces, () => checkReplacement(args)));
+      } catch (error) {
+        // The text of a table is cut short and rounded, so only JSON has all of it.
+        const isData = json || ending === ".json" || ending === ".csv";
+        await printLines(session, isData ? toJson(result) : toText(views.text(result)));
+        throw error;
+      }
       session.note(`Wrote ${out}`);
     }
-    if (json) session.print(toJson(result));
-    else if (out === undefined) session.print(terminalText(views.text(result)));
+    if (json) await printLines(session, toJson(result));
+    else if (out === undefined) await printLines(session, toText(views.text(result)));
   };
 }
 
@@ -66,5 +108,5 @@ export function printAnswer(
   result: object,
   text: string,
 ): void {
-  session.print(json ? toJson(result) : terminalText(text));
+  for (const lines of json ? toJson(result) : toText(text)) session.print(lines);
 }

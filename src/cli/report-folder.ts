@@ -1,9 +1,10 @@
+import { isKept } from "../formats/unplaced.js";
 import { checkFolder } from "../report/files/folder.js";
 import { printable } from "../report/printable.js";
-import type { Reported } from "../report/write.js";
-import { type Destination, protectInputs } from "./destination.js";
+import type { Reported, WrittenReport } from "../report/write.js";
+import { type Destination, keepElsewhere, protectInputs } from "./destination.js";
 import { uninterrupted } from "./interrupt.js";
-import { toJson } from "./output.js";
+import { printLines, toJson } from "./output.js";
 import { commandLine } from "./paths.js";
 import type { Session } from "./session.js";
 
@@ -17,12 +18,26 @@ export async function openReport<Result extends Reported>(
   await checkFolder({ out, overwrite });
   protectInputs(args);
 
-  return async (result) => {
-    // The answer comes first, so that it survives a folder that cannot be written.
-    if (!json) session.print(format(result));
+  async function save(result: Result): Promise<WrittenReport> {
     const { drawReport } = await import("../report/write.js");
-    const save = drawReport(result, commandLine(process.argv.slice(2), args));
-    const report = await uninterrupted(() => save({ out, overwrite }));
-    session.print(json ? toJson({ ...result, report }) : `\nReport: ${printable(report.page)}`);
+    const write = drawReport(result, commandLine(process.argv.slice(2), args));
+    return uninterrupted(() =>
+      write({ out, overwrite }).catch(async (error) => {
+        if (isKept(error)) throw error;
+        throw await keepElsewhere(error, out ?? result.command, (path) => write({ out: path }));
+      }),
+    );
+  }
+
+  // The answer is printed whether or not the folder can be written.
+  return async (result) => {
+    if (!json) session.print(format(result));
+    let report: WrittenReport | undefined;
+    try {
+      report = await save(result);
+    } finally {
+      if (json) await printLines(session, toJson({ ...result, report }));
+    }
+    if (!json) session.print(`\nReport: ${printable(report.page)}`);
   };
 }

@@ -1,39 +1,64 @@
-import { randomUUID } from "node:crypto";
-import { mkdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
-import { InputError } from "../errors.js";
-import { fileError } from "./file-errors.js";
+import { lstat, mkdir, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { dirname, extname, join } from "node:path";
+import { fileError, notAFile } from "./file-errors.js";
+import { retryWhileHeld } from "./rename.js";
+import { keepBeside, temporaryName } from "./unplaced.js";
 
 /** Node refuses a single read or write of 2 GiB or more. */
 export const MAX_TRANSFER_BYTES = 2 ** 30;
 
+type Part = string | ArrayBufferView;
+
+/** Writes `parts` one after another, without copying them, by way of `replaceFile`. */
+export function writeAtomically(
+  path: string,
+  parts: Iterable<Part>,
+  check?: () => void,
+): Promise<void> {
+  return replaceFile(
+    path,
+    (temporary, mode) => writeFile(temporary, transfers(parts), { flag: "wx", mode }),
+    check,
+  );
+}
+
 /**
- * Writes `parts` one after another, without copying them, and makes the folder if need be.
+ * Lets `write` make a temporary file with the same ending, which then takes the place of `path`,
+ * unless `check` throws at that moment. `mode` is that of the file which is there now.
  * Whatever happens, `path` holds either what it held before or all of the new content.
  */
-export async function writeAtomically(
+export async function replaceFile(
   path: string,
-  parts: readonly (string | ArrayBufferView)[],
+  write: (temporary: string, mode?: number) => Promise<void>,
+  check?: () => void,
 ): Promise<void> {
   // A rename replaces whatever is there, so follow a link, spare a device and keep permissions.
   const target = await realpath(path).catch(() => path);
-  const existing = await stat(target).catch(() => undefined);
-  if (existing && !existing.isFile()) {
-    throw new InputError(`Cannot write ${path}: it is a folder or a device. Give a file's name.`);
-  }
-  const temporary = join(dirname(target), `.${randomUUID()}.tmp`);
+  const existing = await lstat(target).catch(() => undefined);
+  if (existing && !existing.isFile()) throw notAFile(path);
+  const temporary = join(dirname(target), temporaryName() + extname(path));
   try {
     await mkdir(dirname(target), { recursive: true });
-    await writeFile(temporary, transfers(parts), { flag: "wx", mode: existing?.mode });
-    await rename(temporary, target);
+    await write(temporary, existing?.mode);
   } catch (error) {
-    // The first failure is the one to report.
+    // The first failure is the one to report, under the name that the user knows.
     await rm(temporary, { force: true }).catch(() => {});
+    if (error instanceof Error && error.message.includes(temporary)) {
+      error.message = error.message.replace(temporary, () => path);
+    }
     throw fileError(error, "write", path);
+  }
+  try {
+    await retryWhileHeld(async () => {
+      check?.();
+      await rename(temporary, target);
+    });
+  } catch (error) {
+    throw await keepBeside(path, temporary, fileError(error, "write", path));
   }
 }
 
-function* transfers(parts: readonly (string | ArrayBufferView)[]): Generator<Uint8Array> {
+function* transfers(parts: Iterable<Part>): Generator<Uint8Array> {
   for (const part of parts) {
     const view = typeof part === "string" ? Buffer.from(part) : part;
     for (let start = 0; start < view.byteLength; start += MAX_TRANSFER_BYTES) {

@@ -29,5 +29,16 @@ export function fileError(error: unknown, action: "read" | "write", path: string
   const code = errorCode(error) ?? "";
   const fault = PATH_FAULTS.get(code) ?? MACHINE_FAULTS.get(code) ?? error.message;
   const Kind = PATH_FAULTS.has(code) ? InputError : EnvironmentError;
-  return new Kind(`Cannot ${action} ${path}: ${fault}.`, { cause: error });
+  const explained = new Kind(`Cannot ${action} ${path}: ${fault}.`, { cause: error });
+  return Object.assign(explained, { action });
+}
+
+export function notAFile(path: string): InputError {
+  const fault = "it is a folder, a device or a broken link. Give a file's name";
+  return Object.assign(new InputError(`Cannot write ${path}: ${fault}.`), { action: "write" });
+}
+
+/** Whether the fault lay in the place that was written to, so that another place might do. */
+export function isWriteFailure(error: unknown): boolean {
+  return error instanceof Error && "action" in error && error.action === "write";
 }

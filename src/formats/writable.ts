@@ -1,7 +1,8 @@
-import { accessSync, constants, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { InputError } from "../errors.js";
 import { errorCode, fileError } from "./file-errors.js";
+import { temporaryName } from "./unplaced.js";
 
 const FORBIDDEN = ["EACCES", "EPERM", "EROFS"];
 
@@ -19,12 +20,14 @@ export function checkWritable(path: string, folder: string): void {
   try {
     if (existsSync(path)) accessSync(path, constants.W_OK);
     // Only trying shows whether Windows allows a name, or a write.
-    trial = mkdtempSync(join(nearest, ".residprobe-"));
+    const name = join(nearest, temporaryName());
+    mkdirSync(name);
+    trial = name;
     mkdirSync(join(trial, relative(nearest, resolve(path))), { recursive: true });
   } catch (error) {
     if (!FORBIDDEN.includes(errorCode(error) ?? "")) throw fileError(error, "write", path);
     throw new InputError(`Cannot write ${path}: it or its folder is read-only. Change --out.`);
   } finally {
-    if (trial) rmSync(trial, { recursive: true, force: true });
+    if (trial) rmSync(trial, { recursive: true, force: true, maxRetries: 3 });
   }
 }

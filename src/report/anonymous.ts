@@ -2,37 +2,39 @@ import { anonymousPath } from "../formats/home-path.js";
 import { isRecord } from "../formats/json.js";
 import type { Reported } from "./write.js";
 
+/** Where a result holds the path of a file or a model. `*` is each item of a list. */
+const PATHS = [
+  "data.files.*.path",
+  "model.name",
+  "models.*.name",
+  "models.*.sameAs",
+  "models.*.info.name",
+  "models.*.imported.path",
+  "probes.*.*.model.name",
+];
+
+/** The sentences that quote those paths. All else, such as texts, labels and ids, stays exact. */
+const SENTENCES = ["warnings.*", "summary", "comparison"];
+
 /** A copy of `result` in which no path of a file or a model gives away the user. */
 export function anonymous<Result extends Reported>(result: Result): Result {
-  const changes = pathsOf(result)
-    .map((path) => [path, anonymousPath(path)])
-    .filter(([path, shown]) => path !== shown)
-    .sort(([a], [b]) => b.length - a.length);
-  if (changes.length === 0) return result;
-
-  // Summaries and warnings quote the paths too. A prompt's `text` stays exact.
-  function copy(value: unknown): unknown {
-    if (typeof value === "string") {
-      return changes.reduce((text, [path, shown]) => text.split(path).join(shown), value);
-    }
-    if (Array.isArray(value)) return value.map(copy);
-    if (!isRecord(value) || ArrayBuffer.isView(value)) return value;
-    const properties = Object.getOwnPropertyDescriptors(value);
-    for (const [key, property] of Object.entries(properties)) {
-      if (key !== "text") property.value = copy(property.value);
-    }
-    return Object.defineProperties({}, properties);
-  }
-  return copy(result) as Result;
+  const spellings = new Map<string, string>();
+  const renamed = changeAll(result, PATHS, (path) => {
+    const shown = spellings.get(path) ?? anonymousPath(path);
+    spellings.set(path, shown);
+    return shown;
+  });
+  const changes = [...spellings].sort(([a], [b]) => b.length - a.length);
+  return changeAll(renamed, SENTENCES, (sentence) =>
+    changes.reduce((text, [path, shown]) => text.split(path).join(shown), sentence),
+  );
 }
 
-function pathsOf(result: Reported): string[] {
-  const files = result.data.files.map(({ path }) => path);
-  if (result.command === "trace") return [...files, result.model.name];
-  const ofModels = result.models.flatMap((model) => [
-    model.name,
-    model.info?.name,
-    "imported" in model ? model.imported?.path : undefined,
-  ]);
-  return [...files, ...ofModels.filter((path) => path !== undefined)];
+function changeAll<Value>(value: Value, places: string[], change: (text: string) => string): Value {
+  function changed(part: unknown, [key, ...rest]: string[]): unknown {
+    if (key === undefined) return typeof part === "string" ? change(part) : part;
+    if (key === "*") return Array.isArray(part) ? part.map((item) => changed(item, rest)) : part;
+    return isRecord(part) && key in part ? { ...part, [key]: changed(part[key], rest) } : part;
+  }
+  return places.reduce((copy, place) => changed(copy, place.split(".")) as Value, value);
 }

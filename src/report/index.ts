@@ -1,6 +1,10 @@
-import type { Reported, ReportOptions, WrittenReport } from "./write.js";
+import { parseOptions } from "../options.js";
+import { checkResult } from "./arguments.js";
+import { REPORT_OPTIONS, type ReportOptions } from "./options.js";
+import type { Reported, WrittenReport } from "./write.js";
 
-export { checkFolder, type FolderOptions } from "./files/folder.js";
+export { checkFolder } from "./files/folder.js";
+export type { FolderOptions } from "./options.js";
 export { formatCheck } from "./terminal/check.js";
 export { formatReplicate } from "./terminal/replicate.js";
 export { formatScore } from "./terminal/score.js";
@@ -14,7 +18,9 @@ export async function writeReport(
   result: Reported,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
+  checkResult(result, "study", "replicate", "trace");
+  const { command, ...destination } = parseOptions(REPORT_OPTIONS, options);
   // The plotting libraries load only when there is something to draw.
   const { drawReport } = await import("./write.js");
-  return drawReport(result, options.command)(options);
+  return drawReport(result, command)(destination);
 }

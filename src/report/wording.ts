@@ -109,3 +109,8 @@ export function evenSample<Item>(items: readonly Item[], size: number): Item[] {
   const step = (items.length - 1) / (size - 1);
   return Array.from({ length: size }, (_, i) => items[Math.round(i * step)]);
 }
+
+/** The largest absolute value, among more numbers than a call could take as arguments. */
+export function largestSize(values: readonly number[]): number {
+  return values.reduce((largest, value) => Math.max(largest, Math.abs(value)), 0);
+}

@@ -3,8 +3,9 @@ import type { ReplicateResult, StudyResult } from "../study/result.js";
 import type { TraceResult } from "../study/trace/result.js";
 import { anonymous } from "./anonymous.js";
 import { PAGE_FILE, renderContents, writeContents } from "./files/contents.js";
-import { type FolderOptions, writeFolder } from "./files/folder.js";
-import { writeProbes } from "./files/probes.js";
+import { writeFolder } from "./files/folder.js";
+import { probeFiles, writeProbes } from "./files/probes.js";
+import type { FolderOptions } from "./options.js";
 import { replicatePage } from "./replicate/page.js";
 import { replicateTables } from "./replicate/tables.js";
 import { studyPage } from "./study/page.js";
@@ -15,29 +16,32 @@ import { traceTables } from "./trace/tables.js";
 /** The results that have a report. */
 export type Reported = StudyResult | ReplicateResult | TraceResult;
 
-export interface ReportOptions extends FolderOptions {
-  /** The command line that made the result, shown so that a reader can repeat it. */
-  command?: string;
-}
-
 /** Absolute paths. */
 export interface WrittenReport {
   folder: string;
   page: string;
 }
 
-/** Does the slow part of a report in memory. The function that it returns writes the folder. */
+/** Draws a report in memory. The function that it returns writes the folder. */
 export function drawReport(
   given: Reported,
   command?: string,
 ): (options: FolderOptions) => Promise<WrittenReport> {
   const result = anonymous(given);
-  const results = { ...result, commandLine: command };
+  const probes = result.command === "trace" ? [] : probeFiles(result);
+  const results = {
+    ...result,
+    // A trace's `probes` are accuracies. The others' have files of their own.
+    ...(result.command !== "trace" && { probes: undefined }),
+    // What `--json` adds is a path, which may name the user.
+    report: undefined,
+    commandLine: command,
+  };
   const files = renderContents({ ...partsOf(result, command), results });
   return async (options) => {
     const folder = await writeFolder(result.command, options, async (staging) => {
       await writeContents(staging, files);
-      if (result.command !== "trace") await writeProbes(staging, result);
+      await writeProbes(staging, probes);
     });
     return { folder, page: join(folder, PAGE_FILE) };
   };

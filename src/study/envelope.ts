@@ -9,8 +9,8 @@ export function envelope<Command extends string>(command: Command, warnings: str
   return { command, version: RESULT_VERSION, versions, warnings } as const;
 }
 
-/** Attaches the probes without making them part of the result's JSON. */
+/** Adds the probes, which a copy of the result keeps and its JSON leaves out. */
 export function withProbes<Result extends object>(result: Result, probes: SavedProbe[][]) {
-  Object.defineProperty(result, "probes", { value: probes, enumerable: false });
-  return result as Result & { readonly probes: SavedProbe[][] };
+  const hidden = Object.defineProperty([...probes], "toJSON", { value: () => undefined });
+  return { ...result, probes: hidden };
 }

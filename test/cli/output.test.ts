@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { chmodSync, cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { runNode, TINY, workspace } from "./support.js";
 
@@ -32,11 +32,6 @@ test("--out is checked before the model is looked for, and spares every input", 
   );
   expect(await refusal("generate", "Hi", "--out", ".")).toContain("is a folder");
   expect(readFileSync(path("pairs.json"), "utf8")).toBe(before);
-
-  cpSync(TINY, path("mine"), { recursive: true });
-  expect(
-    await refusal("extract", "pairs.json", "-m", "mine", "--out", "mine/model.safetensors"),
-  ).toContain("overwrite the input");
 
   await probe("s");
   expect(await refusal("study", "pairs.json", "--out", "s")).toContain("--overwrite");

@@ -2,10 +2,12 @@ import fc from "fast-check";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { toCsv } from "../../src/report/files/csv.js";
+import { csvLines } from "../../src/report/files/csv.js";
 import { fileSlugs } from "../../src/report/files/names.js";
 import { html } from "../../src/report/page/html.js";
 import { printable, shorten } from "../../src/report/printable.js";
+
+const toCsv = (rows) => [...csvLines(() => rows)].join("");
 
 test("a terminal gets no controls or direction marks, and other text as it is", () => {
   expect(printable("a\u001b[2J\u009b\r\n\u202e\u2066b")).toBe(

@@ -1,4 +1,5 @@
 // Made-up results of the right shape, for rendering without a model.
+import { withProbes } from "../../src/study/envelope.js";
 import { BASELINE_MEANINGS } from "../../src/study/glossary.js";
 import type * as R from "../../src/study/result.js";
 
@@ -216,12 +217,10 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
     center: false,
     suffix: "",
   });
-  const withProbes = <T>(result: T) =>
-    Object.defineProperty(result, "probes", {
-      value: names.map((name) => times(layers, (layer) => probe(name, layer))),
-    }) as T & { probes: R.SavedProbe[][] };
+  const probes = names.map((name) => times(layers, (layer) => probe(name, layer)));
+  const probed = <T extends object>(result: T) => withProbes(result, probes);
 
-  const study: R.StudyResult = withProbes({
+  const study: R.StudyResult = probed({
     ...common,
     command: "study" as const,
     data,
@@ -256,7 +255,7 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
     tenSeeds: { mean, sd: 0.04 },
     tenSeedsShuffled: { mean: 0.5, sd: 0.08 },
   }));
-  const replicate: R.ReplicateResult = withProbes({
+  const replicate: R.ReplicateResult = probed({
     ...common,
     command: "replicate" as const,
     data,

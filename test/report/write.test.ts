@@ -1,9 +1,10 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { afterAll, expect, test } from "vitest";
+import { InputError } from "../../src/errors.js";
 import { writeReport } from "../../src/report/index.js";
 import { loadProbe } from "../../src/study/index.js";
 import { madeUp } from "./results.js";
@@ -84,8 +85,66 @@ test("one layer of imported residuals, with no controls, still makes a page", as
     models: [model],
     decoys: [],
     transfer: [],
+    probes: undefined,
   });
   const sections = [...document.querySelectorAll("section")].map((section) => section.id);
   expect(sections).toEqual(["accuracy", "checks", "scores", "residuals", "prompts", "methods"]);
   expect(markup).not.toMatch(/undefined|NaN/);
+});
+
+test("a replication's headline gives the best of all models, and says whose each figure is", async () => {
+  const { replicate } = madeUp();
+  const [first, second] = replicate.models;
+  second.layers = structuredClone(second.layers);
+  second.layers[3].tenSeeds.mean = 0.93;
+  const headline = async (models) =>
+    (await written({ ...replicate, models })).document.querySelector("h1").textContent;
+  expect(await headline([first, second])).toMatch(
+    /up to 93% of the time in pythia-160m, and flags .* of the look-alikes in gpt2\.$/,
+  );
+  expect(await headline([first])).toMatch(/up to 87% of the time, and flags .* look-alikes\.$/);
+});
+
+test.each(["study", "replicate"])("a copy of a %s makes the same report", async (command) => {
+  const result = madeUp({ rows: 10, layers: 2 })[command];
+  const digests = async (given) =>
+    JSON.parse((await written(given)).read(".residprobe.json")).sha256;
+  const original = await digests(result);
+  expect(Object.keys(original)).toContain("probes/gpt2-layer-1-last.safetensors");
+  expect(await digests({ ...result })).toEqual(original);
+  expect(await digests(structuredClone(result))).toEqual(original);
+
+  expect(JSON.parse(JSON.stringify({ ...result }))).not.toHaveProperty("probes");
+  const rest = Object.entries(original).filter(([name]) => !name.startsWith("probes/"));
+  expect(await digests(JSON.parse(JSON.stringify(result)))).toEqual(Object.fromEntries(rest));
+});
+
+test("a copy with fewer models or layers never saves a probe under another's name", async () => {
+  const { study } = madeUp({ rows: 10, layers: 3 });
+  const second = study.models[1];
+  const { folder } = await written({ ...study, models: [second] });
+  const best = await loadProbe(join(folder, "probes", "pythia-160m-best.safetensors"));
+  expect(best.model.name).toBe("pythia-160m");
+  const models = [{ ...second, layers: second.layers.slice(1) }];
+  await expect(written({ ...study, models })).rejects.toThrow(InputError);
+});
+
+test("a path is hidden where it is a path, and stays where it is the user's own words", async () => {
+  const path = join(homedir(), "pairs.csv");
+  const { study } = madeUp({ rows: 10, layers: 2, mark: ` ${path}` });
+  study.data.files[0].path = path;
+  const { read, folder } = await written(study);
+  const stored = JSON.parse(read("results.json"));
+  expect(stored.data).toEqual({
+    ...study.data,
+    files: [{ ...study.data.files[0], path: "~/pairs.csv" }],
+  });
+  expect(stored.warnings).toEqual(["Two prompts are the same ~/pairs.csv."]);
+  for (const key of ["prompts", "decoys", "transfer"]) expect(stored[key]).toEqual(study[key]);
+  for (const key of ["matched", "telling", "behaviour"]) {
+    expect(stored.models[0][key]).toEqual(study.models[0][key]);
+  }
+  const [probe] = readdirSync(join(folder, "probes"));
+  expect((await loadProbe(join(folder, "probes", probe))).labels).toEqual(study.data.labels);
+  expect(study.data.files[0].path).toBe(path);
 });

@@ -10,10 +10,10 @@ interface Continued {
 }
 
 /** One line for each prompt and one for its continuation, in quotes so that its spaces show. */
-export function formatContinuations({ prompts, continuations }: Continued): string {
-  return prompts
-    .map((prompt, row) => `> ${printable(prompt)}\n  "${printable(continuations[row])}"`)
-    .join("\n\n");
+export function* formatContinuations({ prompts, continuations }: Continued): Generator<string> {
+  for (const [row, prompt] of prompts.entries()) {
+    yield `> ${printable(prompt)}\n  "${printable(continuations[row])}"`;
+  }
 }
 
 export function continuationRows({ ids, prompts, continuations, plain }: Continued): CsvRow[] {

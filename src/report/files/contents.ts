@@ -2,7 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { standaloneFigure } from "../figures/figure.js";
 import { type Page, renderPage } from "../page/shell.js";
-import { type CsvRow, toCsv } from "./csv.js";
+import { batches, jsonLines } from "../pieces.js";
+import { type CsvRow, csvLines } from "./csv.js";
 
 export const PAGE_FILE = "report.html";
 
@@ -14,25 +15,31 @@ export interface Contents {
   tables: Record<string, CsvRow[]>;
 }
 
-/** The text of the files that every kind of report has, by path. */
-export function renderContents({ page, results, tables }: Contents): Map<string, string> {
-  const files = new Map([
-    [PAGE_FILE, renderPage(page)],
-    ["results.json", `${JSON.stringify(results)}\n`],
-  ]);
+/** By path, each file's text in pieces. */
+type Files = Map<string, () => Iterable<string>>;
+
+/** The files that every kind of report has. Those that grow with the data are made as they go. */
+export function renderContents({ page, results, tables }: Contents): Files {
+  const markup = renderPage(page);
+  const files: Files = new Map([[PAGE_FILE, () => [markup]]]);
+  files.set("results.json", function* () {
+    yield* jsonLines(results, "");
+    yield "\n";
+  });
   for (const [name, rows] of Object.entries(tables)) {
-    if (rows.length > 0) files.set(`tables/${name}.csv`, toCsv(rows));
+    if (rows.length > 0) files.set(`tables/${name}.csv`, () => csvLines(() => rows));
   }
   for (const figure of page.sections.flatMap((section) => section?.figures ?? [])) {
-    files.set(`figures/${figure.name}.svg`, standaloneFigure(figure));
+    const drawing = standaloneFigure(figure);
+    files.set(`figures/${figure.name}.svg`, () => [drawing]);
   }
   return files;
 }
 
-export async function writeContents(folder: string, files: Map<string, string>): Promise<void> {
-  for (const [name, text] of files) {
+export async function writeContents(folder: string, files: Files): Promise<void> {
+  for (const [name, pieces] of files) {
     const path = join(folder, name);
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, text);
+    await writeFile(path, batches(pieces()));
   }
 }

@@ -14,11 +14,15 @@ function toCell(value: Cell): Cell {
   return value;
 }
 
-/** A table that opens in Excel as it is: with a byte-order mark, and with no text run as a formula. */
-export function toCsv(rows: readonly CsvRow[]): string {
+/**
+ * A table that opens in Excel as it is: with a byte-order mark, and with no text run as a formula.
+ * It comes line by line. `rows` is called twice, since the header needs every row's columns.
+ */
+export function* csvLines(rows: () => Iterable<CsvRow>): Generator<string> {
   const columns = new Set<string>();
-  for (const row of rows) for (const column of Object.keys(row)) columns.add(column);
+  for (const row of rows()) for (const column of Object.keys(row)) columns.add(column);
   const header = [...columns];
-  const body = rows.map((row) => header.map((column) => toCell(row[column])));
-  return `\ufeff${Papa.unparse([header.map(toCell), ...body])}\r\n`;
+  const line = (cells: Cell[]) => `${Papa.unparse([cells.map(toCell)])}\r\n`;
+  yield `\ufeff${line(header)}`;
+  for (const row of rows()) yield line(header.map((column) => row[column]));
 }

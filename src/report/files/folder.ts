@@ -1,34 +1,29 @@
-import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import * as fs from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
-import { InputError, invalid } from "../../errors.js";
+import { basename, dirname, join, resolve } from "node:path";
+import { InputError } from "../../errors.js";
 import { fileError } from "../../formats/file-errors.js";
+import { retryWhileHeld } from "../../formats/rename.js";
+import { isKept, keepBeside, temporaryName } from "../../formats/unplaced.js";
 import { checkWritable, nearestExisting } from "../../formats/writable.js";
+import { parseOptions } from "../../options.js";
+import { FOLDER_OPTIONS, type FolderOptions } from "../options.js";
+import { checkReplaceable, isLitter, listEntries, writeManifest } from "./manifest.js";
 import { swapEntries, swapFolder } from "./replace.js";
 
-export interface FolderOptions {
-  /** Default: a new folder under `results/`. */
-  out?: string;
-  /** Replace an earlier run's folder. A folder that holds anything else is never replaced. */
-  overwrite?: boolean;
-}
-
-/** Lists what a run wrote, which is all that a later run may replace. */
-const MANIFEST = ".residprobe.json";
-const STAGING_PREFIX = ".residprobe-";
-/** What file managers leave in any folder that is opened. */
-const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
-
-/** Throws what `writeFolder` would throw for these options, so that no work is done in vain. */
-export async function checkFolder({ out, overwrite }: FolderOptions): Promise<void> {
-  if (out?.trim() === "") throw invalid("--out", "the path of a folder", out);
+/** Throws what `writeReport` would throw for these options, so that no work is done in vain. */
+export async function checkFolder(options: FolderOptions = {}): Promise<void> {
+  const { out, overwrite } = parseOptions(FOLDER_OPTIONS, options);
   const path = resolve(out ?? "results");
   const nearest = nearestExisting(path);
   if (!(await fs.stat(nearest)).isDirectory()) {
     throw new InputError(`${nearest} is a file, not a folder. Give --out a new folder.`);
   }
-  if (out !== undefined && nearest === path) await checkReplaceable(path, overwrite);
+  if (out !== undefined && nearest === path) {
+    await checkReplaceable(path, overwrite).catch((error) => {
+      throw fileError(error, "read", error.path ?? path);
+    });
+  }
   checkWritable(path, path);
 }
 
@@ -45,76 +40,44 @@ export async function writeFolder(
   const path = resolve(options.out ?? join("results", `${kind}-${timestamp()}`));
   // The parent of an existing folder may be read-only, or on another drive.
   const exists = options.out !== undefined && existsSync(path);
-  const staging = join(exists ? path : dirname(path), STAGING_PREFIX + randomUUID());
+  const staging = join(exists ? path : dirname(path), temporaryName());
   try {
     await fs.mkdir(staging, { recursive: true });
     await fill(staging);
-    const manifest = { version: 1, files: await listFiles(staging) };
-    await fs.writeFile(join(staging, MANIFEST), JSON.stringify(manifest));
-    if (options.out === undefined) return await renameToUnused(staging, path);
-    if (exists) await checkReplaceable(path, options.overwrite);
-    await (exists ? replace(staging, path) : fs.rename(staging, path));
-    return path;
+    await writeManifest(staging);
   } catch (error) {
-    throw fileError(error, "write", path);
-  } finally {
     await discard(staging);
+    throw fileError(error, "write", path);
+  }
+  try {
+    return await retryWhileHeld(async () => {
+      if (options.out === undefined) return renameToUnused(staging, path);
+      if (existsSync(path)) await checkReplaceable(path, exists && options.overwrite);
+      await (exists ? replace(staging, path) : fs.rename(staging, path));
+      return path;
+    });
+  } catch (error) {
+    throw isKept(error) ? error : await keepBeside(path, staging, fileError(error, "write", path));
   }
 }
 
 /** A temporary folder that will not go away must not hide the outcome. */
 async function discard(folder: string): Promise<void> {
-  await fs.rm(folder, { recursive: true, force: true }).catch(() => {});
-}
-
-async function checkReplaceable(path: string, overwrite = false): Promise<void> {
-  const entries = await listEntries(path);
-  if (entries.length === 0) return;
-  const written = await readManifest(path);
-  if (written === undefined) {
-    const cause = `${path} holds files that residprobe did not write.`;
-    throw new InputError(`${cause} Give --out a new or empty folder.`);
-  }
-  if (!overwrite) {
-    const remedy = "Give --out a new folder, or add --overwrite to replace it.";
-    throw new InputError(`${path} holds an earlier run. ${remedy}`);
-  }
-  const added = (await listFiles(path)).find((file) => file !== MANIFEST && !written.has(file));
-  if (added !== undefined) {
-    const cause = `${path} holds ${added}, which residprobe did not write.`;
-    throw new InputError(`${cause} Move it away, or give --out a new folder.`);
-  }
-}
-
-async function readManifest(folder: string): Promise<Set<string> | undefined> {
-  try {
-    const { version, files } = JSON.parse(await fs.readFile(join(folder, MANIFEST), "utf8"));
-    return version === 1 ? new Set(files) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function isContent(name: string): boolean {
-  return !name.startsWith(STAGING_PREFIX) && !LITTER.test(name);
-}
-
-async function listEntries(folder: string): Promise<string[]> {
-  return (await fs.readdir(folder)).filter(isContent);
-}
-
-/** Every file and subfolder, with forward slashes on any system. */
-async function listFiles(folder: string): Promise<string[]> {
-  const files = await fs.readdir(folder, { recursive: true });
-  return files.map((file) => file.replaceAll("\\", "/")).filter(isContent);
+  await fs.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
 }
 
 async function replace(staging: string, folder: string): Promise<void> {
   // The manifest sorts first. It leaves last and arrives first, so it always covers what is there.
   const leaving = (await listEntries(folder)).sort().reverse();
   const arriving = (await listEntries(staging)).sort();
-  const earlier = swapFolder(staging, await fs.realpath(folder));
-  await discard(earlier ?? swapEntries(staging, folder, { leaving, arriving }));
+  // Only an earlier run's litter goes with it. Another run's temporary folder may hold its work.
+  const goes = (name: string) => leaving.includes(name) || (leaving.length > 0 && isLitter(name));
+  const allGo = (await fs.readdir(folder)).every(
+    (name) => name === basename(staging) || goes(name),
+  );
+  const earlier = allGo ? await swapFolder(staging, await fs.realpath(folder)) : undefined;
+  await discard(earlier ?? (await swapEntries(staging, folder, { leaving, arriving })));
+  await discard(staging);
 }
 
 /** Runs that finish in the same second get `-2`, `-3` and so on. */

@@ -1,5 +1,5 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { InputError } from "../../errors.js";
 import { saveProbe } from "../../study/probe-file.js";
 import type { ReplicateResult, SavedProbe, StudyResult } from "../../study/result.js";
 import { fileSlugs, positionSlug } from "./names.js";
@@ -8,16 +8,38 @@ function probeName({ layer, position }: SavedProbe): string {
   return `layer-${layer}-${positionSlug(position)}`;
 }
 
+type ProbeFile = [name: string, probe: SavedProbe];
+type Probed = StudyResult | ReplicateResult;
+
 /** Every layer's probe, and a copy of each model's best one. */
-export async function writeProbes(folder: string, result: StudyResult | ReplicateResult) {
+export function probeFiles(result: Probed): ProbeFile[] {
   // A result that has been through JSON has no probes.
-  if (!result.probes) return;
+  if (!result.probes) return [];
   const slugs = fileSlugs(result.models.map((model) => model.name));
-  await mkdir(join(folder, "probes"));
-  for (const [m, probes] of result.probes.entries()) {
-    const save = (name: string, probe: SavedProbe) =>
-      saveProbe(join(folder, "probes", `${slugs[m]}-${name}.safetensors`), probe);
-    for (const probe of probes) await save(probeName(probe), probe);
-    if (result.command === "study") await save("best", probes[result.models[m].best]);
+  return result.models.flatMap((model, m) => {
+    const probes = probesOf(result, m);
+    const named = probes.map((probe): ProbeFile => [`${slugs[m]}-${probeName(probe)}`, probe]);
+    return "best" in model ? [...named, [`${slugs[m]}-best`, probes[model.best]]] : named;
+  });
+}
+
+/** A copy of a result may have fewer models, or have them in another order. */
+function probesOf({ models, probes }: Probed, m: number): SavedProbe[] {
+  const { name, info, layers } = models[m];
+  const belongs = ({ model, layer }: SavedProbe, i: number) =>
+    model?.name === info?.name && layer === layers[i].layer;
+  const own = [probes[m], ...probes].find(
+    (list) => list?.length === layers.length && list.every(belongs),
+  );
+  if (own) return own;
+  throw new InputError(
+    `The result's probes are not those of the layers of ${name}. Change them to match, or set ` +
+      "probes to undefined.",
+  );
+}
+
+export async function writeProbes(folder: string, files: readonly ProbeFile[]): Promise<void> {
+  for (const [name, probe] of files) {
+    await saveProbe(join(folder, "probes", `${name}.safetensors`), probe);
   }
 }

@@ -1,14 +1,18 @@
-// Synchronous, so that nothing else runs between one rename and the next.
+// The renames of a swap are synchronous, so that nothing else runs between one and the next.
 import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
+import { EnvironmentError } from "../../errors.js";
+import { fileError } from "../../formats/file-errors.js";
+import { renameWithRetry } from "../../formats/rename.js";
+import { withKept } from "../../formats/unplaced.js";
 
 /**
  * Puts `staging`, which lies inside `folder`, in the folder's place. A process that is killed
  * between the two renames leaves the earlier run whole, as FOLDER-earlier-ID.
  * Returns where the earlier run now is, or undefined if the folder cannot be renamed.
  */
-export function swapFolder(staging: string, folder: string): string | undefined {
+export async function swapFolder(staging: string, folder: string): Promise<string | undefined> {
   if (folder === fs.realpathSync.native(".")) return undefined;
   const earlier = `${folder}-earlier-${randomUUID().slice(0, 8)}`;
   try {
@@ -20,7 +24,10 @@ export function swapFolder(staging: string, folder: string): string | undefined 
   try {
     fs.renameSync(join(earlier, basename(staging)), folder);
   } catch (error) {
-    fs.renameSync(earlier, folder);
+    await renameWithRetry(earlier, folder).catch((cause) => {
+      const stuck = halfSwapped(cause, folder, `The earlier run is in ${earlier}.`);
+      throw withKept(stuck, join(earlier, basename(staging)));
+    });
     throw error;
   }
   // Out of sight before it is deleted, so that half of it is never taken for a run.
@@ -38,11 +45,11 @@ export function swapFolder(staging: string, folder: string): string | undefined 
  * When one cannot move, as when Excel has a table open, the rest go back.
  * Returns where the earlier run now is.
  */
-export function swapEntries(
+export async function swapEntries(
   staging: string,
   folder: string,
   { leaving, arriving }: { leaving: string[]; arriving: string[] },
-): string {
+): Promise<string> {
   const earlier = `${staging}-earlier`;
   const move = (from: string, to: string) => (name: string) => [join(from, name), join(to, name)];
   const moves = [...leaving.map(move(folder, earlier)), ...arriving.map(move(staging, folder))];
@@ -54,9 +61,20 @@ export function swapEntries(
       done.unshift([from, to]);
     }
   } catch (error) {
-    for (const [from, to] of done) fs.renameSync(to, from);
+    for (const [from, to] of done) {
+      await renameWithRetry(to, from).catch((cause) => {
+        const where = `It holds part of one run. What it lacks of the earlier one is in ${earlier}.`;
+        throw withKept(halfSwapped(cause, folder, where), staging);
+      });
+    }
     fs.rmdirSync(earlier);
     throw error;
   }
   return earlier;
+}
+
+/** For a swap that could be neither finished nor undone. */
+function halfSwapped(cause: unknown, folder: string, where: string): EnvironmentError {
+  const { message } = fileError(cause, "write", folder) as Error;
+  return new EnvironmentError(`${message} ${where}`, { cause });
 }

@@ -37,10 +37,18 @@ export function replicatePage(result: ReplicateResult, command?: string): Page {
   };
 }
 
-function headline({ data, tenSeedMean, decoysFlagged }: ReplicateResult): string {
-  const span = (shares: number[]) => percentRange([Math.min(...shares), Math.max(...shares)]);
-  const decoys = decoysFlagged ? `, and flags ${span(decoysFlagged)} of the look-alikes` : "";
-  return `A probe tells ${contrast(data)} up to ${percent(Math.max(...tenSeedMean))} of the time${decoys}.`;
+/** Only the first model meets the decoys, so with several models each figure names its own. */
+function headline({ data, models, decoysFlagged }: ReplicateResult): string {
+  const peaks = models.map(({ layers }) =>
+    Math.max(...layers.map(({ tenSeeds }) => tenSeeds.mean)),
+  );
+  const peak = Math.max(...peaks);
+  const best = peaks.indexOf(peak);
+  const where = (m: number) => (models.length > 1 ? ` in ${models[m].name}` : "");
+  const tells = `A probe tells ${contrast(data)} up to ${percent(peak)} of the time${where(best)}`;
+  if (!decoysFlagged) return `${tells}.`;
+  const share = percentRange([Math.min(...decoysFlagged), Math.max(...decoysFlagged)]);
+  return `${tells}, and flags ${share} of the look-alikes${best === 0 ? "" : where(0)}.`;
 }
 
 function methods({ data, models, settings, versions, clusters, matched }: ReplicateResult): string {

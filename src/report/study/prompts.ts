@@ -49,7 +49,8 @@ function promptTable({ prompts, models, data }: StudyResult): Html {
     cell: (i) => {
       const { id, text, label } = prompts[i];
       const name = label ? data.labels.positive : data.labels.negative;
-      return html`${verbatim(shorten(text, LONGEST_TEXT))}<small><b>${name}</b> · ${id}</small>`;
+      const short = (words: string) => shorten(words, LONGEST_TEXT);
+      return html`${verbatim(short(text))}<small><b>${short(name)}</b> · ${short(id)}</small>`;
     },
   };
   return table(order.slice(0, PROMPTS_SHOWN), [promptColumn, ...scoreColumns], true);

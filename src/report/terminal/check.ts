@@ -1,5 +1,6 @@
 import type { CheckResult, Lengths } from "../../study/result.js";
 import { counted, percent } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
 import { BASELINE_NAMES, percentRange, TEXT_BASELINES } from "../wording.js";
 import { formatData } from "./data.js";
@@ -8,6 +9,7 @@ import { blocks, definitions, paragraph, textTable } from "./layout.js";
 const GIVEAWAYS_SHOWN = 6;
 
 export function formatCheck(result: CheckResult): string {
+  checkResult(result, "check");
   const advice = result.advice.map((text, i) => paragraph(text, `  ${i + 1}. `));
   return blocks(
     paragraph(result.summary),

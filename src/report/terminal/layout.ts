@@ -32,8 +32,10 @@ export function textTable(rows: readonly (readonly string[])[], align: string): 
   const widths = [...align].map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, row[column].length), 0),
   );
-  const pad = (cell: string, column: number) =>
-    align[column] === "r" ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
+  const pad = (cell: string, column: number) => {
+    if (align[column] === "r") return cell.padStart(widths[column]);
+    return column === align.length - 1 ? cell : cell.padEnd(widths[column]);
+  };
   return cells.map((row) => `  ${row.map(pad).join("  ")}`.trimEnd()).join("\n");
 }
 

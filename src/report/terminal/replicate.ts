@@ -1,5 +1,6 @@
 import type { ReplicateResult } from "../../study/result.js";
 import { percent } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import {
   CONTROL_NAMES,
   controlsAt,
@@ -11,6 +12,7 @@ import { formatData } from "./data.js";
 import { blocks, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
 export function formatReplicate(result: ReplicateResult): string {
+  checkResult(result, "replicate");
   const [first, ...others] = result.models;
   const firstRows = first.layers.map((layer, i) => {
     const { halfSplit, tenSeeds, tenSeedsShuffled } = layer;

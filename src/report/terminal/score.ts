@@ -1,11 +1,18 @@
 import type { ScoredPrompt, ScoreResult } from "../../study/result.js";
 import { counted } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
-import { layerName, signed } from "../wording.js";
-import { blocks, paragraph, textTable } from "./layout.js";
+import { largestSize, layerName, signed } from "../wording.js";
+import { paragraph, textTable } from "./layout.js";
 
 /** Every prompt's score, in input order. */
-export function formatScore({ probe, model, prompts }: ScoreResult): string {
+export function formatScore(result: ScoreResult): string {
+  checkResult(result, "score");
+  return [...scoreBlocks(result)].join("\n\n");
+}
+
+/** The blocks of `formatScore`, which together can be more than a string holds. */
+export function* scoreBlocks({ probe, model, prompts }: ScoreResult): Generator<string> {
   const { positive, negative } = probe.labels;
   const positives = prompts.filter((prompt) => prompt.label === positive).length;
   const answer =
@@ -13,11 +20,9 @@ export function formatScore({ probe, model, prompts }: ScoreResult): string {
       ? `Scored as "${prompts[0].label}".`
       : `${positives} of ${counted(prompts.length, "prompt")} scored as "${positive}".`;
   const meaning = `Above zero means "${positive}", and below zero "${negative}".`;
-  const byToken = prompts.some((prompt) => prompt.tokens);
-  return blocks(
-    paragraph(`${answer} ${meaning} Read from ${model.name} at ${layerName(probe)}.`),
-    byToken ? prompts.map(tokenTable).join("\n\n") : promptTable(prompts),
-  );
+  yield paragraph(`${answer} ${meaning} Read from ${model.name} at ${layerName(probe)}.`);
+  if (!prompts.some((prompt) => prompt.tokens)) yield promptTable(prompts);
+  else for (const prompt of prompts) yield tokenTable(prompt);
 }
 
 function promptTable(prompts: ScoredPrompt[]): string {
@@ -32,7 +37,7 @@ function promptTable(prompts: ScoredPrompt[]): string {
 const BAR_WIDTH = 12;
 
 function tokenTable({ score, label, text, tokens = [] }: ScoredPrompt): string {
-  const limit = Math.max(...tokens.map((token) => Math.abs(token.score))) || 1;
+  const limit = largestSize(tokens.map((token) => token.score)) || 1;
   const rows = tokens.map((token) => {
     const length = Math.round((BAR_WIDTH * Math.abs(token.score)) / limit);
     const [left, right] = token.score < 0 ? ["-".repeat(length), ""] : ["", "+".repeat(length)];

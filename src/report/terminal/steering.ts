@@ -1,8 +1,9 @@
 import type { Steered, SteerResult } from "../../study/steering.js";
 import { percent } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import { printable } from "../printable.js";
 import { signed } from "../wording.js";
-import { blocks, paragraph, textTable } from "./layout.js";
+import { paragraph, textTable } from "./layout.js";
 
 /** Two columns of this width fill a screen. */
 const COLUMN = 37;
@@ -10,6 +11,12 @@ const COLUMN_LINES = new RegExp(`.{1,${COLUMN}}(?= |$)|.{1,${COLUMN}}`, "gu");
 
 /** Plain and steered text side by side, then what the same steering does to unrelated prompts. */
 export function formatSteering(result: SteerResult): string {
+  checkResult(result, "generate");
+  return [...steeringBlocks(result)].join("\n\n");
+}
+
+/** The blocks of `formatSteering`, which together can be more than a string holds. */
+export function* steeringBlocks(result: SteerResult): Generator<string> {
   const effect = (name: string, { changed, prompts, moved }: Steered) => [
     name,
     `${changed} of ${prompts.length}`,
@@ -20,14 +27,12 @@ export function formatSteering(result: SteerResult): string {
     effect("your prompts", result),
     effect("unrelated questions", result.unrelated),
   ];
-  return blocks(
-    paragraph(describe(result)),
-    result.prompts.map((_, row) => sideBySide(result, row)).join("\n\n"),
-    textTable(effects, "lrr"),
-    paragraph(
-      "A direction that moves unrelated questions about as far as your prompts is not specific " +
-        `to "${result.probe.labels.positive}".`,
-    ),
+  yield paragraph(describe(result));
+  for (const row of result.prompts.keys()) yield sideBySide(result, row);
+  yield textTable(effects, "lrr");
+  yield paragraph(
+    "A direction that moves unrelated questions about as far as your prompts is not specific " +
+      `to "${result.probe.labels.positive}".`,
   );
 }
 

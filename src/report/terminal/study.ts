@@ -1,5 +1,6 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
 import { capitalised, percent } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import {
   BASELINE_NAMES,
   bestLayer,
@@ -20,6 +21,7 @@ import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layo
 
 /** About one screen for each model, which starts with the answer. */
 export function formatStudy(result: StudyResult): string {
+  checkResult(result, "study");
   return blocks(
     ...result.models.map(formatModel),
     result.comparison !== null && paragraph(result.comparison),

@@ -1,6 +1,7 @@
 import type { TracedLayer, TraceResult } from "../../study/trace/result.js";
 import { headName } from "../../study/trace/summary.js";
 import { percent } from "../../study/wording.js";
+import { checkResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
 import { mainTokens } from "../trace/wording.js";
 import { evenSample, positionName, signed } from "../wording.js";
@@ -8,6 +9,7 @@ import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
 export function formatTrace(result: TraceResult): string {
+  checkResult(result, "trace");
   const { model, settings, behaviour, patching, probes } = result;
   const picked = settings.isBestLayer ? `, at the most accurate of ${probes.length} layers` : "";
   const shown = evenSample(patching.layers, SCREEN_LAYERS - 1);

@@ -6,7 +6,7 @@ import { type Html, html } from "../page/html.js";
 import { typeset } from "../page/opening.js";
 import type { Section } from "../page/shell.js";
 import { printable } from "../printable.js";
-import { percentRange, signed } from "../wording.js";
+import { largestSize, percentRange, signed } from "../wording.js";
 import { headMap } from "./head-map.js";
 import { tokenList } from "./tokens.js";
 import { mainTokens } from "./wording.js";
@@ -51,7 +51,7 @@ function example(head: TopHead): Html {
   const twins = head.example.twins.map((tokens) =>
     tokens.map(({ text, contribution }) => ({ text: printable(text), value: contribution })),
   );
-  const limit = Math.max(...twins.flat().map(({ value }) => Math.abs(value)));
+  const limit = largestSize(twins.flat().map(({ value }) => value));
   return html`<p class="note"><b>Head ${headName(head)}</b> on ${verbatim(head.example.pair)}</p>
     ${twins.map((tokens) => heatMap(tokens, limit))}`;
 }
