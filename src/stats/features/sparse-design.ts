@@ -9,19 +9,18 @@ const DAMPING = 0.2;
 export class SparseDesign implements Design {
   readonly rows: number;
   readonly columns: number;
-  /** Row `i` has ones in the columns from `ones[starts[i]]` up to `ones[starts[i + 1]]`. */
-  private readonly ones: Int32Array;
-  private readonly starts: Int32Array;
 
-  /** Each bag lists distinct columns below `width`. */
-  constructor(bags: readonly number[][], width: number) {
-    this.rows = bags.length;
+  /**
+   * Row `i` has ones in the distinct columns from `ones[starts[i]]` up to `ones[starts[i + 1]]`.
+   * The last of them is `width`, the intercept's.
+   */
+  constructor(
+    private readonly ones: Int32Array,
+    private readonly starts: Int32Array,
+    width: number,
+  ) {
+    this.rows = starts.length - 1;
     this.columns = width + 1;
-    this.starts = new Int32Array(bags.length + 1);
-    for (const [row, bag] of bags.entries())
-      this.starts[row + 1] = this.starts[row] + bag.length + 1;
-    this.ones = new Int32Array(this.starts[bags.length]).fill(width);
-    for (const [row, bag] of bags.entries()) this.ones.set(bag, this.starts[row]);
   }
 
   score(weights: Matrix): Matrix {

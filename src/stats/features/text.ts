@@ -35,32 +35,87 @@ export function textFeatures(
   decoyTokens: readonly Numbers[] = [],
 ): Features {
   if (baseline === "length") return lengthFeatures(tokens, decoyTokens);
-  const itemsOf = (ids: Numbers) => [...new Set(ITEMS_OF[baseline](Array.from(ids)))];
-  return bagFeatures(tokens.map(itemsOf), decoyTokens.map(itemsOf));
+  const itemsOf = (ids: Numbers) => new Set(ITEMS_OF[baseline](Array.from(ids)));
+  return bagFeatures(toBags(tokens, itemsOf), toBags(decoyTokens, itemsOf));
+}
+
+/** Sets of items, end to end. Typed arrays keep tens of millions of them off the heap. */
+interface Bags {
+  items: Float64Array;
+  /** Where each set ends. */
+  ends: Int32Array;
+}
+
+function toBags(texts: readonly Numbers[], itemsOf: (ids: Numbers) => Set<number>): Bags {
+  const items = new Float64Array(texts.reduce((sum, ids) => sum + ids.length, 0));
+  let count = 0;
+  const ends = Int32Array.from(texts, (ids) => {
+    for (const item of itemsOf(ids)) items[count++] = item;
+    return count;
+  });
+  return { items: items.subarray(0, count), ends };
+}
+
+/** Numbers the distinct items in order of appearance. A Map would hold only 2^24 of them. */
+function numberItems(items: Float64Array): { width: number; columnOf(item: number): number } {
+  const sorted = items.toSorted();
+  let width = 0;
+  for (const item of sorted) if (item !== sorted[width - 1]) sorted[width++] = item;
+  function rankOf(item: number): number {
+    let low = 0;
+    for (let high = width; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (sorted[middle] < item) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+  const columns = new Int32Array(width).fill(-1);
+  let next = 0;
+  for (const item of items) {
+    const rank = rankOf(item);
+    if (columns[rank] < 0) columns[rank] = next++;
+  }
+  return {
+    width,
+    columnOf(item) {
+      const rank = rankOf(item);
+      return rank < width && sorted[rank] === item ? columns[rank] : -1;
+    },
+  };
 }
 
 /** One column for each item that occurs in some row: 1 where it does. */
-function bagFeatures(bags: number[][], decoyBags: number[][]): Features {
-  const columns = new Map<number, number>();
-  for (const bag of bags) {
-    for (const item of bag) if (!columns.has(item)) columns.set(item, columns.size);
+function bagFeatures(bags: Bags, decoyBags: Bags): Features {
+  const { width, columnOf } = numberItems(bags.items);
+  function toDesign({ items, ends }: Bags): SparseDesign {
+    const ones = new Int32Array(items.length + ends.length);
+    const starts = new Int32Array(ends.length + 1);
+    let count = 0;
+    for (const [row, end] of ends.entries()) {
+      for (let at = ends[row - 1] ?? 0; at < end; at++) {
+        const column = columnOf(items[at]);
+        if (column >= 0) ones[count++] = column;
+      }
+      ones[count++] = width;
+      starts[row + 1] = count;
+    }
+    return new SparseDesign(ones, starts, width);
   }
-  const width = columns.size;
-  const encode = (bag: number[]) =>
-    bag.map((item) => columns.get(item)).filter((column) => column !== undefined);
+  const design = toDesign(bags);
+  const { rows } = design;
 
-  const design = new SparseDesign(bags.map(encode), width);
-  const counts = design.combine(asRow(new Float64Array(bags.length).fill(1))).data;
-  const shares = counts.map((count) => count / bags.length);
+  const counts = design.combine(asRow(new Float64Array(rows).fill(1))).data;
+  const shares = counts.map((count) => count / rows);
   const features: Features = {
-    rows: bags.length,
-    decoys: decoyBags.length,
+    rows,
+    decoys: decoyBags.ends.length,
     penalty: penaltyFor(shares.reduce((sum, share) => sum + share * (1 - share), 0)),
     design,
-    decoyDesign: new SparseDesign(decoyBags.map(encode), width),
+    decoyDesign: toDesign(decoyBags),
     restore: (weights) => ({ direction: weights.slice(0, width), intercept: weights[width] }),
   };
-  return bags.length <= MOST_ROWS_IN_SPAN ? inSpan(features) : features;
+  return rows <= MOST_ROWS_IN_SPAN ? inSpan(features) : features;
 }
 
 /** Hat functions of the token count, so that a probe can find "neither short nor long" too. */
