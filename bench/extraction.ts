@@ -9,7 +9,14 @@ export function clearResults(): void {
 
 /** `residprobe extract`, with an empty result cache that it has to fill. */
 export function extract(prompts: string[], model: string, runs: number, ...options: string[]) {
-  const args = ["extract", saveJson("prompts.json", prompts), "-m", model, "--no-chat"];
+  const args = [
+    "extract",
+    saveJson("prompts.json", prompts),
+    "-m",
+    model,
+    "--no-chat",
+    "--overwrite",
+  ];
   return command([...args, "--out", scratch("out.npy"), ...options], runs, clearResults);
 }
 
@@ -75,7 +82,7 @@ export function many(): void {
   heading("Ten times the prompts, on GPT-2", ["prompts", "start to file", "peak memory", "output"]);
   for (const count of [500, 5000]) {
     const timing = extract(randomPrompts(repeat(count, 20)), "gpt2", 1);
-    row([String(count), ...cost(timing), memory((count * 12 * 768 * 4) / 2 ** 20)]);
+    row([String(count), ...cost(timing), memory((count * 12 * 768 * 4) / 1e6)]);
   }
 }
 

@@ -56,7 +56,7 @@ export function command(
     const started = performance.now();
     const { stdout, stderr } = execute(process.execPath, [...preload, ...args], env);
     const seconds = (performance.now() - started) / 1000;
-    return { seconds, megabytes: Number(stderr.trim().split("\n").at(-1)) / 1024, stdout };
+    return { seconds, megabytes: (Number(stderr.trim().split("\n").at(-1)) * 1024) / 1e6, stdout };
   });
   return {
     seconds: median(timings.map(({ seconds }) => seconds)),

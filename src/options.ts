@@ -32,58 +32,81 @@ export function callback<Callback>(): z.ZodType<Callback, Callback> {
   );
 }
 
-/** Checks one argument or one object of options, and returns it with its defaults filled in. */
+/** One value or a list of them, as a flag that may be repeated. It comes out as a list. */
+export function oneOrMore<Schema extends z.ZodType>(schema: Schema) {
+  return z
+    .custom<z.input<Schema> | readonly z.input<Schema>[]>()
+    .transform((given) => [given].flat() as z.input<Schema>[])
+    .pipe(expecting("at least one value", z.array(schema).min(1)));
+}
+
+/** Checks one argument, and returns it with its defaults filled in. */
 export function parse<Schema extends z.ZodType>(
   schema: Schema,
   given: unknown,
   name: string,
 ): z.output<Schema> {
-  const { data, error } = schema.safeParse(given);
-  if (error) throw complaint(schema, given, error.issues, name);
-  return data;
+  return parseNamed(schema, given, (keys) => [name, ...keys].join("."));
 }
 
-/** As `parse`, for a function's last argument, which may be left out. */
+/** As `parse`, for an object of options, which may be left out. */
 export function parseOptions<Schema extends z.ZodObject>(
   schema: Schema,
   given: unknown,
+  nameOf: Namer = (keys) => keys.join(".") || "the options",
 ): z.output<Schema> {
-  return parse(schema, given === undefined ? {} : given, "");
+  return parseNamed(schema, given === undefined ? {} : given, nameOf);
 }
 
-/** Walks down to the value that an issue is about, and names the deepest part that has words. */
-function complaint(root: z.ZodType, given: unknown, issues: z.core.$ZodIssue[], name: string) {
+/** What a complaint calls the value at these keys. */
+type Namer = (keys: string[]) => string;
+
+function parseNamed<Schema extends z.ZodType>(schema: Schema, given: unknown, nameOf: Namer) {
+  const { data, error } = schema.safeParse(given, { reportInput: true });
+  if (!error) return data;
   // A misspelled key is the likely cause of a missing one.
-  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
-  let place = { schema: withoutWrappers(root), value: given, name };
-  for (const key of issue.path) {
-    const { schema, value } = place;
-    const part = schema instanceof z.ZodObject ? schema.shape[String(key)] : undefined;
-    const inner = schema instanceof z.ZodArray ? schema.element : part;
-    if (!inner) break;
-    place = {
-      schema: withoutWrappers(inner),
-      value: (value as Record<PropertyKey, unknown>)[key],
-      name: part ? pathTo(place.name, String(key)) : place.name,
-    };
+  const issue = error.issues.find(({ code }) => code === "unrecognized_keys") ?? error.issues[0];
+  const { part, keys } = locate(schema, issue.path);
+  if (issue.code === "unrecognized_keys" && part instanceof z.ZodObject) {
+    const [unknown] = issue.keys;
+    const known = Object.keys(part.shape);
+    const hint = suggestion(unknown, known) || ` The options are ${known.join(", ")}.`;
+    throw new InputError(`There is no option "${nameOf([...keys, unknown])}".${hint}`);
   }
-  if (issue.code === "unrecognized_keys" && place.schema instanceof z.ZodObject) {
-    const known = Object.keys(place.schema.shape);
-    const hint = suggestion(issue.keys[0], known) || ` The options are ${known.join(", ")}.`;
-    return new InputError(`There is no option "${pathTo(place.name, issue.keys[0])}".${hint}`);
-  }
-  const { expected = "an object", choices = [] } = expectations.get(place.schema) ?? {};
-  const { message } = invalid(place.name || "the options", expected, place.value);
-  const hint = typeof place.value === "string" ? suggestion(place.value, choices) : "";
-  return new InputError(message + hint);
+  const { expected = "an object", choices = [] } = expectations.get(part) ?? {};
+  const hint = typeof issue.input === "string" ? suggestion(issue.input, choices) : "";
+  throw new InputError(invalid(nameOf(keys), expected, issue.input).message + hint);
 }
 
-function pathTo(parent: string, key: string): string {
-  return parent ? `${parent}.${key}` : key;
+/** The part of a schema that lies at `path`, and the objects' keys on the way to it. */
+function locate(schema: z.ZodType, path: PropertyKey[]): { part: z.ZodType; keys: string[] } {
+  let part = withoutWrappers(schema);
+  const keys: string[] = [];
+  for (const key of path.map(String)) {
+    if (part instanceof z.ZodArray) part = withoutWrappers(part.element as z.ZodType);
+    else if (part instanceof z.ZodObject) {
+      part = withoutWrappers(part.shape[key]);
+      keys.push(key);
+    }
+  }
+  return { part, keys };
 }
 
-/** The schema inside `optional`, `default` and `readonly`, or the outermost that has words. */
+/** The schema inside `optional`, `default` and the like, or the outermost that has words. */
 function withoutWrappers(schema: z.ZodType): z.ZodType {
-  const { innerType } = schema.def as { innerType?: z.ZodType };
-  return innerType && !expectations.has(schema) ? withoutWrappers(innerType) : schema;
+  const { innerType, out } = schema.def as { innerType?: z.ZodType; out?: z.ZodType };
+  const inner = innerType ?? out;
+  return inner && !expectations.has(schema) ? withoutWrappers(inner) : schema;
+}
+
+/** The value of an option that has two names. */
+export function eitherName<Value>(options: Record<string, Value | undefined>): Value | undefined {
+  const given = Object.keys(options).filter((name) => options[name] !== undefined);
+  if (given.length > 1) throw new InputError(`${given.join(" and ")} are one option. Give one.`);
+  return options[given[0]];
+}
+
+/** An option's name on the command line: `maxMemory` is `--max-memory`. */
+export function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
 }

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 
 /** Besides the files at the top of src, which any folder may import. */
 const MAY_IMPORT = {
-  cli: ["report", "study", "data", "model", "hub", "cache", "formats"],
+  cli: ["report", "study", "stats", "data", "model", "hub", "cache", "formats"],
   report: ["study", "stats", "data", "model", "formats"],
   study: ["stats", "data", "model", "formats", "native"],
   stats: ["native"],

@@ -19,6 +19,6 @@ def report(run, runs):
     print(json.dumps({
         "warmSeconds": statistics.median(warm),
         "firstResultSeconds": first,
-        "peakMegabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "peakMegabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 // 10**6,
         "result": result,
     }))

@@ -1,5 +1,5 @@
-import { stat } from "node:fs/promises";
 import { InputError } from "../errors.js";
+import { fileStamp } from "../formats/file-stamp.js";
 import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
 import type { Dtype } from "../native/addon.js";
 
@@ -17,28 +17,31 @@ export interface Tensors {
   has(name: string): boolean;
   /** Throws unless there is such a tensor, of this shape and a dtype that we load. */
   get(name: string, shape: number[]): StoredTensor;
+  /** Throws if the files have changed, so that what was read may not be the model's weights. */
+  checkUnchanged?(): void;
   close(): Promise<void>;
 }
 
-/**
- * Returns a function that opens the shards. No file stays open between passes, so it first checks
- * that they are still the files that the model's identity was made from.
- */
-export async function shardOpener(
+/** A file of weights, with its `fileStamp` from before the model's identity was made from it. */
+export interface Shard {
+  path: string;
+  stamp: string;
+}
+
+/** Returns a function that opens the shards. No file stays open between passes. */
+export function shardOpener(
   model: string,
-  paths: string[],
+  shards: Shard[],
   prefix: string,
-): Promise<() => Promise<Tensors>> {
-  const stamp = async (): Promise<string> => {
-    const stats = await Promise.all(paths.map((path) => stat(path).catch(() => undefined)));
-    return stats.map((file) => `${file?.size} ${file?.mtimeMs}`).join();
-  };
-  const original = await stamp();
+): () => Promise<Tensors> {
+  const paths = shards.map(({ path }) => path);
+  function checkUnchanged(): void {
+    if (shards.every(({ path, stamp }) => fileStamp(path) === stamp)) return;
+    throw new InputError(`The weights of ${model} changed on disk. Load the model again.`);
+  }
   return async () => {
-    if ((await stamp()) !== original) {
-      throw new InputError(`The weights of ${model} changed on disk. Load the model again.`);
-    }
-    return openShards(model, paths, prefix);
+    checkUnchanged();
+    return { ...(await openShards(model, paths, prefix)), checkUnchanged };
   };
 }
 

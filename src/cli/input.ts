@@ -1,9 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import type { Dataset, Prompt, Prompts } from "../data/dataset.js";
+import { readDataset, readPrompts } from "../data/index.js";
+import { DATASET_OPTIONS } from "../data/options.js";
 import { InputError } from "../errors.js";
+import { flagOf } from "../options.js";
 import { counted } from "../study/wording.js";
-import { type DataArgs, datasetOptions, PROMPT_OPTIONS } from "./options/data.js";
+import { type Args, optionsFor } from "./options/args.js";
 import type { Session } from "./session.js";
 
 export const EXAMPLE_DATA = fileURLToPath(new URL("../../examples/pressure.json", import.meta.url));
@@ -13,13 +16,11 @@ const DATA_ENDING = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx?|parquet|npy|safetens
 const PATH_LIKE = /^(\.{0,2}\/|~\/)\S+$|^[\w.:-]*\\[\w.\\-]+$/;
 
 /** Reads labelled prompts, and says at once how they were understood. */
-export async function openDataset(
-  path: string,
-  args: DataArgs,
-  session: Session,
-): Promise<Dataset> {
-  const { readDataset } = await import("../data/index.js");
-  const dataset = await readDataset(path, datasetOptions(args));
+export async function openDataset(path: string, args: Args, session: Session): Promise<Dataset> {
+  const dataset = await readDataset(path, {
+    ...optionsFor(DATASET_OPTIONS, args),
+    ...session.task,
+  });
   const { rows, decoys, labels } = dataset;
   const extra = decoys.length > 0 ? ` and ${counted(decoys.length, "decoy")}` : "";
   announce(path, counted(rows.length, "prompt") + extra, dataset, session);
@@ -29,13 +30,8 @@ export async function openDataset(
 }
 
 /** As `openDataset`, for prompts that need no label. */
-export async function openPrompts(
-  path: string,
-  args: DataArgs,
-  session: Session,
-): Promise<Prompts> {
-  const { readPrompts } = await import("../data/index.js");
-  const read = await readPrompts(path, datasetOptions(args));
+export async function openPrompts(path: string, args: Args, session: Session): Promise<Prompts> {
+  const read = await readPrompts(path, { ...optionsFor(DATASET_OPTIONS, args), ...session.task });
   announce(path, counted(read.prompts.length, "prompt"), read, session);
   read.warnings.forEach(session.warn);
   return read;
@@ -44,7 +40,7 @@ export async function openPrompts(
 /** An existing file is data. Anything else is one prompt, unless it looks like a file's name. */
 export async function openTextOrPrompts(
   operand: string,
-  args: DataArgs,
+  args: Args,
   session: Session,
 ): Promise<{ prompts: Prompt[]; warnings: string[] }> {
   if (existsSync(operand) && !statSync(operand).isDirectory()) {
@@ -55,8 +51,9 @@ export async function openTextOrPrompts(
       `There is no file ${operand}. If that is the prompt itself, put it in a .txt file.`,
     );
   }
-  const unused = Object.keys(PROMPT_OPTIONS).find((key) => key in args);
-  if (unused) throw new InputError(`--${unused} is for a data file, but "${operand}" is not one.`);
+  const unused = Object.keys(args).find((key) => key in DATASET_OPTIONS.shape);
+  if (unused)
+    throw new InputError(`${flagOf(unused)} is for a data file, but "${operand}" is not one.`);
   return { prompts: [{ id: "#1", text: operand }], warnings: [] };
 }
 

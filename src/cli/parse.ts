@@ -1,102 +1,138 @@
 import { createRequire } from "node:module";
+import yargs, { type Arguments, type Argv } from "yargs";
 import { InputError, suggestion } from "../errors.js";
-import type { Args, Command, OptionSet } from "./command.js";
-import { commandHelp, overview } from "./help.js";
+import { flagOf } from "../options.js";
+import { COMMANDS, type Command } from "./commands.js";
+import type { Args } from "./options/args.js";
+import { type Flag, READING } from "./options/flags.js";
+import { expandPaths } from "./paths.js";
 
-const HELP = ["--help", "-h"];
+declare module "yargs" {
+  // yargs has this method, and its published types lack it.
+  interface Argv {
+    usageConfiguration(settings: { "hide-types": boolean }): this;
+  }
+}
+
+/** Nothing is coerced or guessed. An unknown flag comes out as it was typed, among the operands. */
 const PARSER = {
   "camel-case-expansion": false,
   "dot-notation": false,
   "greedy-arrays": false,
   "parse-numbers": false,
   "parse-positional-numbers": false,
+  "populate--": true,
   "short-option-groups": false,
+  "unknown-options-as-args": true,
 };
 
-interface Invocation {
-  command: Command;
-  args: Args<OptionSet>;
-}
+const MESSAGES = {
+  "Not enough arguments following: %s":
+    "--%s needs a value. Join one that starts with a dash to it with =.",
+  "Argument unexpected for: %s": "--%s takes no value.",
+};
+
+const HELP_WIDTH = 100;
 
 /** The command to run, or the text to print for `--help` and `--version`. */
-export async function parse(
-  commands: readonly Command[],
-  [name = "help", ...words]: readonly string[],
-): Promise<Invocation | string> {
-  if (name === "--version") return createRequire(import.meta.url)("../../package.json").version;
-  if (name === "help" || HELP.includes(name)) {
-    return words.length > 0 ? commandHelp(findCommand(commands, words[0])) : overview(commands);
+export async function parse(words: string[]): Promise<{ command: Command; args: Args } | string> {
+  let command = undefined as Command | undefined;
+  const parser = yargs(words[0] === "help" ? [...words.slice(1), "--help"] : words)
+    .scriptName("residprobe")
+    .usage("$0 COMMAND [options]\n\nProbe every layer of a language model, and give a verdict.")
+    .example("$0 study", "Study the bundled example")
+    .example("$0 study pairs.csv", "Study your own prompts")
+    .example("$0 study --help", "See a command's options")
+    .detectLocale(false)
+    .updateStrings(MESSAGES)
+    .parserConfiguration(PARSER)
+    .usageConfiguration({ "hide-types": true })
+    .wrap(Math.min(HELP_WIDTH, process.stdout.columns || HELP_WIDTH))
+    // yargs's own help would also answer the prompt "help".
+    .help(false)
+    .version(false)
+    .option("help", { alias: "h", type: "boolean", describe: "Show the options" })
+    .option("version", { type: "boolean", describe: "Show the version", global: false })
+    .fail((message) => {
+      throw usageError(command, message.replace(/^--(\w) /, "-$1 "));
+    });
+  for (const each of COMMANDS) {
+    parser.command(each.name, each.summary, (own) => {
+      command = each;
+      return declare(own, each);
+    });
   }
-  const command = findCommand(commands, name);
-  const flags = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
-  if (flags.some((word) => HELP.includes(word))) return commandHelp(command);
 
-  const args = await parseArgs(command, words);
-  checkOptions(command, args);
-  checkOperands(command, args.operands);
-  const { expandPaths } = await import("./paths.js");
-  return { command, args: expandPaths(args) };
-}
-
-function findCommand(commands: readonly Command[], typed: string): Command {
-  const command = commands.find(({ name }) => name === typed);
-  if (command) return command;
-  const names = commands.map(({ name }) => name);
+  const argv = await parser.parse();
+  if (command) return argv.help ? parser.getHelp() : { command, args: readArgs(command, argv) };
+  if (argv.version) return createRequire(import.meta.url)("../../package.json").version;
+  if (argv._.length === 0) return parser.getHelp();
+  const typed = String(argv._[0]);
+  const names = COMMANDS.map(({ name }) => name);
   throw new InputError(
     `"${typed}" is not a command.${suggestion(typed, names)} Start with one of ${names.join(", ")}.`,
   );
 }
 
-async function parseArgs(command: Command, words: string[]): Promise<Args<OptionSet>> {
-  const { default: yargs } = await import("yargs");
-  const parser = yargs(words)
-    .detectLocale(false)
-    .parserConfiguration(PARSER)
-    .help(false)
-    .version(false)
-    .strictOptions()
-    .fail((message) => {
-      throw usageError(command, explain(command, message, words));
-    });
-  for (const [key, option] of Object.entries(command.options)) {
+function declare(parser: Argv, { name, operands, summary, examples, flags }: Command): Argv {
+  parser.usage(`$0 ${name} ${operands.join(" ")} [options]\n\n${summary}.`);
+  for (const example of examples) parser.example(`$0 ${name} ${example}`, "");
+  for (const [
+    key,
+    { isSwitch, repeats, describe, group = "Options:", alias, hidden },
+  ] of Object.entries(flags)) {
     // One value at a time for a list, and none for a switch, so that neither swallows an operand.
-    parser.option(key, { ...option, nargs: option.type === "boolean" ? 0 : 1 });
+    const kind = isSwitch ? ({ type: "boolean", nargs: 0 } as const) : { string: true, nargs: 1 };
+    parser.option(flagOf(key).slice(2), {
+      ...kind,
+      array: repeats,
+      describe,
+      group,
+      alias,
+      hidden,
+    });
   }
-  const { _, ...options } = parser.parseSync();
-  return { ...options, operands: _.map(String) };
+  return parser;
 }
 
-function usageError({ name }: Command, message: string): InputError {
-  return new InputError(`${message}\nSee: residprobe ${name} --help`);
+function usageError(command: Command | undefined, message: string): InputError {
+  return new InputError(`${message}\nSee: residprobe ${command ? `${command.name} ` : ""}--help`);
 }
 
-/** Rewords what yargs found wrong. */
-function explain(command: Command, message: string, words: readonly string[]): string {
-  const { name, options, refused = {} } = command;
-  const [, problem, key = ""] = /^(.*?): ([^,]*)/.exec(message) ?? [];
-  const typed = [`--no-${key}`, `-${key}`].find((word) => words.includes(word)) ?? `--${key}`;
-  if (problem === "Not enough arguments following") {
-    return `${typed} needs a value. Join one that starts with a dash to it: ${typed}=VALUE`;
+function readArgs(command: Command, argv: Arguments): Args {
+  const words = argv._.slice(1).map(String);
+  const unknown = words.find((word) => /^-(?![\d.]+$)./.test(word));
+  if (unknown) throw usageError(command, describeUnknown(command, unknown));
+
+  const args: Args = { operands: [...words, ...((argv["--"] ?? []) as string[])] };
+  checkOperands(command, args.operands);
+  for (const [key, flag] of Object.entries(command.flags)) {
+    const typed = argv[flagOf(key).slice(2)];
+    if (typed !== undefined) args[key] = readFlag(command, key, flag, [typed].flat());
   }
-  if (problem === "Argument unexpected for") return `${typed} takes no value.`;
-  if (!problem?.startsWith("Unknown argument")) return message;
-  if (Object.hasOwn(refused, key)) return `${name} takes no ${typed}: ${refused[key]}`;
-  if (/\s/.test(key)) return "Put -- before a text that starts with a dash.";
-  const prefix = typed.startsWith("--no-") ? "--no-" : "--";
-  const hint = key.length > 1 ? suggestion(key, Object.keys(options)) : "";
-  return `${name} has no option ${typed}.${hint.replace('"', `"${prefix}`)}`;
+  return expandPaths(args);
 }
 
-function checkOptions(command: Command, args: Record<string, unknown>): void {
-  for (const [key, { type, array }] of Object.entries(command.options)) {
-    const values = [args[key]].flat();
-    if (values.length > 1 && !array) {
-      throw usageError(command, `${command.name} takes --${key} only once.`);
-    }
-    if (type === "string" && values.includes(false)) {
-      throw usageError(command, `There is no --no-${key}: --${key} takes a value.`);
-    }
-  }
+function readFlag(command: Command, key: string, flag: Flag, typed: unknown[]): unknown {
+  const { isSwitch, repeats, read = (text: string) => text } = flag;
+  if (isSwitch) return typed.at(-1);
+  if (typed.includes(false))
+    throw usageError(command, `${flagOf(key)} takes a value, and no --no-.`);
+  if (repeats) return typed.map(String).flatMap(read);
+  if (typed.length > 1)
+    throw usageError(command, `${command.name} takes ${flagOf(key)} only once.`);
+  return read(String(typed[0]));
+}
+
+function describeUnknown({ name, flags, fixedReading }: Command, word: string): string {
+  const [typed] = word.split("=");
+  if (/\s/.test(typed)) return "Put -- before a text that starts with a dash.";
+  const [, prefix, key] = /^(--no-|--?)(.*)/.exec(typed) as RegExpExecArray;
+  if (fixedReading && Object.hasOwn(READING, key))
+    return `${name} takes no ${typed}: ${fixedReading}`;
+  const known = Object.keys(flags).map((each) => flagOf(each).slice(2));
+  const hint = key.length > 1 ? suggestion(key, known) : "";
+  return `${name} has no option ${typed}.${hint.replace('"', prefix === "-" ? '"--' : `"${prefix}`)}`;
 }
 
 function checkOperands(command: Command, given: readonly string[]): void {

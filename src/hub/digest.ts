@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 import { cacheHome } from "../cache/home.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import { openBinaryFile } from "../formats/binary-file.js";
+import { fileStamp } from "../formats/file-stamp.js";
 import { readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
 import type { ListedFile } from "./manifest.js";
@@ -76,12 +77,11 @@ export async function hashFile(
   }
 }
 
-/** Copying tools can preserve a file's size and modification time, but not its change time. */
+/** Undefined for a file whose digest is not worth remembering. */
 async function stampFile(path: string) {
-  const stats = await stat(path, { bigint: true }).catch(() => undefined);
+  const stats = await stat(path).catch(() => undefined);
   if (!stats || stats.size < REMEMBERED_BYTES) return undefined;
-  const text = [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(" ");
-  return { text, changedAt: Number(stats.ctimeMs) };
+  return { text: fileStamp(path), changedAt: stats.ctimeMs };
 }
 
 function memoPath(path: string, kind: DigestKind): string {

@@ -1,4 +1,5 @@
 import { EnvironmentError, InputError } from "../errors.js";
+import { fileStamp } from "../formats/file-stamp.js";
 import { isRecord, readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
 import { digestFile } from "./digest.js";
@@ -28,8 +29,8 @@ export interface ModelFiles {
   addedTokens?: string;
   /** The names of those two, where the model has them and they could not be downloaded. */
   missing?: string[];
-  /** Every shard, in order of name. Empty when weights were not asked for. */
-  weights: { path: string; sha256: string }[];
+  /** Every shard, in order of name, with its `fileStamp`. Empty when weights were not asked for. */
+  weights: { path: string; sha256: string; stamp: string }[];
 }
 
 export interface ResolveOptions extends Task {
@@ -65,7 +66,9 @@ export async function gatherModelFiles(
   await addTokenFiles(files, source);
   for (const shard of options.weights ? await shardNames(name, source) : []) {
     const path = await source.locate(shard);
-    files.weights.push({ path, sha256: await digestFile(path, "sha256", options) });
+    // Taken first, so that a change during the hashing shows too.
+    const stamp = fileStamp(path);
+    files.weights.push({ path, stamp, sha256: await digestFile(path, "sha256", options) });
   }
   return files;
 }

@@ -1,10 +1,7 @@
 import { invalid } from "../errors.js";
-import type { BlockTiming, ExtractOptions, Model, ModelInfo, Prompt } from "./types.js";
-
-export interface BenchmarkOptions extends Omit<ExtractOptions, "hook"> {
-  /** Warm passes after the first. Default: 3. */
-  runs?: number;
-}
+import { parse, parseOptions } from "../options.js";
+import { BENCHMARK_OPTIONS, type BenchmarkOptions, LOADED_MODEL } from "./options.js";
+import type { BlockTiming, Model, ModelInfo, Prompt } from "./types.js";
 
 export interface Throughput {
   tokensPerSecond: number;
@@ -46,9 +43,10 @@ export function median(values: number[]): number {
 export async function benchmark(
   model: Model,
   prompts: readonly Prompt[],
-  { runs = 3, position = "last", onProgress, ...options }: BenchmarkOptions = {},
+  given?: BenchmarkOptions,
 ): Promise<BenchmarkResult> {
-  if (!Number.isInteger(runs) || runs < 1) throw invalid("runs", "a whole number from 1 up", runs);
+  const { runs, position, onProgress, ...options } = parseOptions(BENCHMARK_OPTIONS, given);
+  parse(LOADED_MODEL, model, "model");
   if (prompts?.length === 0) throw invalid("prompts", "at least one prompt", "none");
   const passes: { seconds: number; blocks: BlockTiming[] }[] = [];
   while (passes.length <= runs) {
@@ -64,7 +62,11 @@ export async function benchmark(
   }
 
   const [first, ...warm] = passes;
-  const tokens = sum(model.tokenizer.encodePrompts(prompts).map((prompt) => prompt.tokens.length));
+  const tokens = sum(
+    model.tokenizer
+      .encodePrompts(prompts, { suffix: options.suffix })
+      .map((prompt) => prompt.tokens.length),
+  );
   const totalAt = (blocks: BlockTiming[], layer: number, key: keyof BlockTiming): number =>
     sum(blocks.filter((block) => block.layer === layer).map((block) => block[key]));
   const throughput = (operations: number, seconds: number): Throughput => ({
@@ -87,7 +89,7 @@ export async function benchmark(
     firstSeconds: first.seconds,
     warmSeconds,
     ...throughput(sum(first.blocks.map(({ operations }) => operations)), warmSeconds),
-    peakMegabytes: Math.round(process.resourceUsage().maxRSS / 1024),
+    peakMegabytes: Math.round((process.resourceUsage().maxRSS * 1024) / 1e6),
     layers,
   };
 }

@@ -1,5 +1,6 @@
-import { invalid } from "../errors.js";
+import { parseOptions } from "../options.js";
 import type { Job } from "./job.js";
+import { CAPTURE_OPTIONS } from "./options.js";
 import { runPass } from "./pass.js";
 import { prepareJobs, type Reader } from "./reader.js";
 import { centerRows } from "./rows.js";
@@ -11,13 +12,11 @@ import type { CaptureOptions, Prompt } from "./types.js";
 export async function capture(
   reader: Reader,
   prompts: readonly Prompt[],
-  options: CaptureOptions,
+  given: CaptureOptions,
 ): Promise<void> {
   const { info, runtime } = reader;
-  if (typeof options?.onResidual !== "function") {
-    throw invalid("onResidual", "a function", options?.onResidual);
-  }
-  const { position = "last", center, hook, cache, onResidual } = options;
+  const options = parseOptions(CAPTURE_OPTIONS, given);
+  const { position, center, hook, cache, onResidual } = options;
   const { site, layers } = resolveSite(options, runtime.settings.architecture);
   const stored = cache && reader.usesCache && !hook ? new StoredResults(info) : undefined;
   const question = (job: Job, layer: number): unknown[] => [site, [layer], job.spans[0]];

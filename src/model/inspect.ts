@@ -1,6 +1,8 @@
 import { invalid } from "../errors.js";
 import type { StepExtras } from "../native/addon.js";
+import { parseOptions } from "../options.js";
 import { checkFinite, type Job } from "./job.js";
+import { INSPECT_OPTIONS } from "./options.js";
 import { demandOf } from "./pass.js";
 import { buildTree, inBatches, type PrefixTree } from "./prefix-tree.js";
 import { prepareJobs, type Reader } from "./reader.js";
@@ -16,16 +18,14 @@ const TOKENS_AT_ONCE = 240;
 export async function inspect(
   reader: Reader,
   prompts: readonly Prompt[],
-  options: InspectOptions,
+  given: InspectOptions,
 ): Promise<void> {
   const { info, runtime } = reader;
-  if (typeof options?.onBlock !== "function")
-    throw invalid("onBlock", "a function", options?.onBlock);
-  const { layer: last = info.layers - 1, position = "last", signal, suffix, onProgress } = options;
+  const options = parseOptions(INSPECT_OPTIONS, given);
+  const { layer: last = info.layers - 1, position, signal, suffix, onProgress } = options;
   checkLayers([last], info.layers, "layer");
   const jobs = (await prepareJobs(reader, prompts, [position], { signal, suffix })).map((job) => {
-    const [{ start, end, isMean }] = job.spans;
-    if (isMean || String(position) === "all") throw invalid("position", "one token", position);
+    const [{ start, end }] = job.spans;
     return { ...job, tokens: job.tokens.slice(0, end), ownFrom: start };
   });
   if (jobs.length === 0) return;

@@ -1,4 +1,5 @@
-import { InputError } from "../errors.js";
+import { isTypedArray } from "node:util/types";
+import { InputError, invalid } from "../errors.js";
 import type { Span } from "./positions.js";
 import type { Sequence } from "./prefix-tree.js";
 import { gatherRows, scatterRows, sumOf } from "./rows.js";
@@ -28,9 +29,17 @@ export function applyHook(
   width: number,
 ): void {
   const values = gatherRows(stream, rows, width);
-  const returned: unknown = hook.edit({ ...place, values });
+  scatterRows(editedValues(values, hook.edit({ ...place, values })), rows, stream);
+}
+
+/** A new array takes the place of `values`. Whatever else an `edit` returns is a side effect's. */
+function editedValues(values: Float32Array, returned: unknown): Float32Array {
   if (returned instanceof Promise) throw new InputError("A hook's `edit` must not be async.");
-  scatterRows(values, rows, stream);
+  const isNewArray =
+    Array.isArray(returned) || (isTypedArray(returned) && returned.buffer !== values.buffer);
+  if (!isNewArray) return values;
+  if (returned.length === values.length) return Float32Array.from(returned as ArrayLike<number>);
+  throw invalid("the array that a hook returns", `${values.length} values`, returned.length);
 }
 
 export function notFinite(job: Job, layer: number): InputError {

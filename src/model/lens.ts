@@ -1,6 +1,8 @@
 import { invalid } from "../errors.js";
 import { toFloats } from "../formats/floats.js";
+import { parseOptions } from "../options.js";
 import { forEachLogits } from "./logits.js";
+import { LOGIT_OPTIONS } from "./options.js";
 import { demandOf } from "./pass.js";
 import type { Reader } from "./reader.js";
 import { checkLayers } from "./sites.js";
@@ -9,8 +11,9 @@ import type { HeadWeights, LogitOptions } from "./types.js";
 export async function logits(
   { info, runtime }: Reader,
   vectors: Float32Array,
-  { signal, direction }: LogitOptions,
+  options?: LogitOptions,
 ): Promise<Float32Array[]> {
+  const { signal, direction } = parseOptions(LOGIT_OPTIONS, options);
   if (!(vectors instanceof Float32Array) || vectors.length % info.width !== 0) {
     throw invalid(
       "vectors",

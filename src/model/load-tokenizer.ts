@@ -1,11 +1,13 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { readArchitecture } from "../checkpoint/families.js";
-import { InputError, invalid } from "../errors.js";
+import { InputError } from "../errors.js";
 import { parseRecord } from "../formats/json.js";
 import { resolveModel } from "../hub/index.js";
+import { parse, parseOptions } from "../options.js";
 import type { Task } from "../task.js";
 import { chatFrame } from "./chat.js";
+import { MODEL_NAME, TOKENIZER_OPTIONS } from "./options.js";
 import { defineTokenizer, type NamedTokens, type TokenizerFiles } from "./text/definition.js";
 import { digestOf } from "./text/digest.js";
 import { PromptTokenizer, type TokenizerSettings } from "./tokenizer.js";
@@ -21,7 +23,8 @@ export async function loadTokenizer(
   name: string,
   options: TextOptions & Task = {},
 ): Promise<Tokenizer> {
-  return (await describeModel(name, options)).tokenizer;
+  const checked = parseOptions(TOKENIZER_OPTIONS, options);
+  return (await describeModel(parse(MODEL_NAME, name, "name"), checked)).tokenizer;
 }
 
 /** All that a model's small files say. */
@@ -58,8 +61,6 @@ export async function describeModel(
   if (isChat && template === undefined) {
     throw new InputError(`${model} has no chat template. Leave out --chat.`);
   }
-  if (system !== undefined && typeof system !== "string")
-    throw invalid("system", "a string", system);
   if (system !== undefined && !isChat) {
     throw new InputError(`--system needs a chat template, and ${model} is being run without one.`);
   }

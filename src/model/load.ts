@@ -8,24 +8,31 @@ import { invalid } from "../errors.js";
 import { resolveModel } from "../hub/index.js";
 import { kernelLevel } from "../native/load.js";
 import { threadCount } from "../native/threads.js";
+import { parse, parseOptions } from "../options.js";
 import { capture } from "./capture.js";
 import { inspect } from "./inspect.js";
 import { headWeights, logits } from "./lens.js";
 import { type Description, describeModel } from "./load-tokenizer.js";
 import { defaultBudget } from "./memory-plan.js";
+import {
+  EXTRACT_OPTIONS,
+  GENERATE_OPTIONS,
+  MODEL_NAME,
+  MODEL_OPTIONS,
+  RUN_OPTIONS,
+} from "./options.js";
 import type { Reader } from "./reader.js";
 import { run } from "./run.js";
 import { Runtime } from "./runtime.js";
 import type { Model, ModelInfo, ModelOptions } from "./types.js";
-
-const PRECISIONS = ["q16", "q8", "f32"];
 
 /**
  * Finds a model by short name, hub id or folder, and downloads it if need be. Its weights are read
  * when it first runs.
  */
 export async function loadModel(name = "gpt2", options: ModelOptions = {}): Promise<Model> {
-  return openModel(await describeModel(name, options), options);
+  const checked = parseOptions(MODEL_OPTIONS, options);
+  return openModel(await describeModel(parse(MODEL_NAME, name, "name"), checked), checked);
 }
 
 /** The second half of `loadModel`. */
@@ -35,32 +42,31 @@ export async function openModel(
 ): Promise<Model> {
   const { precision = "q16", keepWeights = true, cache = true, signal, onProgress } = options;
   const { threads, maxMemory = defaultBudget() } = options;
-  if (!PRECISIONS.includes(precision)) throw invalid("precision", "q16, q8 or f32", precision);
-  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
-    throw invalid("threads", "a whole number from 1 up", threads);
-  }
-  if (!(typeof maxMemory === "number" && maxMemory > 0)) {
-    throw invalid("maxMemory", "a number of bytes", maxMemory);
-  }
 
   const files = await resolveModel(name, { weights: true, signal, onProgress });
-  const paths = files.weights.map(({ path }) => path);
-  const openTensors = await shardOpener(files.name, paths, layoutOf(architecture).prefix);
-  const tensors = await openTensors();
+  const openTensors = shardOpener(files.name, files.weights, layoutOf(architecture).prefix);
+  const checkpoint = new Checkpoint(architecture, await openTensors());
+  let unusedBiases: string[];
   try {
-    new Checkpoint(architecture, tensors).verify();
+    checkpoint.verify();
+    unusedBiases = checkpoint.unusedBiases();
   } finally {
-    await tensors.close();
+    await checkpoint.tensors.close();
   }
 
   const { family, layers, width, heads, context } = architecture;
-  const { start, chat, system, controlTokens } = tokenizer.settings;
+  const { start, chat, system, controlTokens, tokenizerDigest, templateDigest } =
+    tokenizer.settings;
   const info: ModelInfo = {
     name: files.name,
     identity: digest(
       files.weights.map(({ sha256 }) => sha256).sort(),
       architectureKey(architecture),
+      // The same weights are another model under a config that calls for these.
+      ...(unusedBiases.length > 0 ? [unusedBiases] : []),
     ),
+    tokenizer: tokenizerDigest,
+    template: templateDigest,
     family,
     layers,
     width,
@@ -94,17 +100,19 @@ function modelOf(reader: Reader): Model {
     info,
     tokenizer,
     engine: { kernels: kernelLevel(), threads: runtime.settings.threads },
-    run: (prompts, options = {}) => run(reader, prompts, options),
-    async extract(prompts, { position = "last", ...options } = {}) {
+    run: async (prompts, options) => run(reader, prompts, parseOptions(RUN_OPTIONS, options)),
+    async extract(prompts, given) {
+      const { position, ...options } = parseOptions(EXTRACT_OPTIONS, given);
       return (await run(reader, prompts, { ...options, positions: [position] })).residuals[0];
     },
-    async generate(prompts, { tokens = 15, ...options } = {}) {
+    async generate(prompts, given) {
+      const { tokens, ...options } = parseOptions(GENERATE_OPTIONS, given);
       return (await run(reader, prompts, { ...options, generate: { tokens } })).continuations;
     },
     capture: (prompts, options) => capture(reader, prompts, options),
     inspect: (prompts, options) => inspect(reader, prompts, options),
     headWeights: (layer) => headWeights(reader, layer),
-    logits: (vectors, options = {}) => logits(reader, vectors, options),
+    logits: (vectors, options) => logits(reader, vectors, options),
     withRandomWeights(seed) {
       if (!Number.isInteger(seed)) throw invalid("seed", "a whole number", seed);
       const openTensors = async () => randomTensors(seed);

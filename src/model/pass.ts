@@ -86,6 +86,7 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promis
           const continuations = await decode(sweep, batch, tree, lastRows, { ...pass, onStep });
           for (const [row, tokens] of continuations.entries()) outcomes[row].continuation = tokens;
         }
+        turn.checkpoint.tensors.checkUnchanged?.();
         for (const [row, job] of batch.entries()) pass.onDone?.(job, outcomes[row]);
         if (done < doneAfter) advance(doneAfter - done);
       }

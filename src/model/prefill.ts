@@ -47,6 +47,7 @@ export async function prefill(
   const { width, layers: layerCount } = sweep.turn.architecture;
   const read = async (layer: number, source: Float32Array): Promise<void> => {
     if (!layers.includes(layer)) return;
+    sweep.turn.checkpoint.tensors.checkUnchanged?.();
     for (const [index, job] of jobs.entries()) {
       for (const [place, { start, end, isMean }] of job.spans.entries()) {
         const path = tree.paths[index];

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
-import { invalid } from "../errors.js";
+import { parse } from "../options.js";
 import { editedFrom, type Job } from "./job.js";
+import { PROMPTS } from "./options.js";
 import { spanOf } from "./positions.js";
 import type { Runtime } from "./runtime.js";
 import { checkLayers } from "./sites.js";
@@ -26,13 +27,8 @@ export async function prepareJobs(
   { hook, suffix, signal }: ReadOptions,
   newTokensOf: (index: number) => number = () => 0,
 ): Promise<Job[]> {
-  if (!Array.isArray(prompts)) throw invalid("prompts", "an array", typeof prompts);
-  if (hook) {
-    checkLayers(hook.layers, info.layers, "hook.layers");
-    if (!["all", "last"].includes(hook.tokens))
-      throw invalid("hook.tokens", "all or last", hook.tokens);
-    if (typeof hook.edit !== "function") throw invalid("hook.edit", "a function", hook.edit);
-  }
+  parse(PROMPTS, prompts, "prompts");
+  if (hook) checkLayers(hook.layers, info.layers, "hook.layers");
   runtime.checkUsable(signal);
   const jobs: Job[] = [];
   for (const [index, prompt] of prompts.entries()) {

@@ -8,24 +8,6 @@ import { resolveSite } from "./sites.js";
 import { StoredResults } from "./stored-results.js";
 import type { Prompt, Residuals, RunOptions, RunResult } from "./types.js";
 
-function checkOptions(
-  { positions = [], nextTokens = [], generate }: RunOptions,
-  vocabulary: number,
-): void {
-  if (!Array.isArray(positions)) throw invalid("positions", "an array", positions);
-  if (positions.includes("all")) {
-    throw invalid("position", "one vector for each prompt (use `capture` for every token)", "all");
-  }
-  if (generate && !(Number.isInteger(generate.tokens) && generate.tokens >= 1)) {
-    throw invalid("tokens", "a whole number from 1 up", generate.tokens);
-  }
-  if (!Array.isArray(nextTokens)) throw invalid("nextTokens", "an array", nextTokens);
-  for (const token of nextTokens) {
-    if (Number.isInteger(token) && token >= 0 && token < vocabulary) continue;
-    throw invalid("nextTokens", `token ids below ${vocabulary}`, token);
-  }
-}
-
 /** Gathers residuals, continuations and next-token probabilities, computing only what is not stored. */
 export async function run(
   reader: Reader,
@@ -34,8 +16,11 @@ export async function run(
 ): Promise<RunResult> {
   const { info, tokenizer, runtime } = reader;
   const { architecture, maxMemory } = runtime.settings;
-  checkOptions(options, architecture.vocabulary);
   const { positions = [], nextTokens = [], generate, hook, onBlock, center = false } = options;
+  const unknownToken = nextTokens.find((token) => token >= architecture.vocabulary);
+  if (unknownToken !== undefined) {
+    throw invalid("nextTokens", `token ids below ${architecture.vocabulary}`, unknownToken);
+  }
   const { site, layers } = resolveSite(options, architecture);
   const { stops } = tokenizer.settings;
   const newTokensOf = (index: number): number =>
@@ -54,6 +39,7 @@ export async function run(
       site,
       position,
       center,
+      suffix: options.suffix ?? "",
     };
   });
   const residualsOf = (job: Job, span: number) =>

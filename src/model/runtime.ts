@@ -110,9 +110,13 @@ export class Runtime {
       };
       const result = await work(this.current);
       signal.throwIfAborted();
+      checkpoint.tensors.checkUnchanged?.();
       return result;
     } catch (error) {
-      throw signal.aborted ? signal.reason : error;
+      signal.throwIfAborted();
+      // Weights that are being rewritten can cause any other error.
+      checkpoint.tensors.checkUnchanged?.();
+      throw error;
     } finally {
       this.current = undefined;
       this.callbackOf.disable();

@@ -2,25 +2,21 @@ import type { Architecture } from "../checkpoint/architecture.js";
 import { InputError, invalid, suggestion } from "../errors.js";
 import type { Site } from "./types.js";
 
-export const SITES: Site[] = [
+export const SITES = [
   "resid_pre",
   "resid_mid",
   "resid_post",
   "attn_out",
   "mlp_out",
   "final_norm",
-];
+] as const;
 const FINAL_NORM = /^ln_(f|final)$/;
 /** TransformerLens writes `hook_resid_post`, or with its layer `blocks.7.hook_resid_post`. */
 const SPELLING = /^(?:blocks\.(\d+)\.)?(?:hook_)?(.*)$/s;
 
-/** A site and its layers, checked against the model. Layers keep the order they were given in. */
-export function resolveSite(
-  options: { site?: string; layers?: readonly number[] },
-  { layers: count, parallel }: Architecture,
-): { site: Site; layers: number[] } {
-  const { site: written = "resid_post" } = options;
-  const [, ownLayer, name] = SPELLING.exec(String(written)) as RegExpExecArray;
+/** The site that a spelling means, and its layer if the spelling has one. */
+export function parseSite(written: string): { site: Site; layer?: number } {
+  const [, layer, name] = SPELLING.exec(written) as RegExpExecArray;
   if (name === "ln_final.hook_normalized") {
     throw new InputError(
       `${name} is read before the norm's gain and bias, which TransformerLens folds away. ` +
@@ -32,18 +28,27 @@ export function resolveSite(
     const error = invalid("site", `one of ${SITES.join(", ")}`, written);
     throw new InputError(error.message + suggestion(name, SITES));
   }
+  return { site, layer: layer === undefined ? undefined : Number(layer) };
+}
+
+/** A site and its layers, checked against the model. Layers keep the order they were given in. */
+export function resolveSite(
+  options: { site?: string; layers?: readonly number[] },
+  { layers: count, parallel }: Architecture,
+): { site: Site; layers: number[] } {
+  const { site: written = "resid_post" } = options;
+  const { site, layer: ownLayer } = parseSite(written);
   if (site === "resid_mid" && parallel) {
     throw new InputError(
       "This model has no resid_mid: its attention and MLP both read resid_pre. Use that or resid_post.",
     );
   }
 
-  const only = site === "final_norm" ? count - 1 : ownLayer && Number(ownLayer);
+  const only = site === "final_norm" ? count - 1 : ownLayer;
   const isFixed = typeof only === "number";
   const { layers = isFixed ? [only] : Array.from({ length: count }, (_, layer) => layer) } =
     options;
   checkLayers(layers, count, "layers");
-  if (layers.length === 0) throw invalid("layers", "at least one layer", "none");
   if (isFixed && layers.some((layer) => layer !== only)) {
     throw new InputError(`The site ${written} belongs to layer ${only} alone. Leave out --layers.`);
   }
@@ -51,7 +56,6 @@ export function resolveSite(
 }
 
 export function checkLayers(layers: readonly number[], count: number, parameter: string): void {
-  if (!Array.isArray(layers)) throw invalid(parameter, "an array of layers", layers);
   for (const layer of layers) {
     if (!Number.isInteger(layer) || layer < 0 || layer >= count) {
       throw invalid(parameter, `whole numbers from 0 to ${count - 1}`, layer);

@@ -5,7 +5,7 @@ import { gatherRows } from "./rows.js";
 import type { ModelInfo, Site } from "./types.js";
 
 /** Raise this with any change to the values that the engine computes. */
-export const ENGINE_VERSION = 1;
+export const ENGINE_VERSION = 2;
 
 /** One prompt's results in the cache, keyed by the weights' content, its tokens and the question. */
 export class StoredResults {

@@ -1,5 +1,7 @@
 import { InputError, invalid } from "../errors.js";
+import { parse, parseOptions } from "../options.js";
 import type { Frame } from "./chat.js";
+import { ENCODE_OPTIONS, PROMPTS, TOKEN_IDS } from "./options.js";
 import { sharedLength } from "./prefix-tree.js";
 import { readingWarnings } from "./text/warnings.js";
 import type { EncodedPrompt, EncodeOptions, Prompt, Tokenizer, TokenView } from "./types.js";
@@ -51,15 +53,16 @@ export class PromptTokenizer implements Tokenizer {
   }
 
   decode(tokens: readonly number[]): string {
-    return this.vocabulary.decode(tokens);
+    return this.vocabulary.decode(parse(TOKEN_IDS, tokens, "tokens"));
   }
 
   view(tokens: readonly number[]): TokenView[] {
-    return this.vocabulary.view(tokens);
+    return this.vocabulary.view(parse(TOKEN_IDS, tokens, "tokens"));
   }
 
-  encodePrompts(prompts: readonly Prompt[], options: EncodeOptions = {}): EncodedPrompt[] {
-    if (!Array.isArray(prompts)) throw invalid("prompts", "an array", typeof prompts);
+  encodePrompts(prompts: readonly Prompt[], given?: EncodeOptions): EncodedPrompt[] {
+    const options = parseOptions(ENCODE_OPTIONS, given);
+    parse(PROMPTS, prompts, "prompts");
     return Array.from(prompts, (prompt: Prompt, index) =>
       this.encodePrompt(prompt, index, options),
     );
@@ -67,7 +70,7 @@ export class PromptTokenizer implements Tokenizer {
 
   /** What may be read otherwise than the user means. It tokenizes nothing. */
   warnings(prompts: readonly Prompt[]): string[] {
-    if (!Array.isArray(prompts)) throw invalid("prompts", "an array", typeof prompts);
+    parse(PROMPTS, prompts, "prompts");
     const { model, missingFiles } = this.settings;
     const warnings = readingWarnings(
       Array.from(prompts, withId),

@@ -1,6 +1,15 @@
 import type { Family, Precision } from "../native/addon.js";
-import type { Task } from "../task.js";
+import type {
+  CaptureOptions,
+  EncodeOptions,
+  ExtractOptions,
+  GenerateOptions,
+  InspectOptions,
+  LogitOptions,
+  RunOptions,
+} from "./options.js";
 
+export type * from "./options.js";
 export type { Precision };
 
 /** `final_norm` is the last block's output after the model's closing norm. It has one layer. */
@@ -12,33 +21,15 @@ export type Position = "last" | "last-word" | "mean" | number;
 /** A prompt's id names it in errors. A bare string is named by its place in the list. */
 export type Prompt = string | { id: string; text: string };
 
-/** How text becomes tokens. */
-export interface TextOptions {
-  /** Put a start token first. Default: yes for GPT-2, no for Pythia. */
-  bos?: boolean;
-  /** Use the model's chat template. Default: yes when it has one. */
-  chat?: boolean;
-  system?: string;
-  /** Read a literal `<|endoftext|>` in a prompt as the control token, and not as text. */
-  controlTokens?: boolean;
-}
-
-export interface ModelOptions extends TextOptions, Task {
-  precision?: Precision;
-  threads?: number;
-  /** The most memory to use, in bytes. The default follows the machine's free memory. */
-  maxMemory?: number;
-  /** Keep blocks in memory between calls when they fit. Default: true. */
-  keepWeights?: boolean;
-  /** Read and write stored residuals and continuations. Default: true. */
-  cache?: boolean;
-}
-
 /** What a model is and how it is being read. Plain data. */
 export interface ModelInfo {
   name: string;
   /** A sha256 of the weights' content and the architecture, the same under any name. */
   identity: string;
+  /** A sha256 of all that decides a text's tokens. Some stored files lack it, and the next. */
+  tokenizer?: string;
+  /** A sha256 of the chat template, if it is in use. */
+  template?: string;
   family: Family;
   layers: number;
   width: number;
@@ -78,13 +69,8 @@ export interface Tokenizer {
   view(tokens: readonly number[]): TokenView[];
   /** With the start token or chat template. Refuses a prompt that is empty or too long. */
   encodePrompts(prompts: readonly Prompt[], options?: EncodeOptions): EncodedPrompt[];
-}
-
-export interface EncodeOptions {
-  /** Wording put after each prompt's text. It does not count as the user's own text. */
-  suffix?: string;
-  /** Room to leave for a continuation. */
-  newTokens?: number;
+  /** What in these prompts may be read otherwise than the user means, such as a control token. */
+  warnings(prompts: readonly Prompt[]): string[];
 }
 
 export interface Residuals {
@@ -95,6 +81,8 @@ export interface Residuals {
   site: Site;
   position: Position;
   center: boolean;
+  /** The wording that followed each prompt. */
+  suffix: string;
 }
 
 /** Consecutive tokens of one prompt, at one layer. */
@@ -108,16 +96,6 @@ export interface Residual {
   values: Float32Array;
 }
 
-/** Changes the residual stream between two blocks. */
-export interface Hook {
-  /** `edit` is called after each of these blocks. */
-  layers: readonly number[];
-  /** Every token, or those from each prompt's last one on. Generated tokens count in both. */
-  tokens: "all" | "last";
-  /** Write into `values`. */
-  edit(residual: Residual): void;
-}
-
 /** One batch's time in one block. */
 export interface BlockTiming {
   layer: number;
@@ -126,49 +104,6 @@ export interface BlockTiming {
   /** The multiplies and additions in its matrix products. */
   operations: number;
   milliseconds: number;
-}
-
-export interface ReadOptions extends Task {
-  /** Default: all. */
-  layers?: readonly number[];
-  /** Default: `resid_post`. TransformerLens's spellings work too. */
-  site?: Site | (string & {});
-  /** Subtract each vector's own mean. */
-  center?: boolean;
-  suffix?: string;
-  hook?: Hook;
-}
-
-export interface ExtractOptions extends ReadOptions {
-  /** Default: `last`. */
-  position?: Position;
-}
-
-export interface CaptureOptions extends ReadOptions {
-  /** Default: `last`. */
-  position?: Position | "all";
-  /** Use stored results too. Default: false, since every token's residuals take much room. */
-  cache?: boolean;
-  /** Called as each layer finishes. It may keep `values`. */
-  onResidual(residual: Residual): void | Promise<void>;
-}
-
-export interface GenerateOptions extends Task {
-  /** Default: 15. */
-  tokens?: number;
-  hook?: Hook;
-}
-
-/** Everything that one pass over the prompts can give. */
-export interface RunOptions extends ReadOptions {
-  /** Default: none, so no residuals are read. */
-  positions?: readonly Position[];
-  /** Continue the first `prompts` prompts (default: all) greedily. */
-  generate?: { tokens: number; prompts?: number };
-  /** Tokens whose log-probability as each prompt's next token is wanted. */
-  nextTokens?: readonly number[];
-  /** Times each block. No stored result is then read or written. */
-  onBlock?(timing: BlockTiming): void;
 }
 
 export interface RunResult {
@@ -198,28 +133,12 @@ export interface BlockView {
   valuesOf(head: number): Float32Array;
 }
 
-export interface InspectOptions extends Task {
-  /** The deepest block to run. Default: the last. */
-  layer?: number;
-  /** Default: `last`. */
-  position?: Exclude<Position, "mean">;
-  suffix?: string;
-  /** Results to put in place of some heads' own, at the inspected token: head -> [head width]. */
-  replaceHeads?(layer: number, prompt: number): ReadonlyMap<number, Float32Array> | undefined;
-  onBlock(view: BlockView): void;
-}
-
 /** The matrix through which a block's heads write to the stream. */
 export interface HeadWeights {
   /** [width, head, head width] */
   weights: Float32Array;
   /** [width] */
   bias: Float32Array;
-}
-
-export interface LogitOptions extends Task {
-  /** The vectors are directions, so the final norm's bias is left out. */
-  direction?: boolean;
 }
 
 export interface Model {

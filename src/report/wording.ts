@@ -10,7 +10,7 @@ import type {
   TextBaselines,
   Verdict,
 } from "../study/result.js";
-import { counted, percent } from "../study/wording.js";
+import { counted, layerTitle, percent } from "../study/wording.js";
 
 export const VERDICT_NAMES: Record<Verdict, string> = {
   "too-few": "too few examples",
@@ -63,14 +63,25 @@ export function signed(value: number): string {
   return `${value > 0 ? "+" : ""}${value.toFixed(2)}`;
 }
 
-export function positionName(position: Position): string {
+export function positionName(position: Position | null): string {
+  if (position === null) return "position unknown";
   if (typeof position === "number") return `token ${position}`;
   return { last: "last token", "last-word": "last word", mean: "mean of the tokens" }[position];
 }
 
 /** "layer 7, last word" */
-export function layerName({ layer, position }: Pick<LayerResult, "layer" | "position">): string {
-  return `layer ${layer}, ${positionName(position)}`;
+export function layerName(read: Pick<LayerResult, "layer" | "index" | "position">): string {
+  return `${layerTitle(read)}, ${positionName(read.position)}`;
+}
+
+/** A layer's number or, where that is unknown, its place in the file that it was imported from. */
+export function layerNumber({ layer, index = 0 }: LayerResult): number {
+  return layer ?? index;
+}
+
+/** What `layerNumber` counts. */
+export function layerAxis([{ layer }]: readonly LayerResult[]): "layer" | "entry" {
+  return layer === null ? "entry" : "layer";
 }
 
 export function bestLayer(model: ModelResult): LayerResult {
@@ -82,7 +93,7 @@ export function layersAt(model: ModelResult, position = bestLayer(model).positio
   return model.layers.filter((layer) => layer.position === position);
 }
 
-export function positionsOf(model: ModelResult): Position[] {
+export function positionsOf(model: ModelResult): (Position | null)[] {
   return [...new Set(model.layers.map((layer) => layer.position))];
 }
 

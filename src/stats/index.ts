@@ -22,9 +22,7 @@ export { fitPlainLogistic } from "./probes/plain-logistic.js";
 export {
   createProbe,
   type HeldOut,
-  PROBE_NAMES,
   type Probe,
-  type ProbeName,
 } from "./probes/probe.js";
 export { createRandom, type Random } from "./random.js";
 export { drawShuffles, type Shuffles } from "./shuffle/draw.js";

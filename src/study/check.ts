@@ -1,4 +1,6 @@
 import type { Dataset } from "../data/dataset.js";
+import type { Model, ModelOptions } from "../model/types.js";
+import { parseOptions } from "../options.js";
 import { advise } from "./advice.js";
 import {
   describeTextBaselines,
@@ -8,20 +10,31 @@ import {
 import { describeTransfer } from "./controls/transfer.js";
 import { summariseData } from "./design.js";
 import { envelope } from "./envelope.js";
-import { pendingModel } from "./models.js";
-import type { CheckOptions } from "./options.js";
-import { planStudy } from "./plan.js";
+import { loadingOptions, pendingModel, withThreadsOf } from "./models.js";
+import { CHECK_OPTIONS, type CheckOptions } from "./options.js";
+import { type Plan, planStudy } from "./plan.js";
 import { prepareModel } from "./prepare.js";
 import type { CheckResult } from "./result.js";
 import { describeLengths, findDuplicates, findGiveaways } from "./text-facts.js";
 import { withInterval } from "./wording.js";
 
 /** What the text alone gives away, and what to change. It needs a tokenizer, but no weights. */
-export async function check(dataset: Dataset, options: CheckOptions = {}): Promise<CheckResult> {
-  const { model = "gpt2" } = options;
-  const plan = planStudy(dataset, options);
+export async function check(dataset: Dataset, given?: CheckOptions): Promise<CheckResult> {
+  const options = parseOptions(CHECK_OPTIONS, given);
+  const { model } = options;
+  const loading = loadingOptions(options, [model]);
+  return withThreadsOf(loading, [model], () =>
+    runCheck(planStudy(dataset, options), model, loading),
+  );
+}
+
+async function runCheck(
+  plan: Plan,
+  model: Model | string,
+  loading: ModelOptions,
+): Promise<CheckResult> {
   const { design } = plan;
-  const pending = await pendingModel(model, options.modelOptions, plan.task.forwarded);
+  const pending = await pendingModel(model, loading, plan.task.forwarded);
   const { tokens } = await prepareModel(plan, pending, false);
   const baselines = await measureTextBaselines(plan, tokens);
   const [negatives, positives] = [0, 1].map((label) =>

@@ -1,5 +1,7 @@
+import { z } from "zod";
 import type { Dataset } from "../data/dataset.js";
-import { InputError, invalid } from "../errors.js";
+import { InputError } from "../errors.js";
+import { expecting, parse, TEXT } from "../options.js";
 import { assignFolds, countGroups, type Folds, indicesByKey, mergeGroups } from "../stats/index.js";
 import type { DataSummary } from "./result.js";
 import { counted } from "./wording.js";
@@ -34,11 +36,31 @@ export interface Design {
   warnings: string[];
 }
 
+const DATASET = expecting(
+  "what readDataset returns",
+  z.object({
+    rows: expecting(
+      "a list of rows",
+      z.array(
+        z.object({
+          id: TEXT,
+          text: TEXT,
+          label: expecting("0 or 1", z.literal([0, 1])),
+          group: TEXT,
+          columns: z.object({}),
+        }),
+      ),
+    ),
+    decoys: expecting("a list", z.array(z.object({ id: TEXT, text: TEXT, group: TEXT }))),
+    labels: z.object({ negative: TEXT, positive: TEXT }),
+    roles: z.object({}),
+    files: expecting("a list", z.array(z.object({ path: TEXT }))),
+    warnings: expecting("a list", z.array(TEXT)),
+  }),
+);
+
 export function planDesign(dataset: Dataset, seed = 0): Design {
-  if (!Array.isArray(dataset?.rows)) throw invalid("dataset", "what readDataset returns", dataset);
-  if (!Number.isInteger(seed) || seed < 0 || seed >= 2 ** 32) {
-    throw invalid("seed", "a whole number from 0 to 4294967295", seed);
-  }
+  parse(DATASET, dataset, "dataset");
   const { rows } = dataset;
   const labels = Int32Array.from(rows, (row) => row.label);
   const names = rows.map((row) => row.group);

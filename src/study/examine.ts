@@ -75,18 +75,18 @@ export async function examine(
     bias: fit.intercept,
     labels: design.dataset.labels,
     model: info,
-    layer,
+    layer: subject.layerNumbers === "known" ? layer : null,
     position,
     site,
     center,
-    suffix: (model && plan.read.suffix) ?? "",
+    suffix: subject.suffix,
   }));
   return { result, probes };
 }
 
 async function judgeLayers(
   plan: Plan,
-  { model, depth, matched, behaviour }: Subject,
+  { model, depth, layerNumbers, matched, behaviour }: Subject,
   probed: readonly ProbedLayer[],
   baselines: readonly TextBaseline[],
 ) {
@@ -111,9 +111,9 @@ async function judgeLayers(
       ...checkTransfers(design, transfers, figures),
     ];
     return {
-      layer: reading.layer,
+      ...(layerNumbers === "unknown" ? { layer: null, index } : { layer: reading.layer }),
       position: reading.position,
-      depth: (reading.layer + 1) / depth,
+      depth: depth && (reading.layer + 1) / depth,
       ...figures,
       p: pValues[index],
       separation: shuffled.separations[0],

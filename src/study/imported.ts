@@ -4,71 +4,114 @@ import { basename } from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Dataset, SourceFile } from "../data/dataset.js";
 import { InputError, invalid } from "../errors.js";
-import { checkShape } from "../formats/shape.js";
-import { centerRows } from "../model/rows.js";
-import type { Residuals } from "../model/types.js";
+import { centerRows, rowOf, sumOf } from "../model/rows.js";
+import { parseSite } from "../model/sites.js";
+import { range } from "../stats/index.js";
 import { promptsOf } from "./design.js";
-import type { ResidualOrigin } from "./options.js";
+import type { StudyOptions } from "./options.js";
 import type { Plan } from "./plan.js";
-import { splitLayers } from "./readings.js";
-import { digestOf, loadResiduals } from "./residual-file.js";
+import { requireReading, splitLayers } from "./readings.js";
+import {
+  digestOf,
+  type ImportedResiduals,
+  type LoadedResiduals,
+  loadResiduals,
+  parseResiduals,
+} from "./residual-file.js";
 import type { Subject } from "./subject.js";
 
-type Imported = Residuals & ResidualOrigin;
+type Declared = Pick<StudyOptions, "layers" | "positions" | "site" | "center">;
 
-/** Residuals made elsewhere, checked against the dataset. */
-export async function importResiduals(plan: Plan, given: string | Imported): Promise<Subject> {
+/**
+ * Residuals made elsewhere, checked against the dataset. The options declare whatever the file does
+ * not record. They may contradict what it does record only `besideModel`, which they then serve.
+ */
+export async function importResiduals(
+  plan: Plan,
+  given: string | ImportedResiduals,
+  options: Declared,
+  besideModel: boolean,
+): Promise<Subject> {
   const { dataset } = plan.design;
   const isFile = typeof given === "string";
   const name = isFile ? basename(given) : "imported residuals";
-  const loaded = isFile ? await loadResiduals(given) : given;
-  if (loaded?.shape?.length !== 3 || loaded.layers?.length !== loaded.shape[1]) {
-    throw invalid("residuals", "a path, or residuals shaped [prompt, layer, width]", given);
-  }
-  checkShape(name, loaded.shape, loaded.values.length);
-
+  const loaded = isFile ? await loadResiduals(given) : parseResiduals(given);
+  if (!besideModel) refuseContradictions(name, loaded, options, plan);
   const ordered = loaded.ids ? orderById(name, loaded, loaded.ids, dataset) : loaded;
-  checkPrompts(name, ordered, dataset);
-  const residuals = plan.read.center && !ordered.center ? centred(ordered) : ordered;
-  const wanted = plan.read.layers ?? residuals.layers;
-  const absent = wanted.find((layer) => !residuals.layers.includes(layer));
-  if (absent !== undefined || wanted.length === 0) {
-    throw invalid("layers", `some of those in ${name} (${residuals.layers})`, absent ?? "none");
+
+  if (!loaded.ids && dataset.roles.positive && dataset.rows[0].label === 1) {
+    plan.warnings.add(
+      `${name} has no ids, so each pair is taken with its positive first: ${firstTwo(dataset)}.`,
+    );
   }
-  const readings = splitLayers([residuals], dataset.rows.length);
+
+  const spelled = options.site === undefined ? undefined : parseSite(options.site);
+  const ofSite = spelled?.layer === undefined ? undefined : [spelled.layer];
+  const named = options.layers ? [...new Set(options.layers)] : ofSite;
+  const known = loaded.layers ?? (named?.length === loaded.shape[1] ? named : null);
+  const layers = known ?? range(loaded.shape[1]);
+  checkPrompts(name, { ...ordered, layers }, dataset);
+  const absent = named?.find((layer) => !layers.includes(layer));
+  if (absent !== undefined) throw invalid("layers", `some of those in ${name} (${layers})`, absent);
+
+  const positions = new Set(options.positions);
+  const position = loaded.position ?? (positions.size === 1 ? [...positions][0] : null);
+  const site = loaded.site ?? spelled?.site;
+  const doubts = [
+    !known && named && "Its layers are selected by their places in it, from 0.",
+    !known && "Its layers are unknown: name them all with --layers.",
+    position === null && "Its position is unknown: name it with --position.",
+    !site && "Its site is taken as resid_post: name another with --site.",
+  ].filter(Boolean);
+  if (doubts.length > 0) {
+    plan.warnings.add(`${name} does not record how it was read. ${doubts.join(" ")}`);
+  }
+
+  const isCentred = loaded.center ?? hasZeroMeans(ordered);
+  const values = options.center && !isCentred ? centred(ordered) : ordered.values;
+  const readings = splitLayers([{ ...ordered, values, layers, position }], dataset.rows.length);
   return {
     name,
     info: loaded.model ?? null,
     model: null,
     imported: isFile ? await fingerprint(given) : null,
-    site: residuals.site,
-    center: residuals.center,
-    depth: loaded.model?.layers ?? Math.max(...residuals.layers) + 1,
-    readings: readings.filter(({ layer }) => wanted.includes(layer)),
+    site: site ?? "resid_post",
+    center: isCentred || options.center === true,
+    suffix: loaded.suffix,
+    depth: known && (loaded.model?.layers ?? null),
+    layerNumbers: known ? "known" : named ? "selected" : "unknown",
+    readings: readings.filter(({ layer }) => named?.includes(layer) ?? true),
     matched: null,
     unchanged: null,
     behaviour: null,
   };
 }
 
-/** With no model to read, an option that asks for another reading would do nothing. */
-export function refuseModelOptions({ question, read }: Plan, subject: Subject): void {
+function refuseContradictions(
+  name: string,
+  { position, site, center }: LoadedResiduals,
+  options: Declared,
+  { question }: Plan,
+): void {
   if (question) {
     throw new InputError("Answers come from a model, so imported residuals cannot give them.");
   }
-  const [{ position }] = subject.readings;
-  const isOtherPosition = read.positions.some((wanted) => wanted !== "last" && wanted !== position);
-  const isOtherSite = ![undefined, "resid_post", subject.site].includes(read.site);
-  if (isOtherPosition || isOtherSite) {
-    const option = isOtherPosition ? "position" : "site";
-    throw new InputError(
-      `The ${option} of ${subject.name} was fixed when it was made. Leave --${option} out.`,
-    );
+  if (new Set(options.positions).size > 1) {
+    throw new InputError(`${name} holds one position, so give --position once at most.`);
   }
+  // Raw residuals can be centred now, but centred ones cannot be made raw.
+  const fixed = { position, site: site ?? undefined, center: center || undefined };
+  const asked = { position: options.positions?.[0], site: options.site, center: options.center };
+  requireReading(asked, fixed, `The content of ${name}`);
 }
 
 /** The dataset's rows, and its decoys if the file has any of them, wherever they lie in the file. */
-function orderById(name: string, residuals: Imported, ids: readonly string[], dataset: Dataset) {
+function orderById(
+  name: string,
+  residuals: LoadedResiduals,
+  ids: readonly string[],
+  dataset: Dataset,
+) {
   const places = new Map(ids.map((id, place) => [id, place]));
   if (places.size !== residuals.shape[0]) {
     throw new InputError(`${name} needs one distinct id for each of its prompts.`);
@@ -95,10 +138,18 @@ function orderById(name: string, residuals: Imported, ids: readonly string[], da
   for (const [row, place] of order.entries()) {
     values.set(residuals.values.subarray(place * size, (place + 1) * size), row * size);
   }
-  return { ...residuals, values, shape: [order.length, layers, width] } satisfies Imported;
+  return { ...residuals, values, shape: [order.length, layers, width] } satisfies LoadedResiduals;
 }
 
-function checkPrompts(name: string, { shape, values, layers }: Residuals, dataset: Dataset): void {
+function firstTwo({ rows }: Dataset): string {
+  return `"${rows[0].id}", then "${rows[1].id}"`;
+}
+
+function checkPrompts(
+  name: string,
+  { shape, values, layers }: LoadedResiduals & { layers: number[] },
+  dataset: Dataset,
+): void {
   const prompts = promptsOf(dataset);
   const rowCount = dataset.rows.length;
   if (shape[0] !== rowCount && shape[0] !== prompts.length) {
@@ -106,7 +157,7 @@ function checkPrompts(name: string, { shape, values, layers }: Residuals, datase
     throw new InputError(
       `${name} has the shape [${shape.join(", ")}], but the dataset has ${rowCount} prompts` +
         `${withDecoys}. Save [prompt, layer, width] in the data file's order, and then any ` +
-        "decoys. A row that holds a pair gives its negative, then its positive.",
+        `decoys. The first two are ${firstTwo(dataset)}.`,
     );
   }
   if (values.length === 0) throw new InputError(`${name} is empty: its shape is [${shape}].`);
@@ -119,10 +170,23 @@ function checkPrompts(name: string, { shape, values, layers }: Residuals, datase
   );
 }
 
-function centred(residuals: Residuals): Residuals {
-  const values = residuals.values.slice();
-  centerRows(values, residuals.shape[2]);
-  return { ...residuals, values, center: true };
+/**
+ * Whether every vector was centred before it was saved. A raw one's values add up to about its
+ * length, and rounding a centred one to half precision leaves under a hundredth of that.
+ */
+function hasZeroMeans({ values, shape: [prompts, layers, width] }: LoadedResiduals): boolean {
+  for (let index = 0; index < prompts * layers; index++) {
+    const vector = rowOf(values, index, width);
+    const length = Math.sqrt(vector.reduce((sum, value) => sum + value * value, 0));
+    if (Math.abs(sumOf(vector)) > 0.01 * length) return false;
+  }
+  return true;
+}
+
+function centred({ values, shape }: LoadedResiduals): Float32Array {
+  const copy = values.slice();
+  centerRows(copy, shape[2]);
+  return copy;
 }
 
 async function fingerprint(path: string): Promise<SourceFile> {

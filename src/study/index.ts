@@ -3,11 +3,16 @@ export { BASELINE_MEANINGS, CHECK_MEANINGS, VERDICT_MEANINGS } from "./glossary.
 export type * from "./options.js";
 export { loadProbe, saveProbe } from "./probe-file.js";
 export { replicate } from "./replicate.js";
-export { loadResiduals, saveResiduals } from "./residual-file.js";
+export {
+  type ImportedResiduals,
+  type LoadedResiduals,
+  loadResiduals,
+  type ResidualOrigin,
+  saveResiduals,
+} from "./residual-file.js";
 export type * from "./result.js";
 export { score } from "./score.js";
 export * from "./steering.js";
 export { study } from "./study.js";
-export type { TraceOptions } from "./trace/plan.js";
 export type * from "./trace/result.js";
 export { trace } from "./trace/trace.js";

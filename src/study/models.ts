@@ -1,7 +1,10 @@
-import { invalid } from "../errors.js";
+import { InputError } from "../errors.js";
 import { resolveSite } from "../model/sites.js";
 import type { Model, ModelInfo, ModelOptions, ReadOptions, Tokenizer } from "../model/types.js";
+import { withThreads } from "../native/matrix.js";
+import { eitherName, flagOf } from "../options.js";
 import type { Task } from "../task.js";
+import type { LoadingOptions } from "./options.js";
 import type { Warnings } from "./warnings.js";
 
 /** A model whose weights have not been touched yet. */
@@ -61,11 +64,47 @@ function withTask(options: ModelOptions | undefined, task: Task): ModelOptions {
   return { ...options, signal, onProgress };
 }
 
-export function checkModels(models: readonly (Model | string)[], fewest: number): void {
-  const isModel = (model: Model | string) => typeof model === "string" || Boolean(model?.info);
-  if (!Array.isArray(models) || models.length < fewest || !models.every(isModel)) {
-    throw invalid("models", "a list of one or more names or loaded models", models);
+/** The options that `ModelInfo` records, since they change what a model computes. */
+export const RECORDED_OPTIONS = ["precision", "bos", "chat", "system", "controlTokens"] as const;
+const RESOURCE_OPTIONS = ["maxMemory", "keepWeights", "cache"] as const;
+
+/**
+ * How to load those of `models` that are names. `threads` also holds for the probes. An option
+ * that a loaded model contradicts, or that no model would use, is refused.
+ */
+export function loadingOptions(
+  options: LoadingOptions,
+  models: readonly (Model | string)[],
+): ModelOptions {
+  const loaded = models.filter((model) => typeof model !== "string");
+  const refuse = (key: string, { info }: Model) =>
+    new InputError(`${info.name} is already loaded, so give ${key} to loadModel instead.`);
+  for (const key of RECORDED_OPTIONS.filter((key) => options[key] !== undefined)) {
+    const other = loaded.find(({ info }) => info[key] !== options[key]);
+    if (other) throw refuse(key, other);
+    if (models.length > 0) continue;
+    throw new InputError(`${flagOf(key)} does nothing with --residuals, since no model runs.`);
   }
+  const unused = RESOURCE_OPTIONS.find((key) => options[key] !== undefined);
+  if (unused && loaded.length > 0 && loaded.length === models.length)
+    throw refuse(unused, loaded[0]);
+
+  const loading: ModelOptions = { ...options.modelOptions };
+  for (const key of [...RECORDED_OPTIONS, ...RESOURCE_OPTIONS, "threads"] as const) {
+    const value = eitherName({ [key]: options[key], [`modelOptions.${key}`]: loading[key] });
+    Object.assign(loading, { [key]: value });
+  }
+  return loading;
+}
+
+/** Runs an analysis with its probes on as many threads as its models have. */
+export function withThreadsOf<Result>(
+  { threads }: ModelOptions,
+  models: readonly (Model | string)[],
+  work: () => Result,
+): Result {
+  const loaded = models.find((model) => typeof model !== "string");
+  return withThreads(threads ?? loaded?.engine.threads, work);
 }
 
 /** The name of an earlier model with the same weights, which is also a warning. */

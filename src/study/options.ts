@@ -1,63 +1,132 @@
-import type { Model, ModelInfo, ModelOptions, Position, Residuals, Site } from "../model/types.js";
-import type { Task } from "../task.js";
-import type { ProbeKind } from "./result.js";
+import { z } from "zod";
+import {
+  GENERATE_OPTIONS,
+  LAYERS,
+  LOADED_MODEL,
+  MODEL_NAME,
+  MODEL_OPTIONS,
+  POSITION,
+  SITE_OPTIONS,
+  TOKEN_POSITION,
+} from "../model/options.js";
+import { COUNT, callback, expecting, FLAG, oneOf, oneOrMore, PATH, TEXT } from "../options.js";
+import { PROBE_NAMES } from "../stats/probes/names.js";
+import type { ImportedResiduals } from "./residual-file.js";
 
-/** Options that `study`, `replicate` and `check` share. */
-export interface RunSettings extends Task {
+const MODEL = expecting(
+  "a model's name, or what loadModel returns",
+  z.union([MODEL_NAME, LOADED_MODEL]),
+);
+
+/** How a model that is given by name is loaded. */
+export const LOADING_OPTIONS = MODEL_OPTIONS.extend({
+  /** The same options as one object, which a model that is already loaded ignores. */
+  modelOptions: MODEL_OPTIONS.optional(),
+});
+
+/** Options that every analysis of a dataset takes. */
+const ANALYSIS_OPTIONS = LOADING_OPTIONS.extend({
   /** For folds, shuffles and samples. Default: 0. */
-  seed?: number;
-  /** Used for the models that are given by name. */
-  modelOptions?: ModelOptions;
+  seed: expecting("a whole number from 0 to 4294967295", z.uint32()).default(0),
   /** Called with each of the result's warnings as soon as it is known, the dataset's own first. */
-  onWarning?: (warning: string) => void;
-}
+  onWarning: callback<(warning: string) => void>().optional(),
+});
 
-export interface StudyOptions extends RunSettings {
-  /** A name's weights are loaded in its turn, and freed after. Default: gpt2, or none with `residuals`. */
-  models?: readonly (Model | string)[];
-  /** Made elsewhere, or the path of a .npy or .safetensors file: every row, then any decoys. */
-  residuals?: string | Residuals;
-  /** Default: all. */
-  layers?: readonly number[];
-  /** Default: `last`. */
-  positions?: readonly Position[];
-  site?: Site | (string & {});
-  center?: boolean;
-  /** Default: `logistic`. */
-  probe?: ProbeKind;
+const SEVERAL_MODELS = {
+  /** One or several. A name's weights are loaded in its turn, and freed after. */
+  model: oneOrMore(MODEL).optional(),
+  /** Another name for `model`. */
+  models: expecting("a list of names or loaded models", z.array(MODEL).readonly()).optional(),
+};
+
+const QUESTION = {
   /** Two one-token answers, such as Yes and No, to measure the model's behaviour with. */
-  answers?: readonly string[];
+  answers: expecting("two different words, such as Yes,No", z.array(TEXT).readonly()).optional(),
   /** The wording put after each prompt. The default suits the model: see docs/method.md. */
-  answerPrompt?: string;
-}
+  answerPrompt: TEXT.optional(),
+};
 
-export interface ReplicateOptions extends RunSettings {
-  /** Default: gpt2, then pythia-160m. */
-  models?: readonly (Model | string)[];
-  layers?: readonly number[];
+/** Where residuals are read. With a saved probe, these may only repeat it or fill in a gap. */
+const READING = { ...SITE_OPTIONS.shape, position: POSITION.optional() };
+
+export const STUDY_OPTIONS = ANALYSIS_OPTIONS.extend({
+  ...SEVERAL_MODELS,
+  ...SITE_OPTIONS.shape,
+  ...QUESTION,
+  /** One or several. Default: `last`. */
+  position: oneOrMore(POSITION).optional(),
+  /** Another name for `position`. */
+  positions: expecting("a list of positions", z.array(POSITION).min(1).readonly()).optional(),
+  /** Made elsewhere, or the path of a .npy or .safetensors file: every row, then any decoys. */
+  residuals: expecting(
+    "a path, or residuals shaped [prompt, layer, width]",
+    z.union([PATH, z.custom<ImportedResiduals>((value) => typeof value === "object" && value)]),
+  ).optional(),
+  /** Default: `logistic`. */
+  probe: oneOf(PROBE_NAMES).default("logistic"),
+});
+
+export const REPLICATE_OPTIONS = ANALYSIS_OPTIONS.extend({
+  ...SEVERAL_MODELS,
+  ...READING,
   /** The column of topic clusters. Default: the one whose name has "cluster" in it. */
-  clusterColumn?: string;
-}
+  clusterColumn: TEXT.optional(),
+});
 
-export interface CheckOptions extends RunSettings {
+export const CHECK_OPTIONS = ANALYSIS_OPTIONS.extend({
   /** Only its tokenizer is used. Default: gpt2. */
-  model?: Model | string;
-}
+  model: MODEL.default("gpt2"),
+});
 
-export interface ScoreOptions extends Task {
+export const TRACE_OPTIONS = ANALYSIS_OPTIONS.extend({
+  /** Default: gpt2. */
+  model: MODEL.default("gpt2"),
+  /** The layers whose probes are split into parts. Default: the most accurate one. */
+  layers: LAYERS.optional(),
+  /** The token that the probes read. Default: `last`. */
+  position: TOKEN_POSITION.default("last"),
+  /** How many top heads are followed and replaced. Default: 5. */
+  heads: COUNT.default(5),
+  ...QUESTION,
+});
+
+/** Options of every use of a saved probe. Text settings that differ from the probe's are refused. */
+export const PROBE_OPTIONS = LOADING_OPTIONS.extend({
   /** Default: the model that the probe records. Other weights are refused. */
-  model?: Model | string;
-  /** Text settings that differ from the probe's are refused. */
-  modelOptions?: ModelOptions;
-  /** Also score each token of each prompt's own text. */
-  byToken?: boolean;
-}
+  model: MODEL.optional(),
+  /** The probe's one layer, for a probe that does not record it. */
+  layers: LAYERS.optional(),
+});
 
-/** What a .safetensors file of residuals records beside the values. */
-export interface ResidualOrigin {
-  /** One for each prompt. */
-  ids?: readonly string[];
-  /** A short hash of each prompt's text, which shows when the data has changed since. */
-  digests?: readonly string[];
-  model?: ModelInfo;
-}
+export const SCORE_OPTIONS = PROBE_OPTIONS.extend({
+  ...READING,
+  /** Also score each token of each prompt's own text. */
+  byToken: FLAG.optional(),
+});
+
+export const DEFAULT_STRENGTH = 0.25;
+
+export const CONTROL_VECTOR_OPTIONS = PROBE_OPTIONS.extend({
+  /**
+   * The length of the added vector, as a share of a typical residual's length at that layer.
+   * Above zero it points to the positive label. Default: 0.25.
+   */
+  strength: expecting("a number such as 2 or -0.5", z.number()).optional(),
+});
+
+export const STEER_OPTIONS = CONTROL_VECTOR_OPTIONS.extend({
+  /** Move each token to where the probe scores zero, in place of adding a vector. */
+  projectOut: FLAG.default(false),
+  tokens: GENERATE_OPTIONS.shape.tokens,
+});
+
+export type LoadingOptions = z.input<typeof LOADING_OPTIONS>;
+export type RunSettings = z.input<typeof ANALYSIS_OPTIONS>;
+export type StudyOptions = z.input<typeof STUDY_OPTIONS>;
+export type ReplicateOptions = z.input<typeof REPLICATE_OPTIONS>;
+export type CheckOptions = z.input<typeof CHECK_OPTIONS>;
+export type TraceOptions = z.input<typeof TRACE_OPTIONS>;
+export type ProbeOptions = z.input<typeof PROBE_OPTIONS>;
+export type ScoreOptions = z.input<typeof SCORE_OPTIONS>;
+export type ControlVectorOptions = z.input<typeof CONTROL_VECTOR_OPTIONS>;
+export type SteerOptions = z.input<typeof STEER_OPTIONS>;

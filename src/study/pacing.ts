@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { createPause, type Pause } from "../stats/pause.js";
 import type { Task } from "../task.js";
 
 /** A caller's task, in the ways that a study uses it. */
@@ -8,7 +7,6 @@ export interface Pacing {
   forwarded: Task;
   /** For work that is part of a step: it can be cancelled, and reports nothing. */
   quiet: Task;
-  pause: Pause;
   /** Reports progress, lets the event loop turn, and rejects if the task was cancelled. */
   step(stage: string, done: number, total: number): Promise<void>;
 }
@@ -18,7 +16,6 @@ export function pace({ signal, onProgress }: Task): Pacing {
   return {
     forwarded: { signal, onProgress },
     quiet: { signal },
-    pause: createPause({ signal }),
     async step(stage, done, total) {
       onProgress?.({ stage, done, total, unit: "steps" });
       await setImmediate();

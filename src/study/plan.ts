@@ -1,7 +1,5 @@
 import type { Dataset } from "../data/dataset.js";
-import { InputError, invalid, suggestion } from "../errors.js";
 import type { Position, ReadOptions } from "../model/types.js";
-import { PROBE_NAMES } from "../stats/index.js";
 import { type AskedQuestion, planQuestion } from "./answers.js";
 import { planTransfers, type TransferPlan } from "./controls/transfer.js";
 import { type Design, planDesign } from "./design.js";
@@ -24,13 +22,6 @@ export interface Plan {
 
 export function planStudy(dataset: Dataset, options: StudyOptions): Plan {
   const { probe = "logistic", positions = ["last"], layers, site, center } = options;
-  if (!PROBE_NAMES.includes(probe)) {
-    const { message } = invalid("probe", `one of ${PROBE_NAMES.join(", ")}`, probe);
-    throw new InputError(message + suggestion(String(probe), PROBE_NAMES));
-  }
-  if (!Array.isArray(positions) || positions.length === 0) {
-    throw invalid("positions", 'a list such as ["last", "last-word"]', JSON.stringify(positions));
-  }
   const question = planQuestion(options.answers, options.answerPrompt);
   const task = pace(options);
   const design = planDesign(dataset, options.seed);

@@ -16,7 +16,7 @@ export interface Prepared {
   plan: Plan;
   asked: { question: Question; tokens: AnswerTokens } | null;
   /** The tokens of the user's own text, for each row and then each decoy. */
-  tokens: number[][];
+  tokens: Int32Array[];
 }
 
 /** Refuses a layer, site, prompt, position or answer that the model's pass would refuse. */
@@ -30,6 +30,7 @@ export async function prepareModel(
     throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
   });
   const { rows, decoys } = plan.design.dataset;
+  tokenizer.warnings([...rows, ...decoys]).forEach(plan.warnings.add);
   const question = plan.question && wordQuestion(plan.question, tokenizer);
   const asked = question && { question, tokens: findAnswerTokens(question, tokenizer) };
   const suffix = question?.answerPrompt;
@@ -37,14 +38,14 @@ export async function prepareModel(
     { prompts: rows, newTokens: generates ? CONTINUATION_TOKENS : 0 },
     { prompts: decoys, newTokens: 0 },
   ];
-  const tokens: number[][] = [];
+  const tokens: Int32Array[] = [];
   for (const { prompts, newTokens } of sets) {
     for (const batch of batches(prompts, PROMPTS_AT_ONCE)) {
       for (const encoded of tokenizer.encodePrompts(batch, { suffix, newTokens })) {
         for (const position of plan.read.positions) spanOf(position, encoded, tokenizer);
-        tokens.push(encoded.tokens.slice(encoded.textStart, encoded.textEnd));
+        tokens.push(Int32Array.from(encoded.tokens.slice(encoded.textStart, encoded.textEnd)));
       }
-      await plan.task.pause();
+      await plan.task.step("Tokenizing", tokens.length, rows.length + decoys.length);
     }
   }
   return { model, plan: { ...plan, read: { ...plan.read, suffix } }, asked, tokens };

@@ -1,42 +1,50 @@
+import { z } from "zod";
 import { InputError } from "../errors.js";
-import { isRecord } from "../formats/json.js";
 import { openSafetensors, type SafetensorsFile, writeSafetensors } from "../formats/safetensors.js";
-import { isCount } from "../formats/shape.js";
+import { expecting, INDEX, oneOf, PATH, parse, TEXT } from "../options.js";
+import { PROBE_NAMES } from "../stats/probes/names.js";
 import type { SavedProbe } from "./result.js";
-import {
-  fromMetadata,
-  isModelInfo,
-  isText,
-  READING_FIELDS,
-  type StoredFormat,
-  toMetadata,
-} from "./stored-settings.js";
+import { fromMetadata, MODEL_INFO, READING_FIELDS, toMetadata } from "./stored-settings.js";
 
-const FORMAT: StoredFormat<Omit<SavedProbe, "weights" | "bias">> = {
+const FORMAT = {
   name: "residprobe-probe",
   version: 1,
-  fields: {
-    kind: isText,
-    labels: (value) => isRecord(value) && isText(value.negative) && isText(value.positive),
-    model: (value) => value === null || isModelInfo(value),
-    layer: isCount,
+  settings: z.object({
+    kind: oneOf(PROBE_NAMES),
+    labels: z.object({ negative: TEXT, positive: TEXT }),
+    model: MODEL_INFO.nullable(),
+    layer: INDEX.nullable(),
     ...READING_FIELDS,
-    suffix: isText,
-  },
+  }),
 };
+
+/** A probe as the argument of a function. */
+export const PROBE = expecting(
+  "what loadProbe returns",
+  FORMAT.settings.extend({
+    weights: expecting(
+      "a Float64Array of finite numbers",
+      z.custom<Float64Array>(
+        (value) => value instanceof Float64Array && value.every(Number.isFinite),
+      ),
+    ),
+    bias: expecting("a number", z.number()),
+  }),
+);
 
 /** Writes the float64 tensors `weights` [width] and `bias` [1], with the rest as metadata. */
 export async function saveProbe(path: string, probe: SavedProbe): Promise<void> {
-  const { weights, bias, ...settings } = probe;
+  parse(PATH, path, "path");
+  const { weights, bias, ...settings } = parse(PROBE, probe, "probe");
   const tensors = {
-    weights: { shape: [weights.length], values: Float64Array.from(weights) },
+    weights: { shape: [weights.length], values: weights },
     bias: { shape: [1], values: Float64Array.of(bias) },
   };
   await writeSafetensors(path, tensors, toMetadata(FORMAT, settings));
 }
 
 export async function loadProbe(path: string): Promise<SavedProbe> {
-  const file = await openSafetensors(path);
+  const file = await openSafetensors(parse(PATH, path, "path"));
   try {
     if (file.metadata.format !== FORMAT.name) {
       throw new InputError(`${path} is not a saved probe. A study writes those into its folder.`);

@@ -1,17 +1,24 @@
 import type { Dataset } from "../data/dataset.js";
-import { InputError } from "../errors.js";
-import type { Model } from "../model/types.js";
+import { InputError, invalid } from "../errors.js";
+import type { Model, ModelOptions } from "../model/types.js";
+import { eitherName, parseOptions } from "../options.js";
 import { mean, scoreRows, shareFlagged } from "../stats/index.js";
 import { DECOY_ADVICE } from "./controls/decoys.js";
 import { CONTINUATION_TOKENS, type MatchedPlan, planMatched } from "./controls/matched-outputs.js";
 import { describeTransfer, type TransferPlan } from "./controls/transfer.js";
 import { type Pair, promptsOf, summariseData } from "./design.js";
 import { envelope, withProbes } from "./envelope.js";
-import { checkModels, findRepeat, type PendingModel, pendingModel } from "./models.js";
-import type { ReplicateOptions } from "./options.js";
+import {
+  findRepeat,
+  loadingOptions,
+  type PendingModel,
+  pendingModel,
+  withThreadsOf,
+} from "./models.js";
+import { REPLICATE_OPTIONS, type ReplicateOptions } from "./options.js";
 import { type Plan, planStudy } from "./plan.js";
 import { prepareModel } from "./prepare.js";
-import { splitLayers } from "./readings.js";
+import { requireReading, splitLayers } from "./readings.js";
 import { CLUSTER_ADVICE, measureClusters, planClusters } from "./replication/clusters.js";
 import {
   measureSplits,
@@ -30,10 +37,22 @@ const READ = { positions: ["last"], site: "resid_post", center: true } as const;
 /** The MirrorProbe study, by its own method. The first model gets controls 1 to 3. */
 export async function replicate(
   dataset: Dataset,
-  options: ReplicateOptions = {},
+  given?: ReplicateOptions,
 ): Promise<ReplicateResult> {
-  const { models: given = ["gpt2", "pythia-160m"] } = options;
-  checkModels(given, 1);
+  const { model, models, ...options } = parseOptions(REPLICATE_OPTIONS, given);
+  requireReading(options, { ...READ, position: "last" }, "The MirrorProbe study");
+  const chosen = eitherName({ model, models }) ?? ["gpt2", "pythia-160m"];
+  if (chosen.length === 0) throw invalid("models", "at least one", chosen);
+  const loading = loadingOptions(options, chosen);
+  return withThreadsOf(loading, chosen, () => runReplicate(dataset, chosen, loading, options));
+}
+
+async function runReplicate(
+  dataset: Dataset,
+  given: readonly (Model | string)[],
+  loading: ModelOptions,
+  options: ReplicateOptions,
+): Promise<ReplicateResult> {
   const plan = planStudy(dataset, options);
   const { design, task, warnings } = plan;
   const { pairs } = design;
@@ -48,9 +67,8 @@ export async function replicate(
   const controls = { pairs, clusters };
 
   const pending: PendingModel[] = [];
-  for (const next of given)
-    pending.push(await pendingModel(next, options.modelOptions, task.forwarded));
-  for (const later of pending.slice(1)) await prepareModel(plan, later, false);
+  for (const next of given) pending.push(await pendingModel(next, loading, task.forwarded));
+  for (const next of pending) await prepareModel(plan, next, next === pending[0]);
 
   const runs: Awaited<ReturnType<typeof replicateOn>>[] = [];
   const models: ReplicateResult["models"] = [];

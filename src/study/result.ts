@@ -83,10 +83,13 @@ export interface Projection {
 }
 
 export interface LayerResult extends Figures {
-  layer: number;
-  position: Position;
-  /** (layer + 1) / the model's layers, for comparing models. */
-  depth: number;
+  /** Null for imported residuals that do not say. `index` is then the place in their file. */
+  layer: number | null;
+  index?: number;
+  /** Null for imported residuals that do not say. */
+  position: Position | null;
+  /** (layer + 1) / the model's layers, for comparing models. Null when either is unknown. */
+  depth: number | null;
   /** From shuffled labels, corrected for looking at every layer and position. */
   p: number;
   /** The correlation of labels with held-out scores that `p` tests. */
@@ -199,7 +202,7 @@ export interface TransferColumn {
 export interface StudySettings {
   probe: ProbeKind;
   seed: number;
-  positions: Position[];
+  positions: (Position | null)[];
   folds: number;
   /** In words: "leave one pair out". */
   foldScheme: string;
@@ -217,8 +220,9 @@ export interface SavedProbe {
   labels: Dataset["labels"];
   /** Null when the residuals came from a file that does not record its model. */
   model: ModelInfo | null;
-  layer: number;
-  position: Position;
+  /** Each is null when imported residuals did not say, and must then be given to use the probe. */
+  layer: number | null;
+  position: Position | null;
   site: Site;
   center: boolean;
   /** The wording that followed each prompt. */
@@ -235,7 +239,7 @@ interface Versioned<Command> {
 interface WithProbes {
   /**
    * Fitted on every row: `probes[m][i]` belongs to `models[m].layers[i]`.
-   * Not enumerable, so `JSON.stringify` and a spread leave it out.
+   * A copy keeps it, and `JSON.stringify` leaves it out.
    */
   readonly probes: SavedProbe[][];
 }

@@ -1,38 +1,21 @@
 import { InputError } from "../errors.js";
 import type { Hook, Model, Prompt } from "../model/types.js";
+import { parseOptions } from "../options.js";
 import { mean } from "../stats/index.js";
 import type { Task } from "../task.js";
 import { envelope } from "./envelope.js";
-import type { ScoreOptions } from "./options.js";
+import { DEFAULT_STRENGTH, STEER_OPTIONS, type SteerOptions } from "./options.js";
 import { pace } from "./pacing.js";
+import { completeProbe, probeWarnings, withProbeModel } from "./probe-model.js";
 import type { SavedProbe, ScoreResult } from "./result.js";
-import { withProbeModel } from "./score.js";
 import { softmax } from "./softmax.js";
-import {
-  addingHook,
-  checkStrength,
-  directionOf,
-  projectingHook,
-  typicalLength,
-} from "./steering/direction.js";
+import { addingHook, directionOf, projectingHook, typicalLength } from "./steering/direction.js";
 import { UNRELATED_PROMPTS } from "./steering/unrelated.js";
 
-export { type ControlVectorOptions, saveControlVector } from "./steering/control-vector.js";
+export { saveControlVector } from "./steering/control-vector.js";
 
 /** Prompts whose logits are held at once. */
 const LOGITS_AT_ONCE = 48;
-
-export interface SteerOptions extends Omit<ScoreOptions, "byToken"> {
-  /**
-   * The length of the added vector, as a share of a typical residual's length at that layer.
-   * Above zero it points to the positive label. Default: 0.25.
-   */
-  strength?: number;
-  /** Remove the direction from the stream, and add nothing. */
-  projectOut?: boolean;
-  /** Default: 15. */
-  tokens?: number;
-}
 
 /** What steering did to a list of prompts. */
 export interface Steered {
@@ -65,17 +48,19 @@ export interface SteerResult extends Omit<ScoreResult, "command" | "prompts">, S
 
 /** Continues prompts with and without a probe's direction added to the stream, or taken out. */
 export async function steer(
-  probe: SavedProbe,
+  saved: SavedProbe,
   prompts: readonly Prompt[],
-  options: SteerOptions = {},
+  given?: SteerOptions,
 ): Promise<SteerResult> {
-  const { projectOut = false, tokens = 15 } = options;
+  const options = parseOptions(STEER_OPTIONS, given);
+  const { projectOut, tokens } = options;
+  const probe = completeProbe(saved, options);
   const direction = directionOf(probe);
   const { block, slope } = direction;
   if (projectOut && options.strength !== undefined) {
     throw new InputError("Projecting out takes no strength. Leave out one of the two.");
   }
-  const strength = projectOut ? null : checkStrength(options.strength);
+  const strength = projectOut ? null : (options.strength ?? DEFAULT_STRENGTH);
   if (!Array.isArray(prompts) || prompts.length === 0) {
     throw new InputError("Steering needs a list of one or more prompts.");
   }
@@ -85,9 +70,8 @@ export async function steer(
   return withProbeModel(probe, options, async (model) => {
     const length = strength && strength * (await typicalLength(model, block, task.quiet));
     const hook = length === null ? projectingHook(direction) : addingHook(direction, length);
-    const unverified = `This probe does not record its model, so nothing confirms that it belongs to ${model.info.name}.`;
     return {
-      ...envelope("generate", probe.model ? [] : [unverified]),
+      ...envelope("generate", probeWarnings(probe, model, prompts)),
       model: model.info,
       probe: probeSettings,
       settings: {

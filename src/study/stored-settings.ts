@@ -1,60 +1,69 @@
+import { z } from "zod";
 import { InputError } from "../errors.js";
-import { isRecord, parseRecord } from "../formats/json.js";
+import { anonymousPath } from "../formats/home-path.js";
+import { parseRecord } from "../formats/json.js";
 import type { SafetensorsFile } from "../formats/safetensors.js";
-import { isCount } from "../formats/shape.js";
-import { NAMED_POSITIONS } from "../model/positions.js";
+import { POSITION, PRECISIONS } from "../model/options.js";
 import { SITES } from "../model/sites.js";
-import type { Site } from "../model/types.js";
+import type { ModelInfo } from "../model/types.js";
+import { COUNT, FLAG, oneOf, TEXT } from "../options.js";
 
 /** A kind of safetensors file. Its metadata is `format`, `version` and the JSON `settings`. */
-export interface StoredFormat<Settings> {
+export interface StoredFormat<Settings extends z.ZodObject> {
   name: string;
   version: number;
-  /** A test for each setting. */
-  fields: Record<keyof Settings, (value: unknown) => boolean>;
+  settings: Settings;
 }
 
-export const isText = (value: unknown) => typeof value === "string";
-const isFlag = (value: unknown) => typeof value === "boolean";
-
-/** The settings that say how residuals were read. */
+/** The settings that say how residuals were read. A position of null is unknown. */
 export const READING_FIELDS = {
-  site: (value: unknown) => SITES.includes(value as Site),
-  position: (value: unknown) =>
-    Number.isInteger(value) || NAMED_POSITIONS.some((name) => name === value),
-  center: isFlag,
+  position: POSITION.nullable(),
+  site: oneOf(SITES),
+  center: FLAG,
+  suffix: TEXT.default(""),
 };
 
-export function isModelInfo(value: unknown): boolean {
-  return (
-    isRecord(value) &&
-    [value.name, value.identity, value.precision, value.system ?? ""].every(isText) &&
-    [value.layers, value.width].every(isCount) &&
-    [value.bos, value.chat, value.controlTokens].every(isFlag)
-  );
-}
+const MODEL_FIELDS = z.object({
+  name: TEXT,
+  identity: TEXT,
+  layers: COUNT,
+  width: COUNT,
+  precision: oneOf(PRECISIONS),
+  bos: FLAG,
+  chat: FLAG,
+  system: TEXT.optional(),
+  controlTokens: FLAG,
+});
 
-export function toMetadata<Settings>(format: StoredFormat<Settings>, settings: Settings) {
-  const { name, version } = format;
-  return { format: name, version: String(version), settings: JSON.stringify(settings) };
+/** The keys that are relied on are checked, and the rest are kept. */
+export const MODEL_INFO = z.custom<ModelInfo>((value) => MODEL_FIELDS.safeParse(value).success);
+
+/** The file may be posted, so a model's path is written without the user's name. */
+export function toMetadata<Settings extends z.ZodObject>(
+  { name, version }: StoredFormat<Settings>,
+  settings: z.output<Settings> & { model?: ModelInfo | null },
+): Record<string, string> {
+  const model = settings.model && { ...settings.model, name: anonymousPath(settings.model.name) };
+  return {
+    format: name,
+    version: String(version),
+    settings: JSON.stringify({ ...settings, model }),
+  };
 }
 
 /** The settings of a file whose `format` is already known to be this one. */
-export function fromMetadata<Settings>(
+export function fromMetadata<Settings extends z.ZodObject>(
   format: StoredFormat<Settings>,
   { path, metadata }: SafetensorsFile,
-): Settings {
+): z.output<Settings> {
   if (metadata.version !== String(format.version)) {
     throw new InputError(
       `${path} is in version ${metadata.version} of its format, and this residprobe reads ` +
         `version ${format.version}. Update residprobe, or make the file again.`,
     );
   }
-  const stored = parseRecord(metadata.settings ?? "") ?? {};
-  const tests = Object.entries<(value: unknown) => boolean>(format.fields);
-  for (const [key, isValid] of tests) {
-    if (isValid(stored[key])) continue;
-    throw new InputError(`${path} is damaged: its "${key}" is not valid. Make the file again.`);
-  }
-  return Object.fromEntries(tests.map(([key]) => [key, stored[key]])) as Settings;
+  const { data, error } = format.settings.safeParse(parseRecord(metadata.settings ?? "") ?? {});
+  if (!error) return data;
+  const key = String(error.issues[0].path[0]);
+  throw new InputError(`${path} is damaged: its "${key}" is not valid. Make the file again.`);
 }

@@ -1,4 +1,7 @@
 import type { Dataset } from "../data/dataset.js";
+import { invalid } from "../errors.js";
+import type { Model, ModelOptions } from "../model/types.js";
+import { eitherName, parseOptions } from "../options.js";
 import { CONTINUATION_TOKENS } from "./controls/matched-outputs.js";
 import {
   giveawayWarning,
@@ -11,9 +14,9 @@ import { describeFolds, summariseData } from "./design.js";
 import { drawOnce } from "./draws.js";
 import { envelope, withProbes } from "./envelope.js";
 import { examine } from "./examine.js";
-import { importResiduals, refuseModelOptions } from "./imported.js";
-import { checkModels, findRepeat, pendingModel } from "./models.js";
-import type { StudyOptions } from "./options.js";
+import { importResiduals } from "./imported.js";
+import { findRepeat, loadingOptions, pendingModel, withThreadsOf } from "./models.js";
+import { STUDY_OPTIONS, type StudyOptions } from "./options.js";
 import { type Plan, planStudy } from "./plan.js";
 import { type Prepared, prepareModel } from "./prepare.js";
 import type { ModelResult, SavedProbe, StudyResult } from "./result.js";
@@ -22,19 +25,28 @@ import { compareModels } from "./summary.js";
 import { conflictAdvice, findDuplicates } from "./text-facts.js";
 
 /** Fits a probe on each layer of each model, runs the controls, and gives each layer a verdict. */
-export async function study(dataset: Dataset, options: StudyOptions = {}): Promise<StudyResult> {
-  const {
-    modelOptions,
-    residuals,
-    models: given = residuals === undefined ? ["gpt2"] : [],
-  } = options;
-  checkModels(given, residuals === undefined ? 1 : 0);
+export async function study(dataset: Dataset, given?: StudyOptions): Promise<StudyResult> {
+  const { model, models, position, positions, ...rest } = parseOptions(STUDY_OPTIONS, given);
+  const options = { ...rest, positions: eitherName({ position, positions }) };
+  const chosen = eitherName({ model, models }) ?? (options.residuals ? [] : ["gpt2"]);
+  if (chosen.length === 0 && !options.residuals) throw invalid("models", "at least one", chosen);
+  const loading = loadingOptions(options, chosen);
+  return withThreadsOf(loading, chosen, () => runStudy(dataset, chosen, loading, options));
+}
+
+async function runStudy(
+  dataset: Dataset,
+  given: readonly (Model | string)[],
+  modelOptions: ModelOptions,
+  options: StudyOptions,
+): Promise<StudyResult> {
   const plan = planStudy(dataset, options);
   const { design, task, warnings } = plan;
   const conflicts = conflictAdvice(findDuplicates(design));
   if (conflicts) warnings.add(conflicts);
-  const imported = residuals === undefined ? null : await importResiduals(plan, residuals);
-  if (imported && given.length === 0) refuseModelOptions(plan, imported);
+  const imported = options.residuals
+    ? await importResiduals(plan, options.residuals, options, given.length > 0)
+    : null;
 
   // All that the text alone can say, of any model, comes before the wait for the first.
   const prepared: Prepared[] = [];

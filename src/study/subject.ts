@@ -19,8 +19,11 @@ export interface Subject extends OutputControls {
   imported: SourceFile | null;
   site: Site;
   center: boolean;
-  /** How many layers the whole model has. */
-  depth: number;
+  suffix: string;
+  /** How many layers the whole model has, if that is known. */
+  depth: number | null;
+  /** Unless `known`, each reading's `layer` is only its place in a file, which may have `selected` it. */
+  layerNumbers: "known" | "selected" | "unknown";
   readings: Reading[];
   behaviour: Behaviour | null;
 }
@@ -50,7 +53,9 @@ export async function runModel({ plan, asked }: Prepared, model: Model): Promise
     imported: null,
     site: residuals[0].site,
     center: residuals[0].center,
+    suffix: plan.read.suffix ?? "",
     depth: info.layers,
+    layerNumbers: "known",
     readings: splitLayers(residuals, rowCount),
     matched: design.pairs && planMatched(design, design.pairs, continuations.slice(0, rowCount)),
     unchanged: answers && behaviour?.flips ? planUnchanged(design, answers.logOdds) : null,

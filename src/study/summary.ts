@@ -57,7 +57,8 @@ export function compareModels(models: readonly ModelResult[]): string | null {
       )}.`;
   const peaks = distinct.map(({ name, layers, best }) => {
     const { accuracy, depth } = layers[best];
-    return `${name} scores ${percent(accuracy)} at ${percent(depth)} of its depth`;
+    const where = depth === null ? place(layers[best]) : `${percent(depth)} of its depth`;
+    return `${name} scores ${percent(accuracy)} at ${where}`;
   });
   return `${agreement} At their best layers, ${listed(peaks)}.`;
 }

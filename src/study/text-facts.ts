@@ -30,7 +30,7 @@ export function conflictAdvice(duplicates: CheckResult["duplicates"]): string | 
   );
 }
 
-export function describeLengths(prompts: readonly number[][]): Lengths {
+export function describeLengths(prompts: readonly Int32Array[]): Lengths {
   const lengths = prompts.map((tokens) => tokens.length);
   const [min, median, max] = [0, 0.5, 1].map((share) => quantile(lengths, share));
   return { min, median, mean: mean(lengths), max };
@@ -38,16 +38,18 @@ export function describeLengths(prompts: readonly number[][]): Lengths {
 
 /** The tokens whose share of prompts differs most between the labels, beyond chance. */
 export function findGiveaways(
-  negatives: readonly number[][],
-  positives: readonly number[][],
+  negatives: readonly Int32Array[],
+  positives: readonly Int32Array[],
   tokenizer: Tokenizer,
 ): Giveaway[] {
   const counts = new Map<number, [number, number]>();
   for (const [label, prompts] of [negatives, positives].entries()) {
-    for (const token of prompts.flatMap((tokens) => [...new Set(tokens)])) {
-      const count = counts.get(token) ?? [0, 0];
-      count[label]++;
-      counts.set(token, count);
+    for (const tokens of prompts) {
+      for (const token of new Set(tokens)) {
+        const count = counts.get(token) ?? [0, 0];
+        count[label]++;
+        counts.set(token, count);
+      }
     }
   }
   return [...counts]

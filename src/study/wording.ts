@@ -1,5 +1,4 @@
-import type { Position } from "../model/types.js";
-import type { Estimate } from "./result.js";
+import type { Estimate, LayerResult } from "./result.js";
 
 export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
@@ -32,9 +31,17 @@ export function uncapitalised(text: string): string {
   return text.charAt(0).toLowerCase() + text.slice(1);
 }
 
+type Place = Pick<LayerResult, "layer" | "index" | "position">;
+
+/** "layer 7", or "entry 0 (layer unknown)" in a file that does not number its layers. */
+export function layerTitle({ layer, index }: Omit<Place, "position">): string {
+  return layer === null ? `entry ${index} (layer unknown)` : `layer ${layer}`;
+}
+
 /** "layer 7", or "layer 7 at last-word" */
-export function place({ layer, position }: { layer: number; position: Position }): string {
-  return position === "last" ? `layer ${layer}` : `layer ${layer} at ${position}`;
+export function place(read: Place): string {
+  const { position } = read;
+  return layerTitle(read) + (position === "last" || position === null ? "" : ` at ${position}`);
 }
 
 /** Four significant digits, which keeps long lists of scores small as JSON. */

@@ -31,7 +31,7 @@ test("the library works in two worker threads at once, and prints nothing", asyn
 
 test("importing the library loads neither the addon nor a heavy package", async () => {
   const hook = `export function load(url, context, next) {
-    if (/node_modules.(@observablehq|linkedom|undici|yargs|ml-|read-excel)/.test(url)) throw new Error(url);
+    if (/node_modules.(@observablehq|linkedom|undici|yargs|ml-|saxes|jschardet|jsonc-parser)/.test(url)) throw new Error(url);
     return next(url, context);
   }`;
   const script = `

@@ -41,7 +41,7 @@ test("--out is checked before the model is looked for, and spares every input", 
   await probe("s", "--overwrite");
 });
 
-test("--out replaces a file only when asked, unless extract is run again", async () => {
+test("--out replaces a file only when asked", async () => {
   const { json, refusal, path } = workspace();
   const extract = ["extract", "prompts.txt", "-m", TINY, "--out"];
   for (const args of [
@@ -54,8 +54,9 @@ test("--out replaces a file only when asked, unless extract is run again", async
     expect(readFileSync(path(args.at(-1)), "utf8")).toBe("mine");
     await json(...args, "--overwrite");
   }
-  await json(...extract, "mine.npy");
-  await json(...extract, "mine.safetensors");
+  // Residuals are some user's work too.
+  expect(await refusal(...extract, "mine.npy")).toContain("--overwrite");
+  expect(await refusal(...extract, "mine.safetensors")).toContain("--overwrite");
 });
 
 test.skipIf(process.getuid?.() === 0)("a read-only --out is the user's mistake", async () => {

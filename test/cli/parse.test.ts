@@ -4,7 +4,9 @@ import { TINY, workspace } from "./support.js";
 test("every command's help has an example that names it", async () => {
   const { run } = workspace();
   const { stdout } = await run("--help");
-  const names = [...stdout.split("Examples:")[0].matchAll(/^ {2}(\w+)/gm)].map(([, name]) => name);
+  const names = [...stdout.split("Examples:")[0].matchAll(/^ {2}residprobe (\w+)/gm)].map(
+    ([, name]) => name,
+  );
   expect(names).toEqual(
     expect.arrayContaining(["study", "replicate", "check", "extract", "score"]),
   );
@@ -21,6 +23,10 @@ test.each([
   ["study --layer 3", 'Did you mean "--layers"?'],
   ["study --no-cahce", 'Did you mean "--no-cache"?'],
   ["study -m gtp2", 'Did you mean "gpt2"?'],
+  ["study --position lastword", 'Did you mean "last-word"?'],
+  ["study --threads 0", "a whole number from 1 up for --threads"],
+  ["generate Hi --steer p --strength=", "for --strength"],
+  ["check pairs.json --site mlp_out", "reads no residuals"],
   ["study --overwrite", "needs --out"],
   ["study --residuals r.npy --no-bos", "--bos does nothing"],
   ["study --no-out", "--out takes a value"],
@@ -44,7 +50,7 @@ test.each([
   expect(await workspace().refusal(...line.split(" "))).toContain(message);
 });
 
-test.each(["1e3", "0x10", "true", '"quoted"', "-5", "yes/no"])(
+test.each(["1e3", "0x10", "true", '"quoted"', "-5", "yes/no", "help"])(
   "the text %s stays as typed",
   async (text) => {
     const { prompts } = await workspace().json("generate", "-m", TINY, "--bos", text);

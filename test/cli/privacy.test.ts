@@ -1,8 +1,9 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { scratchFolder } from "../support/models.js";
-import { TINY, workspace } from "./support.js";
+import { expect, test, vi } from "vitest";
+import { loadProbe, saveProbe, saveResiduals, score, study, toDataset } from "../../src/index.js";
+import { load, scratchFolder } from "../support/models.js";
+import { PAIRS, TINY, workspace } from "./support.js";
 
 const USER = "zelda quill";
 
@@ -49,4 +50,19 @@ test("nor do relative paths, another drive, a repeated model or imported residua
   expect(readFileSync(path("r.safetensors"), "latin1")).not.toContain(USER);
   await json("study", "pairs.json", "--residuals", path("r.safetensors"), "--out", "b");
   expectAnonymous(path("b"));
+});
+
+test("nor do the probes and residuals that the library saves", async () => {
+  const { folder, path } = atHome();
+  vi.stubEnv("HOME", folder);
+  vi.stubEnv("USERPROFILE", folder);
+  const model = await load(path("mine"));
+  const { probes } = await study(toDataset(PAIRS), { model, layers: [1] });
+  await saveProbe(path("p.safetensors"), probes[0][0]);
+  await saveResiduals(path("r.safetensors"), await model.extract(["Hi"]), { model: model.info });
+  for (const name of ["p.safetensors", "r.safetensors"]) {
+    expect(readFileSync(path(name), "latin1")).not.toContain(USER);
+  }
+  const scored = await score(await loadProbe(path("p.safetensors")), ["Hi"]);
+  expect(scored.model.identity).toBe(model.info.identity);
 });

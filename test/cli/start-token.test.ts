@@ -17,7 +17,7 @@ test("extract, generate and bench follow --bos and --no-bos", async () => {
   for (const [bos, flag] of SETTINGS) {
     const model = await load(TINY, { bos });
     const args = ["hello.txt", "-m", TINY, flag];
-    await json("extract", ...args, "--out", "r.npy");
+    await json("extract", ...args, "--out", "r.npy", "--overwrite");
     expect((await loadResiduals(path("r.npy"))).values).toEqual(
       (await model.extract(["Hello"])).values,
     );

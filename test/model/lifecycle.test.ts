@@ -234,5 +234,5 @@ test("the engine's values are those of its version", async () => {
       hash.update((await (await loadTiny(name, { precision })).extract(prompts)).values);
     }
   }
-  expect([ENGINE_VERSION, hash.digest("hex").slice(0, 16)]).toEqual([1, "8e82cc94a243a3ec"]);
+  expect([ENGINE_VERSION, hash.digest("hex").slice(0, 16)]).toEqual([2, "8e82cc94a243a3ec"]);
 });

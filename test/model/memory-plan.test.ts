@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { byteSize } from "../../src/cli/options/values.js";
 import { checkFits } from "../../src/model/memory-plan.js";
 
-const limit = (text) => byteSize("--max-memory", text);
+const limit = (text) => byteSize(text);
 
 test.each([1, 3e6, 123_456_789])(
   "the figure for %i bytes is the least limit that works",

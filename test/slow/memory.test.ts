@@ -9,8 +9,8 @@ async function megabytesIn(body) {
     import { loadModel } from ${library};
     const prompts = (count) => Array.from({ length: count }, (_, i) =>
       i + " people asked whether the late bus would still stop at the harbour on a holiday");
-    const peak = () => process.resourceUsage().maxRSS / 1024;
-    const settled = async () => { gc(); await setTimeout(200); gc(); return process.memoryUsage.rss() / 2 ** 20; };
+    const peak = () => process.resourceUsage().maxRSS * 1024 / 1e6;
+    const settled = async () => { gc(); await setTimeout(200); gc(); return process.memoryUsage.rss() / 1e6; };
     const noted = {};
     ${body}
     console.log(JSON.stringify(noted));`;
@@ -29,7 +29,7 @@ test("a hundred times the prompts adds little but the output", async () => {
     const model = await loadModel("pythia-70m", { cache: false });
     await model.extract(prompts(100));
     noted.few = peak();
-    noted.output = (await model.extract(prompts(10000))).values.byteLength / 2 ** 20;
+    noted.output = (await model.extract(prompts(10000))).values.byteLength / 1e6;
     noted.many = peak();`);
   // The rest is the prompts themselves, and a full batch in place of a third of one.
   expect(many - few).toBeLessThan(output + 50);
@@ -52,7 +52,7 @@ test("ten loads and disposals give the memory back", async () => {
 
 test.each([260, 350])("a limit of %i MB holds", async (limit) => {
   const { most } = await megabytesIn(`
-    const model = await loadModel("pythia-160m", { cache: false, maxMemory: ${limit} * 2 ** 20 });
+    const model = await loadModel("pythia-160m", { cache: false, maxMemory: ${limit} * 1e6 });
     await model.extract(prompts(600));
     if (${limit} > 300) await model.generate(prompts(30), { tokens: 3 });
     noted.most = peak();`);

@@ -62,7 +62,7 @@ export function residualsOf(texts: string[], signal, layers = [0, 1, 2], salt = 
   );
   const shape: Residuals["shape"] = [texts.length, layers.length, WIDTH];
   const values = Float32Array.from(vectors);
-  return { values, shape, layers, site: "resid_post", position: "last", center: false };
+  return { values, shape, layers, site: "resid_post", position: "last", center: false, suffix: "" };
 }
 
 /** A model whose tokens are words, and whose residuals hold just the signal that a test asks for. */
@@ -84,6 +84,7 @@ export function fakeModel({
   const textsOf = (prompts) => prompts.map((prompt) => prompt.text ?? prompt);
   const tokenizer = {
     encode,
+    warnings: () => [],
     decode: (tokens) => tokens.map((token) => words[token]).join(""),
     view: (tokens) => tokens.map((token, i) => ({ text: words[token], start: i, end: i + 1 })),
     encodePrompts: (prompts, { suffix = "" } = {}) =>
@@ -103,6 +104,7 @@ export function fakeModel({
       ...{ precision: "f32", bos: true, chat: false, controlTokens: false },
     },
     tokenizer,
+    engine: { kernels: "none", threads: 16 },
     async run(prompts, options) {
       // With no prompts, a real model only checks the options.
       if (prompts.length > 0) calls.push({ call: `run ${name}`, options, prompts });

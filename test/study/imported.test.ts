@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeNpy } from "../../src/formats/npy.js";
 import { writeSafetensors } from "../../src/formats/safetensors.js";
+import { wordTokens } from "../../src/study/controls/text-baselines.js";
 import { loadResiduals, saveResiduals, study } from "../../src/study/index.js";
 import { digestOf } from "../../src/study/residual-file.js";
 import {
@@ -64,7 +65,7 @@ test("another program's [prompt, width] tensor is one layer", async () => {
   const path = join(temporaryFolder(), "theirs.safetensors");
   const { values } = read(dataset.rows, [1]);
   await writeSafetensors(path, { activations: { shape: [120, WIDTH], values } });
-  expect(await loadResiduals(path)).toMatchObject({ shape: [120, 1, WIDTH], layers: [0], values });
+  expect(await loadResiduals(path)).toMatchObject({ shape: [120, 1, WIDTH], layers: null, values });
 });
 
 test("centring applies to imported residuals, and leaves the caller's array alone", async () => {
@@ -107,4 +108,26 @@ test("a file made from other texts with the same ids is refused", async () => {
   expect((await study(dataset, { residuals: path })).models[0].verdict).toBe("supported");
   const edited = study(crossedPairs({ cue: "uncle " }), { residuals: path });
   await expect(edited).rejects.toThrow(/another text for "p0\/1"/);
+});
+
+test("the suffix goes from the residuals through their file to the probe", async () => {
+  const path = join(temporaryFolder(), "asked.safetensors");
+  await saveResiduals(path, { ...read(prompts, [1]), suffix: " Answer:" });
+  expect((await study(dataset, { residuals: path })).probes[0][0].suffix).toBe(" Answer:");
+});
+
+test("residuals that are not float32 are not saved", async () => {
+  const residuals = read(prompts, [1]);
+  const doubles = { ...residuals, values: Float64Array.from(residuals.values) };
+  for (const name of ["r.npy", "r.safetensors"]) {
+    const saving = saveResiduals(join(temporaryFolder(), name), doubles);
+    await expect(saving).rejects.toThrow(/a Float32Array for residuals.values/);
+  }
+});
+
+test("a long text is cut into the same words as its short parts", () => {
+  const sentence = "Don't pay 3.50 for  the bus, e.g. today.\n";
+  const wordsOf = (text) => wordTokens({ rows: [{ id: "a", text }], decoys: [] })[0];
+  const once = [...wordsOf(sentence)];
+  expect([...wordsOf(sentence.repeat(5000))]).toEqual(Array(5000).fill(once).flat());
 });

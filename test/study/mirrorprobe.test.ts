@@ -27,7 +27,7 @@ describe.skipIf(!existsSync(shared("mirrorprobe")))("on the MirrorProbe data", (
       continuations.push(...pass.continuations);
       return pass;
     };
-    const watched = { info: gpt2.info, run } as typeof gpt2;
+    const watched = { ...gpt2, run } as typeof gpt2;
     const models = [watched, "pythia-160m"];
     const result = await replicate(dataset, { models, modelOptions }).finally(() => gpt2.dispose());
 

@@ -21,7 +21,7 @@ test("it gives one figure a layer for every control, and ten seeds for both mode
   }
   expect(result.notRun).toEqual([]);
   expect(result.probes[1][2]).toMatchObject({ layer: 2, center: true, model: { name: "second" } });
-  expect(JSON.parse(JSON.stringify(result))).toEqual(result);
+  expect(JSON.parse(JSON.stringify(result))).toEqual({ ...result, probes: undefined });
   expect(models[1].calls[0].options.generate).toBeUndefined();
 });
 

@@ -53,16 +53,19 @@ describe.each(TINY_MODELS)("%s", (name) => {
     );
   });
 
-  test("projecting out leaves no component at any token", async () => {
-    const model = await loadTiny(name);
-    const probe = probeOf(model);
-    const hook = projectingHook(directionOf(probe));
-    const [values] = await captureAll(model, PROMPTS, { layers: [1], hook });
-    expect(values.length).toBeGreaterThan(model.info.width);
-    for (let start = 0; start < values.length; start += model.info.width) {
-      expect(scoreOf(values.subarray(start), probe)).toBeCloseTo(0, 4);
-    }
-  });
+  test.each([false, true])(
+    "projecting out makes every score zero (centred: %s)",
+    async (center) => {
+      const model = await loadTiny(name);
+      const probe = probeOf(model, { bias: 0.77, center });
+      const hook = projectingHook(directionOf(probe));
+      const [values] = await captureAll(model, PROMPTS, { layers: [1], hook, center });
+      expect(values.length).toBeGreaterThan(model.info.width);
+      for (let start = 0; start < values.length; start += model.info.width) {
+        expect(scoreOf(values.subarray(start), probe) + probe.bias).toBeCloseTo(0, 4);
+      }
+    },
+  );
 });
 
 test.each([false, true])("the score moves by scoreShift (centred: %s)", async (center) => {

@@ -66,9 +66,9 @@ test("the same weights under two names are flagged", async () => {
 test("the result is repeatable plain data, and its JSON has no probes", async () => {
   const run = () => study(crossedPairs(), { models: [fakeModel()], seed: 7 });
   const result = await run();
-  expect(JSON.parse(JSON.stringify(result))).toEqual(result);
+  expect(JSON.parse(JSON.stringify(result))).toEqual({ ...result, probes: undefined });
   expect(await run()).toEqual(result);
-  expect(Object.keys(result)).not.toContain("probes");
+  expect(Object.keys(JSON.parse(JSON.stringify(result)))).not.toContain("probes");
   expect(result.probes[0].map(({ layer }) => layer)).toEqual([0, 1, 2]);
 });
 

@@ -1,29 +1,19 @@
-import type { ResultCacheUsage } from "../../cache/store.js";
+import { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "../../cache/store.js";
+import { oneOf, parse } from "../../options.js";
 import { counted } from "../../study/wording.js";
-import { defineCommand } from "../command.js";
-import { OUTPUT_OPTIONS } from "../options/output.js";
-import { oneOf } from "../options/values.js";
+import type { Args } from "../options/args.js";
+import { openOutput } from "../output.js";
+import type { Session } from "../session.js";
 import { formatBytes } from "../units.js";
 
 type CacheResult = ResultCacheUsage & { command: "cache"; cleared: boolean };
 
-export const cacheCommand = defineCommand({
-  name: "cache",
-  operands: ["[show|clear]"],
-  summary: "Show or clear the stored residuals and continuations",
-  examples: ["show", "clear"],
-  options: OUTPUT_OPTIONS,
-
-  async run(args, session) {
-    const cleared = oneOf("cache", args.operands[0], ["show", "clear"]) === "clear";
-    const { openOutput } = await import("../output.js");
-    const { clearResultCache, resultCacheUsage } = await import("../../cache/store.js");
-
-    const deliver = openOutput(args, session, { text: describe });
-    const usage = await (cleared ? clearResultCache() : resultCacheUsage());
-    await deliver({ command: "cache", cleared, ...usage });
-  },
-});
+export async function run(args: Args, session: Session): Promise<void> {
+  const cleared = parse(oneOf(["show", "clear"]), args.operands[0] ?? "show", "cache") === "clear";
+  const deliver = openOutput(args, session, { text: describe });
+  const usage = await (cleared ? clearResultCache() : resultCacheUsage());
+  await deliver({ command: "cache", cleared, ...usage });
+}
 
 function describe({ cleared, entries, bytes, limitBytes, folder }: CacheResult): string {
   const amount = `${counted(entries, "result")}, ${formatBytes(bytes)}`;

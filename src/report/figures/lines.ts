@@ -22,7 +22,7 @@ export interface Series {
 }
 
 export interface LineChart extends Omit<Figure, "draw"> {
-  x: "layer" | "depth";
+  x: "layer" | "entry" | "depth";
   yLabel: string;
   /** For rates. Accuracies start a little under chance, or at their lowest. */
   fromZero?: boolean;
@@ -101,7 +101,7 @@ function xAxis(kind: LineChart["x"], points: Point[], narrow: boolean): Plot.Sca
     domain: [first - padding, last + padding],
     ticks,
     tickFormat: "d",
-    label: "Layer",
+    label: kind === "layer" ? "Layer" : "Entry in the file (layers unknown)",
     insetLeft: 6,
   };
 }

@@ -1,7 +1,8 @@
 import { win32 } from "node:path";
 import type { Position } from "../../model/types.js";
 
-export function positionSlug(position: Position): string {
+export function positionSlug(position: Position | null): string {
+  if (position === null) return "position-unknown";
   return typeof position === "number" ? `token${position}` : position;
 }
 

@@ -1,11 +1,15 @@
 import { join } from "node:path";
 import { InputError } from "../../errors.js";
 import { saveProbe } from "../../study/probe-file.js";
-import type { ReplicateResult, SavedProbe, StudyResult } from "../../study/result.js";
+import type { LayerResult, ReplicateResult, SavedProbe, StudyResult } from "../../study/result.js";
 import { fileSlugs, positionSlug } from "./names.js";
 
-function probeName({ layer, position }: SavedProbe): string {
-  return `layer-${layer}-${positionSlug(position)}`;
+function probeName(
+  { layer, index }: Pick<LayerResult, "layer" | "index">,
+  { position }: SavedProbe,
+): string {
+  const place = layer === null ? `entry-${index}` : `layer-${layer}`;
+  return `${place}-${positionSlug(position)}`;
 }
 
 type ProbeFile = [name: string, probe: SavedProbe];
@@ -18,7 +22,9 @@ export function probeFiles(result: Probed): ProbeFile[] {
   const slugs = fileSlugs(result.models.map((model) => model.name));
   return result.models.flatMap((model, m) => {
     const probes = probesOf(result, m);
-    const named = probes.map((probe): ProbeFile => [`${slugs[m]}-${probeName(probe)}`, probe]);
+    const named = probes.map(
+      (probe, i): ProbeFile => [`${slugs[m]}-${probeName(model.layers[i], probe)}`, probe],
+    );
     return "best" in model ? [...named, [`${slugs[m]}-best`, probes[model.best]]] : named;
   });
 }
@@ -27,7 +33,7 @@ export function probeFiles(result: Probed): ProbeFile[] {
 function probesOf({ models, probes }: Probed, m: number): SavedProbe[] {
   const { name, info, layers } = models[m];
   const belongs = ({ model, layer }: SavedProbe, i: number) =>
-    model?.name === info?.name && layer === layers[i].layer;
+    model?.name === info?.name && (layer === null || layer === layers[i].layer);
   const own = [probes[m], ...probes].find(
     (list) => list?.length === layers.length && list.every(belongs),
   );

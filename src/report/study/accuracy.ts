@@ -7,7 +7,15 @@ import { fileSlugs, positionSlug } from "../files/names.js";
 import { figureBlock } from "../page/elements.js";
 import { html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import { BASELINE_NAMES, layersAt, positionName, positionsOf, TEXT_BASELINES } from "../wording.js";
+import {
+  BASELINE_NAMES,
+  layerAxis,
+  layerNumber,
+  layersAt,
+  positionName,
+  positionsOf,
+  TEXT_BASELINES,
+} from "../wording.js";
 
 const MODEL_STYLES = [
   { color: "blue", symbol: "circle" },
@@ -21,7 +29,8 @@ export function accuracySection({ models, comparison }: StudyResult): Section {
   const figures = models.flatMap((model, m) =>
     positionsOf(model).map((position) => accuracyFigure(model, position, slugs[m])),
   );
-  if (models.length > 1) figures.push(depthFigure(models));
+  const ofKnownDepth = models.filter(({ layers }) => layers[0].depth !== null);
+  if (ofKnownDepth.length > 1) figures.push(depthFigure(ofKnownDepth));
   const body = html`<p>The solid line is the probe, with its 95% interval. It means little until it
     clears the grey band, which is what shuffled labels score by luck, and the dashed
     <i>baselines</i>, which are probes that get no help from the trained model. A <i>bag of
@@ -31,22 +40,22 @@ export function accuracySection({ models, comparison }: StudyResult): Section {
   return { name: "Accuracy", heading: "How well does each layer tell them apart?", body, figures };
 }
 
-function accuracyFigure(model: ModelResult, position: Position, slug: string): Figure {
+function accuracyFigure(model: ModelResult, position: Position | null, slug: string): Figure {
   const layers = layersAt(model, position);
-  const shuffled = layers.map(({ layer, shuffled: band }) => ({
-    x: layer,
-    y: (band[0] + band[1]) / 2,
-    band,
+  const shuffled = layers.map((layer) => ({
+    x: layerNumber(layer),
+    y: (layer.shuffled[0] + layer.shuffled[1]) / 2,
+    band: layer.shuffled,
   }));
-  const probe = layers.map(({ layer, accuracy, interval }) => ({
-    x: layer,
-    y: accuracy,
-    band: interval,
+  const probe = layers.map((layer) => ({
+    x: layerNumber(layer),
+    y: layer.accuracy,
+    band: layer.interval,
   }));
   return lineChart({
     name: `accuracy-${slug}-${positionSlug(position)}`,
     title: `${model.name}, ${positionName(position)}`,
-    x: "layer",
+    x: layerAxis(layers),
     yLabel: "Balanced held-out accuracy",
     series: [
       { label: "Shuffled labels", points: shuffled, color: "muted", style: "band" },
@@ -60,7 +69,7 @@ function accuracyFigure(model: ModelResult, position: Position, slug: string): F
 /** One line stands for them all when they score the same, as they do on well-matched pairs. */
 function textBaselines({ baselines }: ModelResult, layers: LayerResult[]): Series[] {
   const level = (label: string, y: number): Series => {
-    const points = layers.map(({ layer }) => ({ x: layer, y }));
+    const points = layers.map((layer) => ({ x: layerNumber(layer), y }));
     return { label, points, color: "orange", style: "reference" };
   };
   const scores = new Set(TEXT_BASELINES.map((name) => percent(baselines[name].accuracy)));
@@ -69,8 +78,8 @@ function textBaselines({ baselines }: ModelResult, layers: LayerResult[]): Serie
 }
 
 function randomWeights(layers: LayerResult[]): Series[] {
-  const points = layers.flatMap(({ layer, randomWeights: y }) =>
-    y === null ? [] : [{ x: layer, y }],
+  const points = layers.flatMap((layer) =>
+    layer.randomWeights === null ? [] : [{ x: layerNumber(layer), y: layer.randomWeights }],
   );
   if (points.length === 0) return [];
   return [{ label: BASELINE_NAMES.randomWeights, points, color: "purple", style: "reference" }];
@@ -79,7 +88,7 @@ function randomWeights(layers: LayerResult[]): Series[] {
 function depthFigure(models: ModelResult[]): Figure {
   const series = models.map((model, m) => ({
     label: model.name.split(/[\\/]/).findLast(Boolean) ?? model.name,
-    points: layersAt(model).map(({ depth, accuracy }) => ({ x: depth, y: accuracy })),
+    points: layersAt(model).map(({ depth, accuracy }) => ({ x: depth ?? 0, y: accuracy })),
     ...MODEL_STYLES[m % MODEL_STYLES.length],
   }));
   const several = positionsOf(models[0]).length > 1;

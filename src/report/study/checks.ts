@@ -6,14 +6,16 @@ import type {
   ModelResult,
   StudyResult,
 } from "../../study/result.js";
-import { percent } from "../../study/wording.js";
+import { capitalised, percent } from "../../study/wording.js";
 import { facts } from "../page/elements.js";
 import { type Content, type Html, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
 import { shorten } from "../printable.js";
 import {
   bestLayer,
+  layerAxis,
   layerName,
+  layerNumber,
   layersAt,
   positionName,
   positionsOf,
@@ -88,12 +90,12 @@ function grid(layers: LayerResult[], best: LayerResult): Html {
         html`<td class="${status}" aria-label="${STATUS_NAMES[status]}" title="${reason}">${SIGNS[status]}</td>`,
     );
     return html`<tr${layer === best && html` class="best"`}>
-      <th scope="row">${layer.layer}</th><td>${percent(layer.accuracy)}</td>${cells}
+      <th scope="row">${layerNumber(layer)}</th><td>${percent(layer.accuracy)}</td>${cells}
       <td class="verdict">${VERDICT_NAMES[layer.verdict]}</td>
     </tr>`;
   });
   return html`<div class="scroll" tabindex="0"><table class="grid${best.checks.length > ROOMY_CHECKS && " crowded"}">
-    <thead><tr><th><span class="check">Layer</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
+    <thead><tr><th><span class="check">${capitalised(layerAxis(layers))}</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
     <tbody>${rows}</tbody>
   </table></div>`;
 }

@@ -1,11 +1,11 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
-import { counted, percent } from "../../study/wording.js";
+import { capitalised, counted, percent } from "../../study/wording.js";
 import { type Figure, inlineFigure } from "../figures/figure.js";
 import { scatter, scatterPixels } from "../figures/scatter.js";
 import { fileSlugs } from "../files/names.js";
 import { type Html, html } from "../page/html.js";
 import type { Section } from "../page/shell.js";
-import { bestLayer, layerName, layersAt } from "../wording.js";
+import { bestLayer, layerAxis, layerName, layerNumber, layersAt } from "../wording.js";
 
 export function componentsSection({ models, prompts, plotted, data }: StudyResult): Section {
   const slugs = fileSlugs(models.map((model) => model.name));
@@ -36,13 +36,13 @@ function withLayerPicker(model: ModelResult, figure: Figure): Html {
   const best = bestLayer(model);
   const layers = layersAt(model);
   const frames = layers.map((layer) => ({
-    name: String(layer.layer),
+    name: String(layerNumber(layer)),
     caption: caption(layer),
     xy: scatterPixels(layer.projection).flat(),
   }));
-  const picker = html`<label class="picker" hidden data-frames="${JSON.stringify(frames)}">Layer
+  const picker = html`<label class="picker" hidden data-frames="${JSON.stringify(frames)}">${capitalised(layerAxis(layers))}
     <input type="range" autocomplete="off" max="${layers.length - 1}" value="${layers.indexOf(best)}">
-    <output>${best.layer}</output>
+    <output>${layerNumber(best)}</output>
   </label>`;
   return html`<figure>
     <h3>${model.name}</h3>

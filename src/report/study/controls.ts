@@ -1,5 +1,5 @@
 import type { ModelResult, StudyResult, TransferColumn } from "../../study/result.js";
-import { counted, withInterval } from "../../study/wording.js";
+import { counted, layerTitle, withInterval } from "../../study/wording.js";
 import type { Figure } from "../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../figures/held-out.js";
 import { lineChart } from "../figures/lines.js";
@@ -14,7 +14,9 @@ import { shorten } from "../printable.js";
 import {
   BASELINE_NAMES,
   bestLayer,
+  layerAxis,
   layerName,
+  layerNumber,
   layersAt,
   shareCell,
   strongestTextBaseline,
@@ -56,7 +58,7 @@ function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: 
   const strips: Strip[] = present.map((kind) => ({ ...kind, flagged: best[kind.rate] ?? 0 }));
   const series = present.map(({ role, label, rate }) => ({
     label: shorten(label, 14),
-    points: layersAt(model).map((layer) => ({ x: layer.layer, y: layer[rate] ?? 0 })),
+    points: layersAt(model).map((layer) => ({ x: layerNumber(layer), y: layer[rate] ?? 0 })),
     ...ROLE_STYLES[role],
   }));
   return [
@@ -65,7 +67,7 @@ function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: 
       name: `flagged-${slug}`,
       title: `${model.name}, every layer`,
       compact: true,
-      x: "layer",
+      x: layerAxis(model.layers),
       yLabel: "Share above zero",
       fromZero: true,
       series,
@@ -121,7 +123,7 @@ export function matchedSection({ models, data }: StudyResult): Section | undefin
     if (!model.matched || !estimate) return [];
     const baseline = model.baselines[strongestTextBaseline(model.baselines)];
     return html`<h3>${model.name}</h3>
-      <p>On these ${counted(model.matched.pairs.length, "pair")} the probe at layer ${best.layer} scores
+      <p>On these ${counted(model.matched.pairs.length, "pair")} the probe at ${layerTitle(best)} scores
       ${withInterval(estimate)}, and ${baseline.description}
       ${shareCell(baseline.outputMatched)}.</p>
       ${matchedPairs(model.matched, data)}`;

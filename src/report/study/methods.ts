@@ -2,7 +2,7 @@ import type { CheckKind, ProbeKind, StudyResult } from "../../study/result.js";
 import { counted, listed } from "../../study/wording.js";
 import { methodsSection } from "../page/provenance.js";
 import type { Section } from "../page/shell.js";
-import { dataSize, positionName } from "../wording.js";
+import { dataSize, layerNumber, positionName } from "../wording.js";
 
 const PROBES: Record<ProbeKind, string> = {
   logistic: "an L2-penalised logistic regression",
@@ -20,7 +20,7 @@ export function studyMethods(result: StudyResult, command?: string): Section {
     settings: [
       [
         "Read at",
-        `${models[0].site}, ${models[0].center ? "centred" : "not centred"}; position ${settings.positions.join(", ")}`,
+        `${models[0].site}, ${models[0].center ? "centred" : "not centred"}; position ${settings.positions.map((position) => position ?? "unknown").join(", ")}`,
       ],
       [
         "Probe",
@@ -33,7 +33,7 @@ export function studyMethods(result: StudyResult, command?: string): Section {
 
 function designSentences({ data, settings, models, versions }: StudyResult): string[] {
   const sources = models.map(({ name, layers }) => {
-    return `${name} (${counted(new Set(layers.map(({ layer }) => layer)).size, "layer")})`;
+    return `${name} (${counted(new Set(layers.map(layerNumber)).size, "layer")})`;
   });
   const positions = settings.positions.map(positionName).join("; ");
   return [

@@ -1,6 +1,6 @@
 import { VERDICT_MEANINGS } from "../../study/glossary.js";
 import type { ModelResult, StudyResult, Verdict } from "../../study/result.js";
-import { capitalised, percent } from "../../study/wording.js";
+import { capitalised, layerTitle, percent } from "../../study/wording.js";
 import { warningList } from "../page/elements.js";
 import { type Html, html } from "../page/html.js";
 import { contrast, introduction, kicker, typeset } from "../page/opening.js";
@@ -62,7 +62,7 @@ function answer(model: ModelResult): Html {
   return html`<div>
     <h3>${model.name}: ${VERDICT_NAMES[model.verdict]}</h3>
     <div class="stats note">
-      ${stat(best.accuracy, `right, from layer\u00a0${best.layer}`)}
+      ${stat(best.accuracy, `right, from ${layerTitle(best).replace(" ", "\u00a0")}`)}
       ${stat(baseline.accuracy, "right, from the text alone")}
       ${best.decoysFlagged !== null && stat(best.decoysFlagged, "of decoys flagged")}
     </div>

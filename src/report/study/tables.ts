@@ -1,4 +1,10 @@
-import type { Estimate, Figures, ModelResult, StudyResult } from "../../study/result.js";
+import type {
+  Estimate,
+  Figures,
+  LayerResult,
+  ModelResult,
+  StudyResult,
+} from "../../study/result.js";
 import type { CsvRow } from "../files/csv.js";
 import { bestLayer, TEXT_BASELINES } from "../wording.js";
 
@@ -14,6 +20,11 @@ export function studyTables(result: StudyResult): Record<string, CsvRow[]> {
     scores: byModel((model) => scoreRows(result, model)),
     matched: byModel((model) => model.matched?.pairs.map((pair) => ({ ...pair })) ?? []),
   };
+}
+
+/** An unknown layer or position is an empty cell. */
+function placeCells({ position, layer, index }: LayerResult): CsvRow {
+  return { position, layer, ...(layer === null && { index }) };
 }
 
 function estimateCells({ accuracy, interval }: Estimate): CsvRow {
@@ -40,8 +51,7 @@ function figureCells(figures: Figures): CsvRow {
 
 function layerRows({ layers }: ModelResult): CsvRow[] {
   return layers.map((layer) => ({
-    position: layer.position,
-    layer: layer.layer,
+    ...placeCells(layer),
     depth: layer.depth,
     verdict: layer.verdict,
     p: layer.p,
@@ -53,8 +63,13 @@ function layerRows({ layers }: ModelResult): CsvRow[] {
 }
 
 function checkRows({ layers }: ModelResult): CsvRow[] {
-  return layers.flatMap(({ position, layer, checks }) =>
-    checks.map(({ title, status, reason }) => ({ position, layer, check: title, status, reason })),
+  return layers.flatMap((layer) =>
+    layer.checks.map(({ title, status, reason }) => ({
+      ...placeCells(layer),
+      check: title,
+      status,
+      reason,
+    })),
   );
 }
 
@@ -67,15 +82,14 @@ function baselineRows({ baselines }: ModelResult): CsvRow[] {
 }
 
 function transferRows({ transfer }: StudyResult, { layers }: ModelResult): CsvRow[] {
-  return layers.flatMap(({ position, layer, details }) =>
+  return layers.flatMap((layer) =>
     transfer.flatMap(({ column, values }) =>
       values.map((value, v) => {
         return {
-          position,
-          layer,
+          ...placeCells(layer),
           column,
           ...value,
-          accuracy: details.transfer[column]?.byValue[v],
+          accuracy: layer.details.transfer[column]?.byValue[v],
         };
       }),
     ),
@@ -83,12 +97,11 @@ function transferRows({ transfer }: StudyResult, { layers }: ModelResult): CsvRo
 }
 
 function scoreRows({ prompts, decoys, data }: StudyResult, model: ModelResult): CsvRow[] {
-  const { position, layer } = bestLayer(model);
+  const place = placeCells(bestLayer(model));
   const promptRows = prompts.map(({ id, group, label, text }, i) => {
     const role = label ? "positive" : "negative";
     return {
-      position,
-      layer,
+      ...place,
       id,
       group,
       role,
@@ -98,7 +111,7 @@ function scoreRows({ prompts, decoys, data }: StudyResult, model: ModelResult): 
     };
   });
   const decoyRows = decoys.map(({ id, group, text }, i) => {
-    return { position, layer, id, group, role: "decoy", score: model.scores.decoys[i], text };
+    return { ...place, id, group, role: "decoy", score: model.scores.decoys[i], text };
   });
   return [...promptRows, ...decoyRows];
 }

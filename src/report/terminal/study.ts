@@ -5,7 +5,9 @@ import {
   BASELINE_NAMES,
   bestLayer,
   evenSample,
+  layerAxis,
   layerName,
+  layerNumber,
   layersAt,
   pCell,
   percentRange,
@@ -43,9 +45,11 @@ function layerTable(model: ModelResult): string {
   const best = bestLayer(model);
   const all = layersAt(model);
   const others = all.filter((layer) => layer !== best);
-  const shown = [best, ...evenSample(others, SCREEN_LAYERS - 1)].sort((a, b) => a.layer - b.layer);
+  const shown = [best, ...evenSample(others, SCREEN_LAYERS - 1)].sort(
+    (a, b) => layerNumber(a) - layerNumber(b),
+  );
   const rows = shown.map((layer) => [
-    `${layer === best ? "* " : ""}${layer.layer}`,
+    `${layer === best ? "* " : ""}${layerNumber(layer)}`,
     percent(layer.accuracy),
     percentRange(layer.interval),
     pCell(layer.p),
@@ -53,7 +57,7 @@ function layerTable(model: ModelResult): string {
     shareCell(layer.outputMatched),
     VERDICT_NAMES[layer.verdict],
   ]);
-  const header = ["layer", "accuracy", "interval", "p", "decoys", "matched", "verdict"];
+  const header = [layerAxis(all), "accuracy", "interval", "p", "decoys", "matched", "verdict"];
   const extent = shown.length < all.length ? `, ${shown.length} of ${all.length} layers` : "";
   const note = `* Best layer. Read: ${positionName(best.position)}${extent}. Decoys: share flagged.`;
   return `${textTable([header, ...rows], "rrrrrrl")}\n${paragraph(note, "  ")}`;

@@ -8,11 +8,9 @@ import { createPause } from "../pause.js";
 import { logisticLoss, squaredLoss } from "./descent.js";
 import { gradientDescentTrainer } from "./gradient-descent.js";
 import { meanDiffTrainer } from "./mean-diff.js";
+import { PROBE_NAMES, type ProbeName } from "./names.js";
 import { regressionTrainer } from "./regression.js";
 import { balancedWeights, type Trainer, type TrainingData, toSigns } from "./trainer.js";
-
-export const PROBE_NAMES = ["logistic", "mean-diff", "ridge", "gradient-descent"] as const;
-export type ProbeName = (typeof PROBE_NAMES)[number];
 
 const TRAINERS: Record<ProbeName, (data: TrainingData) => Trainer | Promise<Trainer>> = {
   logistic: (data) => regressionTrainer(data, logisticLoss),

@@ -16,6 +16,11 @@ import { capitalised, percent, withInterval } from "../wording.js";
 import { outcomes } from "./outcome.js";
 
 const LEAST_GIVEAWAY = 0.55;
+/**
+ * Intl.Segmenter takes time in proportion to the square of a text's length, so it gets pieces of
+ * 1,000 characters at most. They end after a space where there is one.
+ */
+const PIECE = /.{1,1000}$|.{0,999}\s(?=\S)|.{1,1000}/gsu;
 
 export interface TextBaseline extends Measurement {
   name: TextBaselineName;
@@ -23,33 +28,35 @@ export interface TextBaseline extends Measurement {
 }
 
 /** Stands in for the model's tokens when there is no model: words and marks, in their own case. */
-export function wordTokens(dataset: Dataset): number[][] {
+export function wordTokens(dataset: Dataset): Int32Array[] {
   const segmenter = new Intl.Segmenter("en", { granularity: "word" });
   const ids = new Map<string, number>();
   const idOf = (word: string) => {
     if (!ids.has(word)) ids.set(word, ids.size);
     return ids.get(word) as number;
   };
-  return promptsOf(dataset).map(({ text }) =>
-    Array.from(segmenter.segment(text), ({ segment }) => segment)
-      .filter((word) => word !== " ")
-      .map(idOf),
-  );
+  const wordsOf = (piece: string) => Array.from(segmenter.segment(piece), ({ segment }) => segment);
+  return promptsOf(dataset).map(({ text }) => {
+    const words = (text.match(PIECE) ?? []).flatMap(wordsOf).filter((word) => word !== " ");
+    return Int32Array.from(words, idOf);
+  });
 }
 
 /** The most accurate comes first. */
 export async function measureTextBaselines(
   { design, transfers, probe: kind, task }: Plan,
-  tokens: readonly number[][],
+  tokens: readonly Int32Array[],
 ): Promise<TextBaseline[]> {
   const rows = tokens.slice(0, design.labels.length);
   const decoys = tokens.slice(design.labels.length);
   const baselines: TextBaseline[] = [];
+  const report = () => task.step("Probing the text alone", baselines.length, TEXT_BASELINES.length);
+  await report();
   for (const name of TEXT_BASELINES) {
     const probe = createProbe(kind, textFeatures(name, rows, decoys), design.labels, task.quiet);
     const measured = await measure(probe, design, transfers, decoys.length > 0);
     baselines.push({ name, probe, ...measured });
-    await task.step("Probing the text alone", baselines.length, TEXT_BASELINES.length);
+    await report();
   }
   return baselines.sort((a, b) => b.figures.accuracy - a.figures.accuracy);
 }

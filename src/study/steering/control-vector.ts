@@ -1,24 +1,23 @@
 import { InputError } from "../../errors.js";
 import { writeGguf } from "../../formats/gguf.js";
-import type { ScoreOptions } from "../options.js";
+import { PATH, parse, parseOptions } from "../../options.js";
+import { CONTROL_VECTOR_OPTIONS, type ControlVectorOptions, DEFAULT_STRENGTH } from "../options.js";
 import { pace } from "../pacing.js";
+import { completeProbe, withProbeModel } from "../probe-model.js";
 import type { SavedProbe } from "../result.js";
-import { withProbeModel } from "../score.js";
-import { checkStrength, directionOf, typicalLength } from "./direction.js";
-
-export interface ControlVectorOptions extends Omit<ScoreOptions, "byToken"> {
-  /** As for `steer`. llama.cpp's own scale multiplies it. */
-  strength?: number;
-}
+import { directionOf, typicalLength } from "./direction.js";
 
 /** Writes what `steer` adds as a file for llama.cpp, which adds `direction.N` after block N. */
 export async function saveControlVector(
   path: string,
-  probe: SavedProbe,
-  options: ControlVectorOptions = {},
+  saved: SavedProbe,
+  given?: ControlVectorOptions,
 ): Promise<void> {
+  parse(PATH, path, "path");
+  const options = parseOptions(CONTROL_VECTOR_OPTIONS, given);
+  const { strength = DEFAULT_STRENGTH } = options;
+  const probe = completeProbe(saved, options);
   const { block, unit } = directionOf(probe);
-  const strength = checkStrength(options.strength);
   if (block === 0) {
     throw new InputError(
       "This probe steers after block 0, and llama.cpp's control vectors start at block 1. " +

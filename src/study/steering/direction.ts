@@ -1,4 +1,4 @@
-import { InputError, invalid } from "../../errors.js";
+import { InputError } from "../../errors.js";
 import { rowOf } from "../../model/rows.js";
 import type { Hook, Model } from "../../model/types.js";
 import { dot } from "../../stats/algebra.js";
@@ -6,8 +6,6 @@ import { mean, quantile } from "../../stats/index.js";
 import type { Task } from "../../task.js";
 import type { SavedProbe } from "../result.js";
 import { UNRELATED_PROMPTS } from "./unrelated.js";
-
-const DEFAULT_STRENGTH = 0.25;
 
 /** A probe's direction, and where in the stream it lives. */
 interface Direction {
@@ -17,16 +15,12 @@ interface Direction {
   unit: Float64Array;
   /** How far one step along `unit` raises the probe's score. */
   slope: number;
+  /** A residual's score is `slope` times its component along `unit`, plus this. */
+  bias: number;
 }
 
-export function checkStrength(strength = DEFAULT_STRENGTH): number {
-  if (!Number.isFinite(strength)) throw invalid("strength", "a number, such as 0.25", strength);
-  return strength;
-}
-
-export function directionOf(probe: SavedProbe): Direction {
-  if (!probe?.weights) throw invalid("probe", "what loadProbe returns", probe);
-  const { site, layer, center, weights } = probe;
+export function directionOf(probe: SavedProbe & { layer: number }): Direction {
+  const { site, layer, center, weights, bias } = probe;
   const block = site === "resid_pre" ? layer - 1 : layer;
   if ((site !== "resid_post" && site !== "resid_pre") || block < 0) {
     throw new InputError(
@@ -41,7 +35,7 @@ export function directionOf(probe: SavedProbe): Direction {
   if (!(slope > 0)) {
     throw new InputError("This probe's weights are all zero, so it has no direction to steer by.");
   }
-  return { block, unit: gradient.map((value) => value / slope), slope };
+  return { block, unit: gradient.map((value) => value / slope), slope, bias };
 }
 
 /** The unit of strength. It is measured on fixed prompts, so that no prompt affects another. */
@@ -58,10 +52,11 @@ export function addingHook(direction: Direction, length: number): Hook {
   return movingHook(direction, () => length);
 }
 
-/** Leaves no token any component along the direction. */
+/** Moves each token along the direction to where the probe scores zero, between the two labels. */
 export function projectingHook(direction: Direction): Hook {
-  const { unit } = direction;
-  return movingHook(direction, (row) => -row.reduce((sum, value, i) => sum + value * unit[i], 0));
+  const { unit, slope, bias } = direction;
+  const along = (row: Float32Array) => row.reduce((sum, value, i) => sum + value * unit[i], 0);
+  return movingHook(direction, (row) => -along(row) - bias / slope);
 }
 
 function movingHook({ block, unit }: Direction, stepOf: (row: Float32Array) => number): Hook {

@@ -32,7 +32,7 @@ export async function followHeads(
     return { row, fold: design.folds.ofRow[row], trial: trials[copy % trials.length] };
   };
   const tokensOf = ({ token }: BlockView, row: number): TokenView[] => {
-    const [{ tokens }] = model.tokenizer.encodePrompts([rows[row]], read);
+    const [{ tokens }] = model.tokenizer.encodePrompts([rows[row]], { suffix: read.suffix });
     return model.tokenizer.view(tokens.slice(0, token + 1));
   };
 

@@ -1,25 +1,11 @@
+import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
-import { InputError, invalid } from "../../errors.js";
-import type { Model, Position, Tokenizer } from "../../model/types.js";
+import { InputError } from "../../errors.js";
+import type { Position, Tokenizer } from "../../model/types.js";
 import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
 import { clustersOf, type Design, type Pair, planDesign } from "../design.js";
-import type { RunSettings } from "../options.js";
+import type { TRACE_OPTIONS } from "../options.js";
 import { type Pacing, pace } from "../pacing.js";
-
-export interface TraceOptions extends RunSettings {
-  /** Default: gpt2. */
-  model?: Model | string;
-  /** The layers whose probes are split into parts. Default: the most accurate one. */
-  layers?: readonly number[];
-  /** The token that the probes read. Default: `last`. */
-  position?: Position;
-  /** How many top heads are followed and replaced. Default: 5. */
-  heads?: number;
-  /** The answers that patching follows. Default: Yes and No. */
-  answers?: readonly string[];
-  /** As in `study`, the probes see this wording only when it or `answers` is given. */
-  answerPrompt?: string;
-}
 
 export interface TracePlan {
   design: Design;
@@ -35,15 +21,9 @@ export interface TracePlan {
 /** Checks all that needs no model, and returns what completes the plan for one. */
 export function planTrace(
   dataset: Dataset,
-  options: TraceOptions,
+  options: z.output<typeof TRACE_OPTIONS>,
 ): { design: Design; forModel(tokenizer: Tokenizer): TracePlan } {
-  const { position = "last", heads = 5, answers, answerPrompt } = options;
-  if (position === "mean") {
-    throw invalid("position", "one token to look inside: last, last-word or an index", position);
-  }
-  if (!Number.isInteger(heads) || heads < 1) {
-    throw invalid("heads", "a whole number from 1 up", heads);
-  }
+  const { position, heads, answers, answerPrompt } = options;
   const design = planDesign(dataset, options.seed);
   const { pairs } = design;
   if (!pairs) {

@@ -1,4 +1,3 @@
-import { invalid } from "../../errors.js";
 import { checkLayers } from "../../model/sites.js";
 import type { Model } from "../../model/types.js";
 import { batches, createProbe, type DenseRows, type LinearFit, range } from "../../stats/index.js";
@@ -37,7 +36,6 @@ export async function probeLayers(
   const { layers: depth, width, name } = model.info;
   const { labels, folds, dataset } = design;
   if (chosen !== undefined) checkLayers(chosen, depth, "layers");
-  if (chosen?.length === 0) throw invalid("layers", "at least one layer", "none");
   const probed: Probed = { accuracies: [], targets: [], means: [] };
   const layersAtOnce = Math.ceil(BYTES_AT_ONCE / (4 * labels.length * width));
 

@@ -1,26 +1,30 @@
 import type { Dataset } from "../../data/dataset.js";
+import type { Model } from "../../model/types.js";
+import { parseOptions } from "../../options.js";
 import { findAnswerTokens } from "../answers.js";
 import { describeFolds, summariseData } from "../design.js";
 import { envelope } from "../envelope.js";
-import { checkModels, withModel } from "../models.js";
+import { loadingOptions, withModel, withThreadsOf } from "../models.js";
+import { TRACE_OPTIONS, type TraceOptions } from "../options.js";
 import { collectWarnings } from "../warnings.js";
 import { attribute } from "./attribution.js";
 import { followHeads } from "./follow-heads.js";
 import { readDirection, readLayers } from "./lens.js";
 import { patchLayers } from "./patching.js";
-import { planTrace, type TraceOptions } from "./plan.js";
+import { planTrace } from "./plan.js";
 import { probeLayers } from "./probes.js";
 import type { TracedLayer, TraceResult } from "./result.js";
 import { describeLayer } from "./summary.js";
 
 /** Shows which heads, MLPs and tokens carry a probe's signal, and where the answer changes. */
-export async function trace(dataset: Dataset, options: TraceOptions = {}): Promise<TraceResult> {
-  const { model: given = "gpt2", modelOptions } = options;
-  checkModels([given], 1);
+export async function trace(dataset: Dataset, given?: TraceOptions): Promise<TraceResult> {
+  const options = parseOptions(TRACE_OPTIONS, given);
+  const loading = loadingOptions(options, [options.model]);
   const { design, forModel } = planTrace(dataset, options);
   const warnings = collectWarnings(design.warnings, options.onWarning);
 
-  return withModel(given, modelOptions, options, async (model) => {
+  async function traceOn(model: Model): Promise<TraceResult> {
+    model.tokenizer.warnings(dataset.rows).forEach(warnings.add);
     const plan = forModel(model.tokenizer);
     const { task } = plan;
     const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
@@ -52,5 +56,9 @@ export async function trace(dataset: Dataset, options: TraceOptions = {}): Promi
       patching,
       lens: await readLayers(model, means, task.quiet),
     };
-  });
+  }
+
+  return withThreadsOf(loading, [options.model], () =>
+    withModel(options.model, loading, options, traceOn),
+  );
 }

@@ -19,14 +19,7 @@ export function cuedPairs(things = THINGS) {
 /** A random model gives no two words a tenth of the probability, so lift the ones asked for. */
 export function answering(model) {
   return {
-    info: model.info,
-    tokenizer: model.tokenizer,
-    ...Object.fromEntries(
-      ["extract", "inspect", "headWeights", "logits"].map((name) => [
-        name,
-        model[name].bind(model),
-      ]),
-    ),
+    ...model,
     async run(prompts, options) {
       const result = await model.run(prompts, options);
       return { ...result, logProbabilities: result.logProbabilities.map((value) => value + 8) };

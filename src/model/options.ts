@@ -1,0 +1,159 @@
+import { z } from "zod";
+import { COUNT, callback, expecting, FLAG, INDEX, oneOf, TEXT } from "../options.js";
+import { TASK_OPTIONS } from "../task.js";
+import { NAMED_POSITIONS } from "./positions.js";
+import { SITES } from "./sites.js";
+import type { BlockTiming, BlockView, Model, Prompt, Residual, Site } from "./types.js";
+
+export const PRECISIONS = ["q16", "q8", "f32"] as const;
+
+function positionAmong<const Names extends readonly string[]>(names: Names, aside = "") {
+  const schema = z.union([z.enum(names), z.int()]);
+  return expecting(`one of ${names.join(", ")} or a token's index${aside}`, schema, names);
+}
+
+export const POSITION = positionAmong(NAMED_POSITIONS);
+export const TOKEN_POSITION = positionAmong(z.enum(NAMED_POSITIONS).exclude(["mean"]).options);
+export const LAYERS = expecting("a list of at least one layer", z.array(INDEX).min(1).readonly());
+export const MODEL_NAME = expecting("a model's name or folder", z.string());
+export const LOADED_MODEL = expecting(
+  "what loadModel returns",
+  z.custom<Model>((value) => typeof (value as Model | undefined)?.run === "function"),
+);
+export const TOKEN_IDS = expecting("a list of token ids", z.array(INDEX).readonly());
+
+/** The tokenizer checks each prompt, and names it in its complaint. */
+export const PROMPTS = expecting("an array", z.custom<readonly Prompt[]>(Array.isArray));
+
+/** How text becomes tokens. */
+export const TEXT_OPTIONS = z.strictObject({
+  /** Put a start token first. Default: yes for GPT-2, no for Pythia. */
+  bos: FLAG.optional(),
+  /** Use the model's chat template. Default: yes when it has one. */
+  chat: FLAG.optional(),
+  system: TEXT.optional(),
+  /** Read a literal `<|endoftext|>` in a prompt as the control token, and not as text. */
+  controlTokens: FLAG.optional(),
+});
+
+export const TOKENIZER_OPTIONS = TEXT_OPTIONS.extend(TASK_OPTIONS.shape);
+
+export const MODEL_OPTIONS = TOKENIZER_OPTIONS.extend({
+  /** Default: `q16`. */
+  precision: oneOf(PRECISIONS).optional(),
+  threads: COUNT.optional(),
+  /** The most memory to use, in bytes. The default follows the machine's free memory. */
+  maxMemory: expecting(
+    "a number of bytes",
+    z.custom<number>((value) => typeof value === "number" && value > 0),
+  ).optional(),
+  /** Keep blocks in memory between calls when they fit. Default: true. */
+  keepWeights: FLAG.optional(),
+  /** Read and write stored residuals and continuations. Default: true. */
+  cache: FLAG.optional(),
+});
+
+export const ENCODE_OPTIONS = z.strictObject({
+  /** Wording put after each prompt's text. It does not count as the user's own text. */
+  suffix: TEXT.optional(),
+  /** Room to leave for a continuation. */
+  newTokens: INDEX.optional(),
+});
+
+/** Changes the residual stream between two blocks. */
+const HOOK = z.strictObject({
+  /** `edit` is called after each of these blocks. */
+  layers: expecting("a list of layers", z.array(INDEX).readonly()),
+  /** Every token, or those from each prompt's last one on. Generated tokens count in both. */
+  tokens: oneOf(["all", "last"]),
+  /** Write into `values`, or return a new array of the same length. */
+  edit: callback<(residual: Residual) => unknown>(),
+});
+
+/** Which residuals are read, besides the position. */
+export const SITE_OPTIONS = z.strictObject({
+  /** Default: all. */
+  layers: LAYERS.optional(),
+  /** Default: `resid_post`. TransformerLens's spellings work too. */
+  site: expecting(
+    `one of ${SITES.join(", ")}`,
+    z.custom<Site | (string & {})>((value) => typeof value === "string"),
+  ).optional(),
+  /** Subtract each vector's own mean. */
+  center: FLAG.optional(),
+});
+
+export const READ_OPTIONS = SITE_OPTIONS.extend({
+  ...TASK_OPTIONS.shape,
+  suffix: ENCODE_OPTIONS.shape.suffix,
+  hook: HOOK.optional(),
+});
+
+export const EXTRACT_OPTIONS = READ_OPTIONS.extend({
+  /** Default: `last`. */
+  position: positionAmong(NAMED_POSITIONS, " (`capture` reads every token)").default("last"),
+});
+
+export const CAPTURE_OPTIONS = READ_OPTIONS.extend({
+  /** Default: `last`. */
+  position: positionAmong([...NAMED_POSITIONS, "all"]).default("last"),
+  /** Use stored results too. Default: false, since every token's residuals take much room. */
+  cache: FLAG.optional(),
+  /** Called as each layer finishes. It may keep `values`. */
+  onResidual: callback<(residual: Residual) => void | Promise<void>>(),
+});
+
+export const GENERATE_OPTIONS = TASK_OPTIONS.extend({
+  /** The most tokens to add. Default: 15. */
+  tokens: COUNT.default(15),
+  hook: HOOK.optional(),
+});
+
+/** Everything that one pass over the prompts can give. */
+export const RUN_OPTIONS = READ_OPTIONS.extend({
+  /** Default: none, so no residuals are read. */
+  positions: expecting("a list of positions", z.array(POSITION).readonly()).optional(),
+  /** Continue the first `prompts` prompts (default: all) greedily. */
+  generate: z.strictObject({ tokens: COUNT, prompts: INDEX.optional() }).optional(),
+  /** Tokens whose log-probability as each prompt's next token is wanted. */
+  nextTokens: TOKEN_IDS.optional(),
+  /** Times each block. No stored result is then read or written. */
+  onBlock: callback<(timing: BlockTiming) => void>().optional(),
+});
+
+export const INSPECT_OPTIONS = TASK_OPTIONS.extend({
+  /** The deepest block to run. Default: the last. */
+  layer: INDEX.optional(),
+  /** Default: `last`. */
+  position: TOKEN_POSITION.default("last"),
+  suffix: ENCODE_OPTIONS.shape.suffix,
+  /** Results to put in place of some heads' own, at the inspected token: head -> [head width]. */
+  replaceHeads:
+    callback<
+      (layer: number, prompt: number) => ReadonlyMap<number, Float32Array> | undefined
+    >().optional(),
+  onBlock: callback<(view: BlockView) => void>(),
+});
+
+export const LOGIT_OPTIONS = TASK_OPTIONS.extend({
+  /** The vectors are directions, so the final norm's bias is left out. */
+  direction: FLAG.optional(),
+});
+
+export const BENCHMARK_OPTIONS = EXTRACT_OPTIONS.omit({ hook: true }).extend({
+  /** Warm passes after the first. Default: 3. */
+  runs: COUNT.default(3),
+});
+
+export type TextOptions = z.input<typeof TEXT_OPTIONS>;
+export type ModelOptions = z.input<typeof MODEL_OPTIONS>;
+export type EncodeOptions = z.input<typeof ENCODE_OPTIONS>;
+export type Hook = z.input<typeof HOOK>;
+export type ReadOptions = z.input<typeof READ_OPTIONS>;
+export type ExtractOptions = z.input<typeof EXTRACT_OPTIONS>;
+export type CaptureOptions = z.input<typeof CAPTURE_OPTIONS>;
+export type GenerateOptions = z.input<typeof GENERATE_OPTIONS>;
+export type RunOptions = z.input<typeof RUN_OPTIONS>;
+export type InspectOptions = z.input<typeof INSPECT_OPTIONS>;
+export type LogitOptions = z.input<typeof LOGIT_OPTIONS>;
+export type BenchmarkOptions = z.input<typeof BENCHMARK_OPTIONS>;
