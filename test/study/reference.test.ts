@@ -1,0 +1,31 @@
+// The expected figures are from transformers and scikit-learn: see ../fixtures/study/generate.py.
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { study, toDataset } from "../../src/index.js";
+import { alteredModel, readJson } from "../support/models.js";
+
+const read = (path) => readJson(fileURLToPath(new URL(path, import.meta.url)));
+const expected = read("../fixtures/study/expected.json");
+
+/** The same structure, in which each number matches to `digits` decimal places. */
+function near(value, digits) {
+  if (typeof value === "number") return expect.closeTo(value, digits);
+  if (Array.isArray(value)) return value.map((item) => near(item, digits));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, near(item, digits)]));
+}
+
+test("a study of the bundled example gives the reference's figures", async () => {
+  const dataset = toDataset(read("../../examples/pressure.json").pairs.slice(0, 100));
+  const model = await alteredModel("llama", { config: { max_position_embeddings: 160 } });
+  const options = { model, precision: "f32", bos: false, chat: false, cache: false } as const;
+  const [{ layers, baselines, scores, best }] = (await study(dataset, options)).models;
+
+  expect(layers).toMatchObject(near(expected.layers, 4));
+  expect(baselines).toMatchObject(near(expected.baselines, 4));
+  // Scores are stored to four significant digits.
+  expect([...scores.prompts, ...scores.decoys]).toEqual(near(expected.scores[best], 2.7));
+  // Both draw their own shuffles. With 9,999 of them, the standard error is at most 0.005.
+  for (const [layer, { p }] of layers.entries()) {
+    expect(Math.abs(p - expected.p[layer])).toBeLessThan(0.015);
+  }
+});
