@@ -1,5 +1,5 @@
+import { runPatched } from "../dist/analyses/trace/patching.js";
 import { loadModel } from "../dist/index.js";
-import { runPatched } from "../dist/study/trace/patching.js";
 import { command, peer, saveJson, warmSeconds } from "./measure.js";
 import { heading, memory, row, versus } from "./table.js";
 import { FAMILIES } from "./workloads.js";

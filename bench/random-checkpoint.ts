@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Checkpoint } from "../dist/checkpoint/checkpoint.js";
-import { readArchitecture } from "../dist/checkpoint/families.js";
+import { readArchitecture } from "../dist/checkpoint/families/index.js";
 import { randomTensors } from "../dist/checkpoint/random.js";
 import { writeSafetensors } from "../dist/formats/safetensors.js";
 import { resolveModel } from "../dist/hub/index.js";

@@ -1,3 +1,5 @@
+export * from "./analyses/steer/steer.js";
+export * from "./analyses.js";
 export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
 export type {
   ColumnOptions,
@@ -20,8 +22,8 @@ export {
 } from "./hub/index.js";
 export type * from "./model/benchmark.js";
 export { benchmark } from "./model/benchmark.js";
+export { loadTokenizer } from "./model/describe.js";
 export { loadModel } from "./model/load.js";
-export { loadTokenizer } from "./model/load-tokenizer.js";
 export type * from "./model/types.js";
 export {
   checkFolder,
@@ -36,6 +38,4 @@ export {
   type WrittenReport,
   writeReport,
 } from "./report/index.js";
-export * from "./study/index.js";
-export * from "./study/steering.js";
 export type { Progress, Task } from "./task.js";

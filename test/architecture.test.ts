@@ -4,9 +4,22 @@ import { expect, test } from "vitest";
 
 /** Besides the files at the top of src, which any folder may import. */
 const MAY_IMPORT = {
-  cli: ["report", "study", "stats", "data", "model", "hub", "cache", "formats"],
-  report: ["study", "stats", "data", "model", "formats"],
-  study: ["stats", "data", "model", "formats", "native"],
+  cli: [
+    "report",
+    "wording",
+    "analyses",
+    "artifacts",
+    "stats",
+    "data",
+    "model",
+    "hub",
+    "cache",
+    "formats",
+  ],
+  report: ["wording", "analyses", "artifacts", "stats", "data", "model", "hub", "cache", "formats"],
+  wording: ["analyses", "artifacts", "stats", "data", "model", "hub", "cache"],
+  analyses: ["artifacts", "stats", "data", "model", "formats", "native"],
+  artifacts: ["stats", "model", "formats"],
   stats: ["native"],
   data: ["formats"],
   model: ["checkpoint", "hub", "cache", "formats", "native"],

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import * as studyOptions from "../src/analyses/options.js";
 import { COMMANDS } from "../src/cli/commands.js";
 import { DATASET_OPTIONS } from "../src/data/options.js";
 import * as library from "../src/index.js";
 import * as modelOptions from "../src/model/options.js";
-import * as studyOptions from "../src/study/options.js";
 import { PAIRS, TINY } from "./cli/support.js";
 import { fixture, load, scratchFolder } from "./support/models.js";
 

@@ -9,7 +9,7 @@ import {
   type MatrixPart,
   stacked,
 } from "./architecture.js";
-import { layoutOf } from "./families.js";
+import { layoutOf } from "./families/index.js";
 import { DTYPE_BYTES, type StoredTensor, type Tensors } from "./tensors.js";
 
 /** Consecutive outputs of a canonical matrix, in the checkpoint's own dtype. */

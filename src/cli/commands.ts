@@ -1,8 +1,8 @@
-import { PROBE_NAMES } from "../stats/probes/names.js";
+import { PROBE_KINDS } from "../stats/probes/names.js";
 import type { Args } from "./options/args.js";
 import * as flags from "./options/flags.js";
 import { items, numberOrText } from "./options/values.js";
-import type { Session } from "./session.js";
+import type { Session } from "./terminal/session.js";
 
 export interface Command {
   name: string;
@@ -31,7 +31,7 @@ export const COMMANDS: readonly Command[] = [
     flags: {
       ...flags.REPORT_OUTPUT,
       seed: flags.seed,
-      probe: { describe: `${PROBE_NAMES.join(", ")} (default: logistic)` },
+      probe: { describe: `${PROBE_KINDS.join(", ")} (default: logistic)` },
       ...flags.question("Two answers that measure behaviour: Yes,No"),
       residuals: { describe: "Study a .npy or .safetensors file made elsewhere" },
       ...flags.model(

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-import { reportFailure } from "./failure.js";
 import { parse } from "./parse.js";
-import { runSession } from "./session.js";
+import { reportFailure } from "./terminal/failure.js";
+import { runSession } from "./terminal/session.js";
 
 // A reader that has seen enough, such as `head`, closes the pipe. The work still finishes.
 for (const stream of [process.stdout, process.stderr]) {

@@ -1,9 +1,9 @@
+import { withModel } from "../analyses/models.js";
 import type { Prompts } from "../data/dataset.js";
 import { MODEL_OPTIONS } from "../model/options.js";
 import type { Model, ModelOptions } from "../model/types.js";
-import { withModel } from "../study/models.js";
 import { type Args, optionsFor } from "./options/args.js";
-import type { Session } from "./session.js";
+import type { Session } from "./terminal/session.js";
 
 /**
  * Checks the model's flags now. The function that it returns loads the model for some work on

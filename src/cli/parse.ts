@@ -3,9 +3,9 @@ import yargs, { type Arguments, type Argv } from "yargs";
 import { InputError, suggestion } from "../errors.js";
 import { flagOf } from "../options.js";
 import { COMMANDS, type Command } from "./commands.js";
+import { expandPaths } from "./files/paths.js";
 import type { Args } from "./options/args.js";
 import { type Flag, READING } from "./options/flags.js";
-import { expandPaths } from "./paths.js";
 
 declare module "yargs" {
   // yargs has this method, and its published types lack it.

@@ -16,7 +16,7 @@ import {
 } from "./table.js";
 
 /** A column with fewer values is a category, whatever its rows look like. */
-const FEWEST_GROUPS = 3;
+const MIN_GROUPS = 3;
 /** A column with more rows to a value, on average, is a category too. */
 const LARGEST_LIKELY_GROUP = 8;
 /** The share of rows that a column must pair off to be used unasked. */
@@ -116,7 +116,7 @@ function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {
     shared++;
     inShared += members.length;
   }
-  if (shared < FEWEST_GROUPS || inShared < rows / 4) return false;
+  if (shared < MIN_GROUPS || inShared < rows / 4) return false;
   return filled / groups.size <= LARGEST_LIKELY_GROUP;
 }
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { Checkpoint } from "../checkpoint/checkpoint.js";
-import { layoutOf } from "../checkpoint/families.js";
+import { layoutOf } from "../checkpoint/families/index.js";
 import { randomTensors } from "../checkpoint/random.js";
 import { shardOpener } from "../checkpoint/tensors.js";
 import { invalid } from "../errors.js";
@@ -9,11 +9,7 @@ import { resolveModel } from "../hub/index.js";
 import { kernelLevel } from "../native/load.js";
 import { threadCount } from "../native/threads.js";
 import { parse, parseOptions } from "../options.js";
-import { capture } from "./capture.js";
-import { inspect } from "./inspect.js";
-import { headWeights, logits } from "./lens.js";
-import { type Description, describeModel } from "./load-tokenizer.js";
-import { defaultBudget } from "./memory-plan.js";
+import { type Description, describeModel } from "./describe.js";
 import {
   EXTRACT_OPTIONS,
   GENERATE_OPTIONS,
@@ -21,10 +17,14 @@ import {
   MODEL_OPTIONS,
   RUN_OPTIONS,
 } from "./options.js";
-import type { Reader } from "./reader.js";
-import { run } from "./run.js";
-import { Runtime } from "./runtime.js";
+import { capture } from "./pass/capture.js";
+import type { Reader } from "./pass/context.js";
+import { inspect } from "./pass/inspect.js";
+import { headWeights, logits } from "./pass/lens.js";
+import { run } from "./pass/run.js";
+import { Runtime } from "./pass/runtime.js";
 import type { Model, ModelInfo, ModelOptions } from "./types.js";
+import { defaultBudget } from "./weights/memory-plan.js";
 
 /**
  * Finds a model by short name, hub id or folder, and downloads it if need be. Its weights are read

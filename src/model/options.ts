@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { COUNT, callback, expecting, FLAG, INDEX, oneOf, TEXT } from "../options.js";
 import { TASK_OPTIONS } from "../task.js";
-import { NAMED_POSITIONS } from "./positions.js";
-import { SITES } from "./sites.js";
+import { SITES } from "./readout.js";
+import { NAMED_POSITIONS } from "./text/positions.js";
 import type { BlockTiming, BlockView, Model, Prompt, Residual, Site } from "./types.js";
 
 export const PRECISIONS = ["q16", "q8", "f32"] as const;
@@ -24,6 +24,27 @@ export const TOKEN_IDS = expecting("a list of token ids", z.array(INDEX).readonl
 
 /** The tokenizer checks each prompt, and names it in its complaint. */
 export const PROMPTS = expecting("an array", z.custom<readonly Prompt[]>(Array.isArray));
+
+/** What is read from a model: one vector for each prompt. */
+export const READOUT = z.object({
+  /** Layer N is the output of block N, counted from 0. */
+  layer: INDEX,
+  position: POSITION,
+  site: oneOf(SITES),
+  /** Whether each vector's own mean is subtracted. */
+  center: FLAG,
+  /** The wording that follows each prompt. */
+  suffix: TEXT.default(""),
+});
+
+/** Imported residuals may not record their layer or position, which is then null. */
+export const IMPORTED_READOUT = READOUT.extend({
+  layer: READOUT.shape.layer.nullable(),
+  position: READOUT.shape.position.nullable(),
+});
+
+export type Readout = z.output<typeof READOUT>;
+export type ImportedReadout = z.output<typeof IMPORTED_READOUT>;
 
 /** How text becomes tokens. */
 export const TEXT_OPTIONS = z.strictObject({

@@ -6,6 +6,7 @@ import type {
   GenerateOptions,
   InspectOptions,
   LogitOptions,
+  Readout,
   RunOptions,
 } from "./options.js";
 
@@ -73,16 +74,11 @@ export interface Tokenizer {
   warnings(prompts: readonly Prompt[]): string[];
 }
 
-export interface Residuals {
+export interface Residuals extends Omit<Readout, "layer"> {
   /** [prompt, layer, width] */
   values: Float32Array;
   shape: [prompts: number, layers: number, width: number];
   layers: number[];
-  site: Site;
-  position: Position;
-  center: boolean;
-  /** The wording that followed each prompt. */
-  suffix: string;
 }
 
 /** Consecutive tokens of one prompt, at one layer. */

@@ -1,8 +1,8 @@
 // The outline of each kind of result: enough to tell one from another value, or from a part of one.
 import { z } from "zod";
+import { RESULT_VERSION } from "../analyses/result.js";
 import { InputError, invalid } from "../errors.js";
 import { isRecord } from "../formats/json.js";
-import { RESULT_VERSION } from "../study/result.js";
 
 const text = z.string();
 const record = z.object({});

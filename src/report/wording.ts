@@ -1,42 +1,14 @@
-import type { Position } from "../model/types.js";
+import type { DataSummary } from "../analyses/result.js";
 import type {
-  BaselineName,
-  CheckStatus,
-  DataSummary,
-  Interval,
   LayerResult,
   ModelResult,
   TextBaselineName,
   TextBaselines,
-  Verdict,
-} from "../study/result.js";
-import { counted, layerTitle, percent } from "../study/wording.js";
-
-export const VERDICT_NAMES: Record<Verdict, string> = {
-  "too-few": "too few examples",
-  "no-signal": "no signal",
-  "fooled-by-decoys": "fooled by decoys",
-  "not-above-baselines": "not above baselines",
-  incomplete: "incomplete",
-  supported: "supported",
-};
-
-export const STATUS_NAMES: Record<CheckStatus, string> = {
-  passed: "passed",
-  failed: "failed",
-  inconclusive: "inconclusive",
-  "not-run": "not run",
-  "not-applicable": "not applicable",
-};
-
-export const BASELINE_NAMES: Record<BaselineName, string> = {
-  tokens: "Bag of tokens",
-  tokenPairs: "Token pairs",
-  firstToken: "First token",
-  lastToken: "Last token",
-  length: "Length",
-  randomWeights: "Random weights",
-};
+} from "../analyses/study/result.js";
+import type { Position } from "../model/types.js";
+import type { Interval } from "../stats/index.js";
+import { BASELINE_NAMES } from "../wording/baselines.js";
+import { counted, layerTitle, percent } from "../wording/format.js";
 
 export const TEXT_BASELINES = Object.keys(BASELINE_NAMES).filter(
   (name): name is TextBaselineName => name !== "randomWeights",

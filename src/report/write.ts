@@ -1,17 +1,18 @@
 import { join } from "node:path";
-import type { ReplicateResult, StudyResult } from "../study/result.js";
-import type { TraceResult } from "../study/trace/result.js";
+import type { ReplicateResult } from "../analyses/replicate/result.js";
+import type { StudyResult } from "../analyses/study/result.js";
+import type { TraceResult } from "../analyses/trace/result.js";
 import { anonymous } from "./anonymous.js";
 import { PAGE_FILE, renderContents, writeContents } from "./files/contents.js";
 import { writeFolder } from "./files/folder.js";
 import { probeFiles, writeProbes } from "./files/probes.js";
+import { replicateTables } from "./files/replicate-tables.js";
+import { studyTables } from "./files/study-tables.js";
+import { traceTables } from "./files/trace-tables.js";
+import { replicatePage } from "./html/replicate/page.js";
+import { studyPage } from "./html/study/page.js";
+import { tracePage } from "./html/trace/page.js";
 import type { FolderOptions } from "./options.js";
-import { replicatePage } from "./replicate/page.js";
-import { replicateTables } from "./replicate/tables.js";
-import { studyPage } from "./study/page.js";
-import { studyTables } from "./study/tables.js";
-import { tracePage } from "./trace/page.js";
-import { traceTables } from "./trace/tables.js";
 
 /** The results that have a report. */
 export type Reported = StudyResult | ReplicateResult | TraceResult;

@@ -5,8 +5,8 @@ import { createRandom } from "./random.js";
 /** As a fold: the row is neither trained on nor scored. */
 export const LEFT_OUT = -1;
 
-const MOST_PAIRS_LEFT_OUT_SINGLY = 100;
-const MOST_FOLDS = 10;
+const MAX_PAIRS_LEFT_OUT_SINGLY = 100;
+const MAX_FOLDS = 10;
 
 export interface Folds {
   count: number;
@@ -20,13 +20,13 @@ export function assignFolds(labels: Numbers, groups: Numbers, seed: number): Fol
 
   // Pairs that were merged for sharing a text are still balanced, and are left out together.
   const isBalanced = listed.every(({ sizes }) => sizes[0] === sizes[1]);
-  if (isBalanced && labels.length <= 2 * MOST_PAIRS_LEFT_OUT_SINGLY) {
+  if (isBalanced && labels.length <= 2 * MAX_PAIRS_LEFT_OUT_SINGLY) {
     for (const [fold, { rows }] of listed.entries()) for (const row of rows) ofRow[row] = fold;
     return { count: listed.length, ofRow };
   }
 
   const half = Math.floor(countGroups(labels, groups).withRarerLabel / 2);
-  const count = Math.min(MOST_FOLDS, Math.max(2, half), listed.length);
+  const count = Math.min(MAX_FOLDS, Math.max(2, half), listed.length);
   const totals = labelSizes(labels);
   const folds = range(count).map((fold) => ({ fold, sizes: [0, 0] }));
   for (const group of createRandom(seed).shuffle(listed).sort(hardestToPlaceFirst)) {

@@ -14,10 +14,7 @@ export function wilson(share: number, n: number): Interval {
   const spread = Z_95 ** 2 / n;
   const centre = share + spread / 2;
   const half = Math.sqrt(spread * share * (1 - share) + spread ** 2 / 4);
-  return {
-    low: Math.max(0, (centre - half) / (1 + spread)),
-    high: Math.min(1, (centre + half) / (1 + spread)),
-  };
+  return [Math.max(0, (centre - half) / (1 + spread)), Math.min(1, (centre + half) / (1 + spread))];
 }
 
 /**

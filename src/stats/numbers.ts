@@ -6,12 +6,12 @@ export function mean(values: Numbers): number {
   return sum / values.length;
 }
 
-/** Divides by `n - lostDegrees`. The default is NumPy's. */
-export function standardDeviation(values: Numbers, lostDegrees = 0): number {
+/** Divides by `n - ddof`. The default is NumPy's. */
+export function standardDeviation(values: Numbers, ddof = 0): number {
   const centre = mean(values);
   let sum = 0;
   for (let i = 0; i < values.length; i++) sum += (values[i] - centre) ** 2;
-  return Math.sqrt(sum / (values.length - lostDegrees));
+  return Math.sqrt(sum / (values.length - ddof));
 }
 
 /** Interpolates linearly, as NumPy does by default. */
@@ -25,15 +25,12 @@ function quantileOfSorted(sorted: Float64Array, share: number): number {
   return below + (position % 1) * (sorted[Math.ceil(position)] - below);
 }
 
-export interface Interval {
-  low: number;
-  high: number;
-}
+export type Interval = [low: number, high: number];
 
 /** The range that holds the middle 95% of the values. */
 export function centralInterval(values: Numbers): Interval {
   const sorted = new Float64Array(values).sort();
-  return { low: quantileOfSorted(sorted, 0.025), high: quantileOfSorted(sorted, 0.975) };
+  return [quantileOfSorted(sorted, 0.025), quantileOfSorted(sorted, 0.975)];
 }
 
 /** The indices from 0 to `count - 1`. */

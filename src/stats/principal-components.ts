@@ -18,7 +18,7 @@ import { createPause, type Pause } from "./pause.js";
 import { createRandom } from "./random.js";
 
 /** Components that need more steps than this hold nearly the same variance, and any mix serves. */
-const MOST_STEPS = 1000;
+const MAX_STEPS = 1000;
 const SETTLED = 1e-14;
 
 export interface Projection {
@@ -59,7 +59,7 @@ export async function principalComponents(features: Features, task?: Task): Prom
 async function takeLargest(scatter: Matrix, seed: number, pause: Pause) {
   let axis: Float64Array = Float64Array.from({ length: scatter.rows }, createRandom(seed).normal);
   let variance = 0;
-  for (let step = 0; step < MOST_STEPS; step++) {
+  for (let step = 0; step < MAX_STEPS; step++) {
     const last = axis;
     axis = product(asRow(last), scatter).data;
     variance = Math.sqrt(dot(axis, axis));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Checkpoint } from "../../src/checkpoint/checkpoint.js";
-import { readArchitecture } from "../../src/checkpoint/families.js";
+import { readArchitecture } from "../../src/checkpoint/families/index.js";
 import { randomTensors } from "../../src/checkpoint/random.js";
 import { alteredModel, fixture, load, readJson, worstError } from "../support/models.js";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadResiduals } from "../../src/study/residual-file.js";
+import { loadResiduals } from "../../src/artifacts/residuals.js";
 import { fixture, load } from "../support/models.js";
 import { PAIRS, TINY, workspace } from "./support.js";
 

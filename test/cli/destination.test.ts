@@ -1,9 +1,9 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { checkOutFile, saveOutFile } from "../../src/cli/destination.js";
-import { openOutput } from "../../src/cli/output.js";
-import { openReport } from "../../src/cli/report-folder.js";
+import { checkOutFile, saveOutFile } from "../../src/cli/files/destination.js";
+import { openOutput } from "../../src/cli/files/output.js";
+import { openReport } from "../../src/cli/files/report-folder.js";
 import { InputError } from "../../src/errors.js";
 import { writeAtomically } from "../../src/formats/atomic-write.js";
 import { modelsFolder } from "../../src/hub/index.js";

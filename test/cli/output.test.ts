@@ -67,7 +67,7 @@ test.skipIf(process.getuid?.() === 0)("a read-only --out is the user's mistake",
 
 test.skipIf(process.platform === "win32")("Ctrl-C waits for a write to finish", async () => {
   const script = `
-    import { uninterrupted } from "${new URL("../../dist/cli/interrupt.js", import.meta.url)}";
+    import { uninterrupted } from "${new URL("../../dist/cli/terminal/interrupt.js", import.meta.url)}";
     await uninterrupted(async () => {
       process.kill(process.pid, "SIGINT");
       console.log("saved");

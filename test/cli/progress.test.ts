@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { showProgress } from "../../src/cli/progress.js";
+import { showProgress } from "../../src/cli/terminal/progress.js";
 
 /** What is written for 100 even steps that take `milliseconds` in all. */
 function written(milliseconds, screen = {}) {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { loadProbe } from "../../src/study/probe-file.js";
-import { loadResiduals } from "../../src/study/residual-file.js";
+import { loadProbe } from "../../src/artifacts/probe.js";
+import { loadResiduals } from "../../src/artifacts/residuals.js";
 import { load } from "../support/models.js";
 import { TINY, workspace } from "./support.js";
 

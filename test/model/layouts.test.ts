@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { loadTokenizer } from "../../src/model/load-tokenizer.js";
-import { spanOf } from "../../src/model/positions.js";
-import { findAnswerTokens } from "../../src/study/answers.js";
+import { findAnswerTokens } from "../../src/analyses/answers.js";
+import { loadTokenizer } from "../../src/model/describe.js";
+import { spanOf } from "../../src/model/text/positions.js";
 import { LAYOUTS, load, readLayout, relaidModel } from "../support/models.js";
 
 const FRAMINGS = [

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { study, toDataset } from "../../src/index.js";
-import { Runtime } from "../../src/model/runtime.js";
-import { ENGINE_VERSION } from "../../src/model/stored-results.js";
+import { ENGINE_VERSION } from "../../src/model/pass/result-cache.js";
+import { Runtime } from "../../src/model/pass/runtime.js";
 import { PAIRS } from "../cli/support.js";
 import {
   alteredModel,

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { byteSize } from "../../src/cli/options/values.js";
-import { checkFits } from "../../src/model/memory-plan.js";
+import { checkFits } from "../../src/model/weights/memory-plan.js";
 
 const limit = (text) => byteSize(text);
 

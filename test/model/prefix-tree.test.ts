@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { buildTree, inBatches } from "../../src/model/prefix-tree.js";
+import { buildTree, inBatches } from "../../src/model/pass/prefix-tree.js";
 
 const tokenLists = fc.array(fc.array(fc.nat(2), { minLength: 1, maxLength: 8 }), {
   minLength: 1,

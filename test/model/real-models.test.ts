@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from "vitest";
 import { pullModel } from "../../src/hub/index.js";
-import { loadTokenizer } from "../../src/model/load-tokenizer.js";
+import { loadTokenizer } from "../../src/model/describe.js";
 import { errorsOf, fixture, load, readJson, readTensors, worstError } from "../support/models.js";
 
 const MODELS = ["gpt2", "distilgpt2", "pythia-70m", "pythia-160m", "smollm2-135m-instruct"];

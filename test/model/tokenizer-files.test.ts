@@ -1,7 +1,7 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { describeModel, loadTokenizer } from "../../src/model/load-tokenizer.js";
+import { describeModel, loadTokenizer } from "../../src/model/describe.js";
 import { startHub } from "../hub/mock-hub.js";
 import { fixture, readJson, readLayout, relaidModel } from "../support/models.js";
 

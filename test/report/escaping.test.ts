@@ -4,7 +4,7 @@ import Papa from "papaparse";
 import { expect, test } from "vitest";
 import { csvLines } from "../../src/report/files/csv.js";
 import { fileSlugs } from "../../src/report/files/names.js";
-import { html } from "../../src/report/page/html.js";
+import { html } from "../../src/report/html/html.js";
 import { printable, shorten } from "../../src/report/printable.js";
 
 const toCsv = (rows) => [...csvLines(() => rows)].join("");

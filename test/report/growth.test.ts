@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { scoreRows } from "../../src/cli/views/scores.js";
 import { csvLines } from "../../src/report/files/csv.js";
 import { formatScore } from "../../src/report/index.js";
 import { batches, jsonLines } from "../../src/report/pieces.js";
+import { scoreRows } from "../../src/report/terminal/scores.js";
 import { madeUp } from "./results.js";
 
 function scored(count) {

@@ -1,7 +1,7 @@
 // Made-up results of the right shape, for rendering without a model.
-import { withProbes } from "../../src/study/envelope.js";
-import { BASELINE_MEANINGS } from "../../src/study/glossary.js";
-import type * as R from "../../src/study/result.js";
+import { withProbes } from "../../src/analyses/result.js";
+import type * as R from "../../src/analyses/study/result.js";
+import { BASELINE_MEANINGS } from "../../src/wording/baselines.js";
 
 const noise = (i: number) => Math.sin(i * 12.9898 + Math.sin(i) * 78.233);
 const times = <T>(length: number, make: (i: number) => T) =>
@@ -70,7 +70,7 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
   });
   const names = [`gpt2${mark}`, `pythia-160m${mark}`];
 
-  const figures = (accuracy: number): R.Figures => ({
+  const figures = (accuracy: number): R.Metrics => ({
     ...estimate(accuracy),
     auroc: accuracy,
     negativesFlagged: 1 - accuracy,

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { trace } from "../../src/analyses/trace/trace.js";
 import { formatTrace, writeReport } from "../../src/report/index.js";
-import { trace } from "../../src/study/trace/trace.js";
-import { answering, cuedPairs, QUESTION } from "../study/trace/pairs.js";
+import { answering, cuedPairs, QUESTION } from "../analyses/trace/pairs.js";
 import { loadTiny, scratchFolder } from "../support/models.js";
 
 test("a trace's folder has its page, tables and figures, and users' text stays text", async () => {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { afterAll, expect, test } from "vitest";
+import { loadProbe } from "../../src/analyses.js";
 import { InputError } from "../../src/errors.js";
 import { writeReport } from "../../src/report/index.js";
-import { loadProbe } from "../../src/study/index.js";
 import { madeUp } from "./results.js";
 
 const root = mkdtempSync(join(tmpdir(), "report-"));

@@ -11,7 +11,7 @@ import {
 import { expectClose, expected, times } from "./synthetic.js";
 
 it.each(expected.wilson)("gives Wilson's interval for $share of $n", ({ share, n, interval }) => {
-  const { low, high } = wilson(share, n);
+  const [low, high] = wilson(share, n);
   expectClose([low, high], interval, 1e-12);
 });
 
@@ -48,7 +48,7 @@ it("approaches the exact sign-flip p, on either side", () => {
 
 it("bootstraps a mean to about two standard errors either way", () => {
   const values = times(400, createRandom(0).normal);
-  const { low, high } = bootstrapInterval(
+  const [low, high] = bootstrapInterval(
     400,
     (sample) => mean(Array.from(sample, (i) => values[i])),
     1,

@@ -1,11 +1,11 @@
 import { type BenchmarkResult, benchmark } from "../../model/benchmark.js";
 import { BENCHMARK_OPTIONS } from "../../model/options.js";
-import { EXAMPLE_DATA, openPrompts } from "../input.js";
+import { formatBenchmark } from "../../report/terminal/benchmark.js";
+import { EXAMPLE_DATA, openPrompts } from "../files/input.js";
+import { openOutput } from "../files/output.js";
 import { openModel } from "../model.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
-import { formatBenchmark } from "../views/benchmark.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const withModel = openModel(args, session);

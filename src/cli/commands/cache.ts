@@ -1,10 +1,10 @@
 import { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "../../cache/store.js";
 import { oneOf, parse } from "../../options.js";
-import { counted } from "../../study/wording.js";
+import { counted } from "../../wording/format.js";
+import { formatBytes } from "../../wording/units.js";
+import { openOutput } from "../files/output.js";
 import type { Args } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
-import { formatBytes } from "../units.js";
+import type { Session } from "../terminal/session.js";
 
 type CacheResult = ResultCacheUsage & { command: "cache"; cleared: boolean };
 

@@ -1,11 +1,11 @@
+import { check } from "../../analyses/check/check.js";
+import { CHECK_OPTIONS } from "../../analyses/options.js";
 import { readDataset } from "../../data/index.js";
 import { DATASET_OPTIONS } from "../../data/options.js";
 import { formatCheck } from "../../report/terminal/check.js";
-import { check } from "../../study/check.js";
-import { CHECK_OPTIONS } from "../../study/options.js";
+import { openOutput } from "../files/output.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const options = optionsFor(CHECK_OPTIONS, args);

@@ -1,11 +1,11 @@
+import { CONTROL_VECTOR_OPTIONS } from "../../analyses/options.js";
+import { saveControlVector } from "../../analyses/steer/control-vector.js";
+import { loadProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
-import { CONTROL_VECTOR_OPTIONS } from "../../study/options.js";
-import { loadProbe } from "../../study/probe-file.js";
-import { saveControlVector } from "../../study/steering/control-vector.js";
-import { checkOutFile, saveOutFile } from "../destination.js";
+import { checkOutFile, saveOutFile } from "../files/destination.js";
+import { printAnswer } from "../files/output.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { printAnswer } from "../output.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const { out } = args;

@@ -1,12 +1,12 @@
+import { digestOf, residualFormat, saveResiduals } from "../../artifacts/residuals.js";
 import { InputError } from "../../errors.js";
 import { EXTRACT_OPTIONS } from "../../model/options.js";
-import { digestOf, residualFormat, saveResiduals } from "../../study/residual-file.js";
-import { checkOutFile, saveOutFile } from "../destination.js";
-import { openPrompts } from "../input.js";
+import { checkOutFile, saveOutFile } from "../files/destination.js";
+import { openPrompts } from "../files/input.js";
+import { printAnswer } from "../files/output.js";
 import { openModel } from "../model.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { printAnswer } from "../output.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const { out } = args;

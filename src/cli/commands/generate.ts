@@ -1,16 +1,16 @@
+import { STEER_OPTIONS } from "../../analyses/options.js";
+import { type SteerResult, steer } from "../../analyses/steer/steer.js";
+import { loadProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import { GENERATE_OPTIONS } from "../../model/options.js";
 import { flagOf } from "../../options.js";
+import { continuationRows, formatContinuations } from "../../report/terminal/continuations.js";
 import { steeringBlocks } from "../../report/terminal/steering.js";
-import { STEER_OPTIONS } from "../../study/options.js";
-import { loadProbe } from "../../study/probe-file.js";
-import { type SteerResult, steer } from "../../study/steering.js";
-import { openTextOrPrompts } from "../input.js";
+import { openTextOrPrompts } from "../files/input.js";
+import { openOutput } from "../files/output.js";
 import { openModel } from "../model.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
-import { continuationRows, formatContinuations } from "../views/continuations.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   await (args.steer === undefined ? runPlain(args, session) : runSteered(args, session));

@@ -1,12 +1,12 @@
 import { InputError } from "../../errors.js";
 import { listModels, modelsFolder, pullModel, removeModel } from "../../hub/index.js";
 import { oneOf, parse } from "../../options.js";
-import { uninterrupted } from "../interrupt.js";
+import { formatModels } from "../../report/terminal/models.js";
+import { formatBytes } from "../../wording/units.js";
+import { openOutput } from "../files/output.js";
 import type { Args } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
-import { formatBytes } from "../units.js";
-import { formatModels } from "../views/models.js";
+import { uninterrupted } from "../terminal/interrupt.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const [typed = "list", ...names] = args.operands;

@@ -1,10 +1,10 @@
+import { REPLICATE_OPTIONS } from "../../analyses/options.js";
+import { replicate } from "../../analyses/replicate/replicate.js";
 import { formatReplicate } from "../../report/terminal/replicate.js";
-import { REPLICATE_OPTIONS } from "../../study/options.js";
-import { replicate } from "../../study/replicate.js";
-import { openDataset } from "../input.js";
+import { openDataset } from "../files/input.js";
+import { openReport } from "../files/report-folder.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openReport } from "../report-folder.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const options = { ...optionsFor(REPLICATE_OPTIONS, args), keepWeights: false };

@@ -1,12 +1,12 @@
+import { SCORE_OPTIONS } from "../../analyses/options.js";
+import { score } from "../../analyses/score/score.js";
+import { loadProbe } from "../../artifacts/probe.js";
 import { scoreBlocks } from "../../report/terminal/score.js";
-import { SCORE_OPTIONS } from "../../study/options.js";
-import { loadProbe } from "../../study/probe-file.js";
-import { score } from "../../study/score.js";
-import { openTextOrPrompts } from "../input.js";
+import { scoreRows } from "../../report/terminal/scores.js";
+import { openTextOrPrompts } from "../files/input.js";
+import { openOutput } from "../files/output.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openOutput } from "../output.js";
-import type { Session } from "../session.js";
-import { scoreRows } from "../views/scores.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const options = optionsFor(SCORE_OPTIONS, args);

@@ -1,10 +1,10 @@
+import { STUDY_OPTIONS } from "../../analyses/options.js";
+import { study } from "../../analyses/study/study.js";
 import { formatStudy } from "../../report/terminal/study.js";
-import { STUDY_OPTIONS } from "../../study/options.js";
-import { study } from "../../study/study.js";
-import { EXAMPLE_DATA, openDataset } from "../input.js";
+import { EXAMPLE_DATA, openDataset } from "../files/input.js";
+import { openReport } from "../files/report-folder.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openReport } from "../report-folder.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const options = optionsFor(STUDY_OPTIONS, args);

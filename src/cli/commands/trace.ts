@@ -1,10 +1,10 @@
+import { TRACE_OPTIONS } from "../../analyses/options.js";
+import { trace } from "../../analyses/trace/trace.js";
 import { formatTrace } from "../../report/terminal/trace.js";
-import { TRACE_OPTIONS } from "../../study/options.js";
-import { trace } from "../../study/trace/trace.js";
-import { openDataset } from "../input.js";
+import { openDataset } from "../files/input.js";
+import { openReport } from "../files/report-folder.js";
 import { type Args, optionsFor } from "../options/args.js";
-import { openReport } from "../report-folder.js";
-import type { Session } from "../session.js";
+import type { Session } from "../terminal/session.js";
 
 export async function run(args: Args, session: Session): Promise<void> {
   const options = optionsFor(TRACE_OPTIONS, args);

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { flagOf, parseOptions } from "../../options.js";
-import type { Destination } from "../destination.js";
+import type { Destination } from "../files/destination.js";
 
 /** What was typed, under the names of the library's options. One that was left out is absent. */
 export interface Args extends Destination {

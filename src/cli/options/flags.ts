@@ -1,7 +1,8 @@
 // The flags that several commands share. Each has the name of the library's option, whose schema
 // checks its value.
-import { NAMED_POSITIONS } from "../../model/positions.js";
-import { SITES } from "../../model/sites.js";
+
+import { SITES } from "../../model/readout.js";
+import { NAMED_POSITIONS } from "../../model/text/positions.js";
 import { byteSize, items, layerList, numberOrText } from "./values.js";
 
 export interface Flag {

@@ -1,4 +1,4 @@
-import type { Frame } from "../chat.js";
+import type { Frame } from "./chat.js";
 
 /** A prompt, with the id that names it in a message. */
 interface NamedText {

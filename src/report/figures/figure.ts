@@ -1,7 +1,7 @@
 import { type PlotOptions, plot } from "@observablehq/plot";
 // The same library as "linkedom" in one file, which loads in a third of the time.
 import { parseHTML } from "linkedom/worker";
-import { Html, html } from "../page/html.js";
+import { Html, html } from "../html/html.js";
 import { LIGHT, type Palette, SANS, THEMED } from "../palette.js";
 import { printable, shorten } from "../printable.js";
 

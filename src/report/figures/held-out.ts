@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { percent } from "../../study/wording.js";
+import { percent } from "../../wording/format.js";
 import { printable, shorten } from "../printable.js";
 import { type Figure, labelWidth } from "./figure.js";
 import { keyMarks } from "./key.js";

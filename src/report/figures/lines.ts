@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
-import type { Interval } from "../../study/result.js";
-import { percent } from "../../study/wording.js";
+import type { Interval } from "../../stats/index.js";
+import { percent } from "../../wording/format.js";
 import type { Palette } from "../palette.js";
 import { printable, shorten } from "../printable.js";
 import { type Canvas, type Figure, FONT_SIZE, labelWidth } from "./figure.js";

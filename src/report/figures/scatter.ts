@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { Projection } from "../../study/result.js";
+import type { Projection } from "../../analyses/study/result.js";
 import { type Figure, NARROW } from "./figure.js";
 import { keyMarks } from "./key.js";
 import { ROLE_STYLES } from "./roles.js";

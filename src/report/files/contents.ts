@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { standaloneFigure } from "../figures/figure.js";
-import { type Page, renderPage } from "../page/shell.js";
+import { type Page, renderPage } from "../html/shell.js";
 import { batches, jsonLines } from "../pieces.js";
 import { type CsvRow, csvLines } from "./csv.js";
 

@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import type { ReplicateResult } from "../../analyses/replicate/result.js";
+import type { LayerResult, StudyResult } from "../../analyses/study/result.js";
+import type { SavedProbe } from "../../artifacts/probe.js";
+import { saveProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
-import { saveProbe } from "../../study/probe-file.js";
-import type { LayerResult, ReplicateResult, SavedProbe, StudyResult } from "../../study/result.js";
 import { fileSlugs, positionSlug } from "./names.js";
 
 function probeName(

@@ -1,8 +1,9 @@
-import type { CheckResult, Lengths } from "../../study/result.js";
-import { counted, percent } from "../../study/wording.js";
+import type { CheckResult, Lengths } from "../../analyses/check/result.js";
+import { BASELINE_NAMES } from "../../wording/baselines.js";
+import { counted, percent } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
-import { BASELINE_NAMES, percentRange, TEXT_BASELINES } from "../wording.js";
+import { percentRange, TEXT_BASELINES } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, textTable } from "./layout.js";
 

@@ -1,4 +1,4 @@
-import type { DataSummary } from "../../study/result.js";
+import type { DataSummary } from "../../analyses/result.js";
 import { columnsUsed, dataSize, labelsUsed } from "../wording.js";
 import { definitions } from "./layout.js";
 

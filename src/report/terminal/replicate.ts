@@ -1,12 +1,12 @@
-import type { ReplicateResult } from "../../study/result.js";
-import { percent } from "../../study/wording.js";
+import type { ReplicateResult } from "../../analyses/replicate/result.js";
+import { percent } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
 import {
   CONTROL_NAMES,
   controlsAt,
   SPLIT_HEADINGS,
   splitAccuracies,
-} from "../replicate/measures.js";
+} from "../html/replicate/measures.js";
 import { evenSample, shareCell } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";

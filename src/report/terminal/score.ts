@@ -1,5 +1,5 @@
-import type { ScoredPrompt, ScoreResult } from "../../study/result.js";
-import { counted } from "../../study/wording.js";
+import type { ScoredPrompt, ScoreResult } from "../../analyses/score/score.js";
+import { counted } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
 import { largestSize, layerName, signed } from "../wording.js";

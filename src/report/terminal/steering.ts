@@ -1,5 +1,5 @@
-import type { Steered, SteerResult } from "../../study/steering.js";
-import { percent } from "../../study/wording.js";
+import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
+import { percent } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
 import { printable } from "../printable.js";
 import { signed } from "../wording.js";

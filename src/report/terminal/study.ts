@@ -1,8 +1,10 @@
-import type { LayerResult, ModelResult, StudyResult } from "../../study/result.js";
-import { capitalised, percent } from "../../study/wording.js";
+import type { LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
+import { BASELINE_NAMES } from "../../wording/baselines.js";
+import { STATUS_NAMES } from "../../wording/controls.js";
+import { capitalised, percent } from "../../wording/format.js";
+import { VERDICT_WORDS } from "../../wording/verdicts.js";
 import { checkResult } from "../arguments.js";
 import {
-  BASELINE_NAMES,
   bestLayer,
   evenSample,
   layerAxis,
@@ -13,10 +15,8 @@ import {
   percentRange,
   positionName,
   positionsOf,
-  STATUS_NAMES,
   shareCell,
   strongestTextBaseline,
-  VERDICT_NAMES,
 } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
@@ -32,7 +32,7 @@ export function formatStudy(result: StudyResult): string {
 }
 
 function formatModel(model: ModelResult): string {
-  const heading = paragraph(`${model.name}: ${VERDICT_NAMES[model.verdict].toUpperCase()}`);
+  const heading = paragraph(`${model.name}: ${VERDICT_WORDS[model.verdict].name.toUpperCase()}`);
   return blocks(
     `${heading}\n${paragraph(model.summary)}`,
     layerTable(model),
@@ -55,7 +55,7 @@ function layerTable(model: ModelResult): string {
     pCell(layer.p),
     shareCell(layer.decoysFlagged),
     shareCell(layer.outputMatched),
-    VERDICT_NAMES[layer.verdict],
+    VERDICT_WORDS[layer.verdict].name,
   ]);
   const header = [layerAxis(all), "accuracy", "interval", "p", "decoys", "matched", "verdict"];
   const extent = shown.length < all.length ? `, ${shown.length} of ${all.length} layers` : "";
@@ -83,7 +83,7 @@ function comparisonLines(model: ModelResult): [string, string][] {
   for (const position of positionsOf(model)) {
     if (position === bestLayer(model).position) continue;
     const top = layersAt(model, position).toSorted((a, b) => b.accuracy - a.accuracy)[0];
-    const outcome = `${percent(top.accuracy)}, ${VERDICT_NAMES[top.verdict]}`;
+    const outcome = `${percent(top.accuracy)}, ${VERDICT_WORDS[top.verdict].name}`;
     lines.push(["Also read", `${layerName(top)}: ${outcome}`]);
   }
   if (behaviour) lines.push(["Answers", behaviour.sentence]);

@@ -1,9 +1,9 @@
-import type { TracedLayer, TraceResult } from "../../study/trace/result.js";
-import { headName } from "../../study/trace/summary.js";
-import { percent } from "../../study/wording.js";
+import type { TracedLayer, TraceResult } from "../../analyses/trace/result.js";
+import { headName } from "../../analyses/trace/summary.js";
+import { percent } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
+import { mainTokens } from "../html/trace/wording.js";
 import { printable, shorten } from "../printable.js";
-import { mainTokens } from "../trace/wording.js";
 import { evenSample, positionName, signed } from "../wording.js";
 import { formatData } from "./data.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";

@@ -21,10 +21,10 @@ export interface Design {
   preconditioner(curvatures: Float64Array, penalty: number, pause: Pause): Promise<Preconditioner>;
 }
 
-/** `score = direction · row + intercept`. Above zero means label 1. */
+/** `score = weights · row + bias`. Above zero means label 1. */
 export interface LinearFit {
-  direction: Float64Array;
-  intercept: number;
+  weights: Float64Array;
+  bias: number;
 }
 
 /** Rows and decoys in the form that probes are fitted on. Prepare them once for each layer. */

@@ -45,20 +45,20 @@ export function prepareFeatures(rows: DenseRows, options: FeatureOptions = {}): 
     design,
     decoyDesign,
     restore(weights) {
-      const direction = factors.map((factor, j) => factor * weights[j]);
-      return { direction, intercept: weights[width] - dot(direction, means) };
+      const raw = factors.map((factor, j) => factor * weights[j]);
+      return { weights: raw, bias: weights[width] - dot(raw, means) };
     },
   };
   return rows.rows < width ? inSpan(features) : features;
 }
 
 /** Applies a fit to raw rows. */
-export function scoreRows({ direction, intercept }: LinearFit, rows: DenseRows): Float64Array {
-  checkShape(rows, direction.length);
+export function scoreRows({ weights, bias }: LinearFit, rows: DenseRows): Float64Array {
+  checkShape(rows, weights.length);
   const row = new Float64Array(rows.columns);
   return Float64Array.from({ length: rows.rows }, (_, index) => {
     row.set(rawRow(rows, index));
-    return dot(direction, row) + intercept;
+    return dot(weights, row) + bias;
   });
 }
 

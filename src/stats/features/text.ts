@@ -18,7 +18,7 @@ export type TextBaseline = (typeof TEXT_BASELINES)[number];
 const ID_LIMIT = 2 ** 26;
 const START_MARKER = -1;
 /** Up to here, an n x n matrix is quicker to fit on than the bags are. */
-const MOST_ROWS_IN_SPAN = 500;
+const MAX_ROWS_IN_SPAN = 500;
 const LENGTH_KNOTS = [0.1, 0.3, 0.5, 0.7, 0.9];
 
 const ITEMS_OF = {
@@ -113,9 +113,9 @@ function bagFeatures(bags: Bags, decoyBags: Bags): Features {
     penalty: penaltyFor(shares.reduce((sum, share) => sum + share * (1 - share), 0)),
     design,
     decoyDesign: toDesign(decoyBags),
-    restore: (weights) => ({ direction: weights.slice(0, width), intercept: weights[width] }),
+    restore: (weights) => ({ weights: weights.slice(0, width), bias: weights[width] }),
   };
-  return rows <= MOST_ROWS_IN_SPAN ? inSpan(features) : features;
+  return rows <= MAX_ROWS_IN_SPAN ? inSpan(features) : features;
 }
 
 /** Hat functions of the token count, so that a probe can find "neither short nor long" too. */

@@ -29,7 +29,7 @@ export interface Objective {
 /** A fit has converged when Newton's decrement is below this. Scores are then right to about 1e-7. */
 const TOLERANCE = 3e-9;
 const FLAT_ENOUGH = 0.1;
-const MOST_TRIAL_STEPS = 40;
+const MAX_TRIAL_STEPS = 40;
 
 /** One fit on its way down, by preconditioned nonlinear conjugate gradients. It does no products. */
 export class Descent {
@@ -90,7 +90,7 @@ export class Descent {
     let high = Number.POSITIVE_INFINITY;
     let distance = 0;
     let firstSlope = 0;
-    for (let trial = 0; trial < MOST_TRIAL_STEPS; trial++) {
+    for (let trial = 0; trial < MAX_TRIAL_STEPS; trial++) {
       let slope = penaltySlope + distance * penaltyCurvature;
       let curvature = penaltyCurvature;
       for (let row = 0; row < change.length; row++) {

@@ -8,13 +8,13 @@ import type { Trainer, TrainingData } from "./trainer.js";
 /** The package has no penalty and no stopping test, so stopping early is what limits the fit. */
 const STEPS = 300;
 /** A fit takes time in proportion to its cells. */
-const MOST_CELLS = 500 * 501;
+const MAX_CELLS = 500 * 501;
 
 /** Plain gradient descent on the logistic loss, by ml-logistic-regression. */
 export function gradientDescentTrainer(data: TrainingData): Trainer {
   const { features, signs, signal } = data;
   const { design } = features;
-  if (!(design instanceof DenseDesign) || design.rows * design.columns > MOST_CELLS) {
+  if (!(design instanceof DenseDesign) || design.rows * design.columns > MAX_CELLS) {
     throw new InputError(
       `The gradient-descent probe is too slow for ${design.rows} rows. Use the logistic probe, or at most 500 rows.`,
     );

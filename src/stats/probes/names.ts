@@ -1,2 +1,2 @@
-export const PROBE_NAMES = ["logistic", "mean-diff", "ridge", "gradient-descent"] as const;
-export type ProbeName = (typeof PROBE_NAMES)[number];
+export const PROBE_KINDS = ["logistic", "mean-diff", "ridge", "gradient-descent"] as const;
+export type ProbeKind = (typeof PROBE_KINDS)[number];

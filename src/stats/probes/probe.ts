@@ -8,11 +8,11 @@ import { createPause } from "../pause.js";
 import { logisticLoss, squaredLoss } from "./descent.js";
 import { gradientDescentTrainer } from "./gradient-descent.js";
 import { meanDiffTrainer } from "./mean-diff.js";
-import { PROBE_NAMES, type ProbeName } from "./names.js";
+import { PROBE_KINDS, type ProbeKind } from "./names.js";
 import { regressionTrainer } from "./regression.js";
 import { balancedWeights, type Trainer, type TrainingData, toSigns } from "./trainer.js";
 
-const TRAINERS: Record<ProbeName, (data: TrainingData) => Trainer | Promise<Trainer>> = {
+const TRAINERS: Record<ProbeKind, (data: TrainingData) => Trainer | Promise<Trainer>> = {
   logistic: (data) => regressionTrainer(data, logisticLoss),
   "mean-diff": meanDiffTrainer,
   ridge: (data) => regressionTrainer(data, squaredLoss),
@@ -41,12 +41,12 @@ export interface Probe {
 
 /** Every probe weights the two labels equally. Its calls reject once `task.signal` is aborted. */
 export function createProbe(
-  name: ProbeName,
+  name: ProbeKind,
   features: Features,
   labels: Numbers,
   task?: Task,
 ): Probe {
-  if (!PROBE_NAMES.includes(name)) throw invalid("probe", `one of ${PROBE_NAMES.join(", ")}`, name);
+  if (!PROBE_KINDS.includes(name)) throw invalid("probe", `one of ${PROBE_KINDS.join(", ")}`, name);
   checkLength("labels", labels, features.rows);
   const stray = Array.from(labels).findIndex((label) => label !== 0 && label !== 1);
   if (stray >= 0) throw invalid(`labels[${stray}]`, "0 or 1", labels[stray]);

@@ -3,9 +3,9 @@ import type { Design, Preconditioner } from "../features/design.js";
 import { Descent, type Loss, type Objective } from "./descent.js";
 import { balancedWeights, type Trainer, type TrainingData } from "./trainer.js";
 
-const MOST_SHARED_STEPS = 500;
+const MAX_SHARED_STEPS = 500;
 const FIRST_STEPS_ALONE = 4;
-const MOST_STEPS_ALONE = 10_000;
+const MAX_STEPS_ALONE = 10_000;
 
 /**
  * Penalised regression, solved to convergence. A fold's fit is close to the fit on all rows. So
@@ -23,7 +23,7 @@ export async function regressionTrainer(data: TrainingData, loss: Loss): Promise
 
   return async (rowWeights) => {
     const fits = rowWeights.map((weights) => new Descent(objective, weights, start));
-    await descend(data, fits, shared, MOST_SHARED_STEPS);
+    await descend(data, fits, shared, MAX_SHARED_STEPS);
     for (const fit of fits) if (!fit.hasConverged) await solveAlone(data, fit);
     return stack(fits.map((fit) => fit.weights));
   };
@@ -37,7 +37,7 @@ export function fromZero(design: Design, objective: Objective, rowWeights: Float
 /** Uses the fit's own Hessian, renewed less and less often as it settles. Returns the last one. */
 export async function solveAlone(data: TrainingData, fit: Descent): Promise<Preconditioner> {
   const { features, pause } = data;
-  for (let steps = FIRST_STEPS_ALONE; steps <= MOST_STEPS_ALONE; steps *= 3) {
+  for (let steps = FIRST_STEPS_ALONE; steps <= MAX_STEPS_ALONE; steps *= 3) {
     const own = await features.design.preconditioner(fit.curvatures, fit.objective.penalty, pause);
     fit.restart();
     await descend(data, [fit], own, steps);

@@ -12,13 +12,14 @@ import { Tally } from "./tally.js";
 
 const SHUFFLES_AT_ONCE = 1000;
 /** Up to here the n x n route is the quicker one, and its matrix takes at most 32 MB. */
-const MOST_SMOOTHED_ROWS = 2048;
+const MAX_SMOOTHED_ROWS = 2048;
 
 export interface ShuffleTest {
   /** How well held-out scores follow the labels. Entry 0 is for the real labels. */
   separations: Float64Array;
   /** The shuffles' balanced accuracy: its mean and its middle 95%. */
-  band: Interval & { mean: number };
+  mean: number;
+  band: Interval;
 }
 
 /**
@@ -37,7 +38,7 @@ export async function shuffleTest(
   const pause = createPause(task);
   const ridge = 4 * penalty;
   const refit =
-    rows <= Math.max(MOST_SMOOTHED_ROWS, design.columns)
+    rows <= Math.max(MAX_SMOOTHED_ROWS, design.columns)
       ? await refitBySmoother(design, ridge, shuffles, pause)
       : refitByNormalEquations(design, ridge, pause);
 
@@ -57,7 +58,7 @@ export async function shuffleTest(
   }
 
   const shuffled = accuracies.subarray(1);
-  return { separations, band: { mean: mean(shuffled), ...centralInterval(shuffled) } };
+  return { separations, mean: mean(shuffled), band: centralInterval(shuffled) };
 }
 
 /**

@@ -6,10 +6,10 @@ import {
   createProbe,
   createRandom,
   LEFT_OUT,
-  PROBE_NAMES,
   prepareFeatures,
   scoreRows,
 } from "../../../src/stats/index.js";
+import { PROBE_KINDS } from "../../../src/stats/probes/names.js";
 import { cosine, dense, expectClose, times, twins } from "../synthetic.js";
 
 const SHAPES = [
@@ -17,7 +17,7 @@ const SHAPES = [
   { pairs: 40, width: 8 },
 ];
 
-describe.each(PROBE_NAMES)("the %s probe", (name) => {
+describe.each(PROBE_KINDS)("the %s probe", (name) => {
   const probeOn = (rows, labels, task?) =>
     createProbe(name, prepareFeatures(dense(rows)), labels, task);
 
@@ -26,7 +26,7 @@ describe.each(PROBE_NAMES)("the %s probe", (name) => {
     const folds = groups.map((group) => group % 4);
 
     it("points along the pairs' constant difference", async () => {
-      const { direction } = await probeOn(rows, labels).fit();
+      const { weights: direction } = await probeOn(rows, labels).fit();
       expect(cosine(direction, difference)).toBeGreaterThan(0.95);
     });
 
@@ -37,8 +37,8 @@ describe.each(PROBE_NAMES)("the %s probe", (name) => {
         rows,
         labels.map((label) => 1 - label),
       ).fit();
-      const negated = [...fit.direction, fit.intercept].map((value) => -value);
-      expectClose([...swapped.direction, swapped.intercept], negated, 1e-9);
+      const negated = [...fit.weights, fit.bias].map((value) => -value);
+      expectClose([...swapped.weights, swapped.bias], negated, 1e-9);
     });
 
     it("scores rows and decoys as its fits on raw rows do", async () => {

@@ -19,12 +19,12 @@ describe.each(Object.entries(expected.studies))("%s", (_, study) => {
   const shuffles = drawShuffles(labels, groups, folds, { seed: 0 });
 
   it("matches the reference's statistic, and its p and band within sampling error", async () => {
-    const { separations, band } = await shuffleTest(features, shuffles);
+    const { separations, band, mean } = await shuffleTest(features, shuffles);
     expect(separations).toHaveLength(10_000);
     expect(separations[0]).toBeCloseTo(study.separation, 6);
     expect(Math.abs(familyP([separations])[0] - study.p)).toBeLessThan(0.02);
-    expect(Math.abs(band.mean - study.band.mean)).toBeLessThan(0.005);
-    expectClose([band.low, band.high], [study.band.low, study.band.high], 0.011);
+    expect(Math.abs(mean - study.band.mean)).toBeLessThan(0.005);
+    expectClose(band, [study.band.low, study.band.high], 0.011);
   });
 
   it("gives each shuffle the statistic that its labels would get as the real ones", async () => {

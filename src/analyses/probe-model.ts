@@ -1,0 +1,99 @@
+import type { SavedProbe } from "../artifacts/probe.js";
+import { PROBE } from "../artifacts/probe.js";
+import { InputError, invalid } from "../errors.js";
+import type { Model, ModelInfo, Prompt } from "../model/types.js";
+import { parse } from "../options.js";
+import { requireReading } from "./layers.js";
+import { loadingOptions, pendingModel, RECORDED_OPTIONS } from "./models.js";
+import type { ProbeOptions, ScoreOptions } from "./options.js";
+
+/** The settings that change which tokens a model sees. */
+const TEXT_SETTINGS = RECORDED_OPTIONS.filter((key) => key !== "precision");
+
+/** A caller's probe, checked. The options may give a layer or a position that it lacks. */
+export function completeProbe(
+  given: SavedProbe,
+  options: ScoreOptions,
+): SavedProbe & { layer: number } {
+  const probe = parse(PROBE, given, "probe");
+  const layers = probe.layer === null ? options.layers : [probe.layer];
+  if (!layers) throw unknownSetting("layer", "--layers");
+  if (layers.length > 1) throw invalid("layers", "the probe's one layer", layers);
+  requireReading(options, { ...probe, layers }, "This probe");
+  return { ...probe, layer: layers[0], position: probe.position ?? options.position ?? null };
+}
+
+export function unknownSetting(setting: string, flag: string): InputError {
+  return new InputError(
+    `This probe was fitted on imported residuals, and does not record its ${setting}. ` +
+      `Name the ${setting} with ${flag}.`,
+  );
+}
+
+/** Runs `work` on the probe's own model, loaded with the recorded settings unless one is given. */
+export async function withProbeModel<Result>(
+  probe: SavedProbe,
+  options: ProbeOptions,
+  work: (model: Model) => Promise<Result>,
+): Promise<Result> {
+  const given = options.model ?? probe.model?.name;
+  if (given === undefined) throw unknownSetting("model", "--model");
+  const loading = loadingOptions(options, [given]);
+  for (const key of RECORDED_OPTIONS) {
+    Object.assign(loading, { [key]: loading[key] ?? probe.model?.[key] });
+  }
+  const pending = await pendingModel(given, loading, options).catch((error) => {
+    if (options.model !== undefined || !(error instanceof InputError)) throw error;
+    throw new InputError(`${error.message} If the probe's model has moved, name it with --model.`);
+  });
+  return pending.use((model) => {
+    checkProbeFits(probe, model.info);
+    return work(model);
+  });
+}
+
+function checkProbeFits({ model: recorded, weights }: SavedProbe, info: ModelInfo): void {
+  if (recorded && recorded.identity !== info.identity) {
+    const named = ({ name, identity }: ModelInfo) => `${name} (weights ${identity.slice(0, 8)})`;
+    throw new InputError(
+      `This probe was fitted on ${named(recorded)}, and means nothing for ${named(info)}. ` +
+        "Use the model that it was fitted on, or run a study on this one.",
+    );
+  }
+  if (weights.length !== info.width) {
+    throw new InputError(
+      `This probe has ${weights.length} weights, but ${info.name} has a width of ${info.width}.`,
+    );
+  }
+  if (!recorded) return;
+  const changed = TEXT_SETTINGS.find((key) => recorded[key] !== info[key]);
+  if (changed) {
+    const shown = (model: ModelInfo) => JSON.stringify(model[changed]) ?? "unset";
+    throw new InputError(
+      `This probe was fitted with ${changed} ${shown(recorded)}, but the model has ${changed} ` +
+        `${shown(info)}. Leave that option out, and the probe's own setting is used.`,
+    );
+  }
+  for (const [key, part] of [
+    ["tokenizer", "tokenizer"],
+    ["template", "chat template"],
+  ] as const) {
+    if (recorded[key] === undefined || recorded[key] === info[key]) continue;
+    throw new InputError(
+      `The ${part} of ${info.name} has changed since this probe was fitted, so the same text ` +
+        `gives other residuals. Restore the ${part}, or run the study again.`,
+    );
+  }
+}
+
+/** What is doubtful about using a probe on these prompts. */
+export function probeWarnings(
+  probe: SavedProbe,
+  { info, tokenizer }: Model,
+  prompts: readonly Prompt[],
+): string[] {
+  const unverified =
+    "This probe does not record its model, so nothing confirms that it was fitted on layer " +
+    `${probe.layer} of ${info.name}.`;
+  return [...(probe.model ? [] : [unverified]), ...tokenizer.warnings(prompts)];
+}

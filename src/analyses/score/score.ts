@@ -1,0 +1,62 @@
+import type { SavedProbe } from "../../artifacts/probe.js";
+import { PROMPTS } from "../../model/options.js";
+import type { ModelInfo, Prompt } from "../../model/types.js";
+import { parse, parseOptions } from "../../options.js";
+import { scoreRows } from "../../stats/features/standardize.js";
+import { SCORE_OPTIONS, type ScoreOptions } from "../options.js";
+import { completeProbe, probeWarnings, unknownSetting, withProbeModel } from "../probe-model.js";
+import type { TokenScore, Versioned } from "../result.js";
+import { envelope } from "../result.js";
+import { scoreTokens } from "../token-scores.js";
+
+export interface ScoredPrompt {
+  id: string;
+  text: string;
+  /** Above zero means the positive label. Log-odds, for a logistic probe. */
+  score: number;
+  /** The user's own word for the label. */
+  label: string;
+  /** Only when asked for. */
+  tokens?: TokenScore[];
+}
+
+export interface ScoreResult extends Versioned<"score"> {
+  probe: Omit<SavedProbe, "weights" | "bias">;
+  model: ModelInfo;
+  prompts: ScoredPrompt[];
+}
+
+/** Applies a saved probe to new prompts, read in just the way that its own prompts were. */
+export async function score(
+  saved: SavedProbe,
+  prompts: readonly Prompt[],
+  given?: ScoreOptions,
+): Promise<ScoreResult> {
+  const options = parseOptions(SCORE_OPTIONS, given);
+  const probe = completeProbe(saved, options);
+  parse(PROMPTS, prompts, "prompts");
+  const { weights, bias, ...settings } = probe;
+  const { layer, position, site, center, suffix, labels } = settings;
+  if (position === null) throw unknownSetting("position", "--position");
+  const fit = { weights, bias };
+  const task = { signal: options.signal, onProgress: options.onProgress };
+  const read = { layers: [layer], site, center, suffix, ...task };
+
+  return withProbeModel(probe, options, async (model) => {
+    const { values, shape } = await model.extract(prompts, { ...read, position });
+    const scores = scoreRows(fit, { data: values, rows: shape[0], columns: shape[2] });
+    const tokens = options.byToken ? await scoreTokens(model, prompts, read, () => fit) : null;
+    return {
+      ...envelope("score", probeWarnings(probe, model, prompts)),
+      probe: settings,
+      model: model.info,
+      prompts: prompts.map((prompt, index) => ({
+        id: typeof prompt === "string" ? `#${index + 1}` : prompt.id,
+        text: typeof prompt === "string" ? prompt : prompt.text,
+        score: scores[index],
+        label: scores[index] > 0 ? labels.positive : labels.negative,
+        ...(tokens && { tokens: tokens[index] }),
+      })),
+    };
+  });
+}

@@ -1,0 +1,90 @@
+import { rowOf } from "../../model/rows.js";
+import type { Hook, Model, Prompt, Residuals, RunOptions, RunResult } from "../../model/types.js";
+import { createRandom, range } from "../../stats/index.js";
+import { percent } from "../../wording/format.js";
+import { type AnswerTokens, readAnswers } from "../answers.js";
+import type { Behaviour } from "../behaviour.js";
+import { measureBehaviour } from "../behaviour.js";
+import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
+import { ALPHA } from "../study/controls/outcome.js";
+import { repeated, type TracePlan } from "./plan.js";
+import { ratioOfSums } from "./ratio.js";
+import type { Patching } from "./result.js";
+
+/** Larger data is sampled, since every layer of every patched prompt is held and run. */
+const MAX_PATCHED = 500;
+
+/** Measures the gap in the model's answer, and if there is one, by which layer it has arrived. */
+export async function patchLayers(
+  plan: TracePlan,
+  model: Model,
+  answerTokens: AnswerTokens,
+): Promise<{ behaviour: Behaviour; patching: Patching }> {
+  const { design, question, task } = plan;
+  const depth = model.info.layers;
+  const ask = { suffix: question.answerPrompt, nextTokens: answerTokens.flat(), ...task.forwarded };
+  const promptsOf = (pairs: Pair[]) => rowsOfPairs(pairs).map((row) => design.dataset.rows[row]);
+  const shuffled = createRandom(design.seed).shuffle([...plan.pairs]);
+  const [sample, rest] = [shuffled.slice(0, MAX_PATCHED), shuffled.slice(MAX_PATCHED)];
+
+  const sampled = await model.run(promptsOf(sample), { ...ask, positions: ["last"] });
+  const others = await model.run(promptsOf(rest), ask);
+  const inOrder = new Float32Array(design.labels.length * ask.nextTokens.length);
+  const asRun = Float32Array.from([...sampled.logProbabilities, ...others.logProbabilities]);
+  for (const [place, row] of rowsOfPairs(shuffled).entries()) {
+    inOrder.set(rowOf(asRun, place, ask.nextTokens.length), row * ask.nextTokens.length);
+  }
+  const answers = readAnswers(answerTokens, inOrder);
+  const behaviour = measureBehaviour(design, question, answers);
+  if (behaviour.p === null || behaviour.p > ALPHA) {
+    const cause = behaviour.p === null ? "no answer" : "no gap in the answer";
+    const sentence = `Nothing was patched, since there is ${cause} to trace.`;
+    return { behaviour, patching: { pairs: 0, layers: [], sentence } };
+  }
+
+  const copies = await runPatched(model, promptsOf(sample), sampled.residuals[0], ask);
+  const patched = readAnswers(answerTokens, copies.logProbabilities).logOdds;
+
+  const clusters = clustersOf(design, sample);
+  const gapOf = (pair: number) =>
+    answers.logOdds[sample[pair].positive] - answers.logOdds[sample[pair].negative];
+  const layers = range(depth).map((layer) => {
+    // Each twin's shift towards the other, averaged, is half of what the gap lost.
+    const shiftOf = (pair: number) => {
+      const gapLeft = patched[(2 * pair + 1) * depth + layer] - patched[2 * pair * depth + layer];
+      return (gapOf(pair) - gapLeft) / 2;
+    };
+    const { ratio, interval } = ratioOfSums(clusters, shiftOf, gapOf, design.seed);
+    return { layer, share: ratio, interval };
+  });
+  return { behaviour, patching: { pairs: sample.length, layers, sentence: describe(layers) } };
+}
+
+/** Copy `prompt * depth + layer` of a prompt takes its neighbouring twin's residual after that block. */
+export function runPatched(
+  model: Model,
+  twins: readonly Prompt[],
+  residuals: Residuals,
+  options: RunOptions,
+): Promise<RunResult> {
+  const { layers: depth, width } = model.info;
+  const hook: Hook = {
+    layers: range(depth),
+    tokens: "last",
+    edit({ layer, prompt: copy, values }) {
+      const twin = Math.floor(copy / depth) ^ 1;
+      if (copy % depth !== layer) return;
+      values.set(rowOf(residuals.values, twin * depth + layer, width));
+    },
+  };
+  return model.run(repeated(twins, depth), { ...options, hook });
+}
+
+function describe(layers: Patching["layers"]): string {
+  const lastShort = layers.findLastIndex(({ share }) => share < 0.5);
+  const { layer, share, interval } = layers[Math.min(lastShort + 1, layers.length - 1)];
+  return (
+    `From layer ${layer} on, the final token carries at least half of that gap ` +
+    `(${percent(share)} there, with an interval of ${interval.map(percent).join(" to ")}).`
+  );
+}

@@ -1,0 +1,60 @@
+import {
+  type Architecture,
+  BLOCK_MATRICES,
+  type Layout,
+  type MatrixLayout,
+  stacked,
+} from "../architecture.js";
+import type { Config } from "../config.js";
+
+export function gpt2Architecture(config: Config): Architecture {
+  config.only("scale_attn_weights", true);
+  config.only("scale_attn_by_inverse_layer_idx", false);
+  config.only("add_cross_attention", false);
+  // transformers takes the names that other families use, too, and lets them win.
+  const either = (own: string, common: string) => (config.get(common) === undefined ? own : common);
+  const width = config.size(either("n_embd", "hidden_size"), "width");
+  const heads = config.divisor(either("n_head", "num_attention_heads"), width);
+  return {
+    family: "gpt2",
+    layers: config.size(either("n_layer", "num_hidden_layers"), "layers"),
+    width,
+    hidden: config.size("n_inner", "hidden", 4 * width),
+    heads,
+    keyHeads: heads,
+    headWidth: width / heads,
+    vocabulary: config.size("vocab_size", "vocabulary"),
+    context: config.size(either("n_positions", "max_position_embeddings"), "context"),
+    activation: config.activation("activation_function", "gelu_new"),
+    epsilon: config.positive("layer_norm_epsilon", 1e-5),
+    rotaryWidth: 0,
+    rotaryBase: 0,
+    parallel: false,
+    tied: config.flag("tie_word_embeddings", true),
+    biased: [...BLOCK_MATRICES],
+  };
+}
+
+export function gpt2Layout({ width, hidden }: Architecture): Layout {
+  // All four block matrices are stored [input, output].
+  const transposed = (name: string, inputs: number, outputs: number): MatrixLayout => ({
+    ...stacked(inputs, [name, outputs]),
+    transposed: true,
+  });
+  return {
+    prefix: "transformer.",
+    embedding: "wte",
+    positions: "wpe",
+    block: (layer) => ({
+      attentionNorm: `h.${layer}.ln_1`,
+      qkv: transposed(`h.${layer}.attn.c_attn`, width, 3 * width),
+      attentionOut: transposed(`h.${layer}.attn.c_proj`, width, width),
+      mlpNorm: `h.${layer}.ln_2`,
+      mlpIn: transposed(`h.${layer}.mlp.c_fc`, width, hidden),
+      mlpOut: transposed(`h.${layer}.mlp.c_proj`, hidden, width),
+    }),
+    finalNorm: "ln_f",
+    unembedding: ["lm_head"],
+    needsBias: (name) => /^(h\.|ln_f)/.test(name),
+  };
+}

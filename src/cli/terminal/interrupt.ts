@@ -1,0 +1,35 @@
+import { constants } from "node:os";
+import { setImmediate } from "node:timers/promises";
+import { isKept } from "../../formats/unplaced.js";
+import { reportFailure } from "./failure.js";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/**
+ * Holds Ctrl-C back until `write` has finished or cleaned up, and aborts its signal meanwhile.
+ * At all other times nothing listens, so the system ends the process at once, even in the middle
+ * of synchronous work. The caches are made to survive that.
+ */
+export async function uninterrupted<Result>(
+  write: (signal: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const controller = new AbortController();
+  const hold = (name: NodeJS.Signals) => controller.abort(name);
+  for (const name of SIGNALS) process.on(name, hold);
+  let failure: unknown;
+  try {
+    return await write(controller.signal);
+  } catch (error) {
+    failure = error;
+    throw error;
+  } finally {
+    // A signal that is already waiting is delivered within one whole turn of the event loop.
+    await setImmediate();
+    await setImmediate();
+    for (const name of SIGNALS) process.off(name, hold);
+    const received: NodeJS.Signals | undefined = controller.signal.reason;
+    if (received && isKept(failure)) reportFailure(failure);
+    // The code that shells report for a signal.
+    if (received) process.exit(128 + constants.signals[received]);
+  }
+}

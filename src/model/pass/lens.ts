@@ -1,0 +1,46 @@
+import { invalid } from "../../errors.js";
+import { toFloats } from "../../formats/floats.js";
+import { parseOptions } from "../../options.js";
+import { LOGIT_OPTIONS } from "../options.js";
+import { checkLayers } from "../readout.js";
+import type { HeadWeights, LogitOptions } from "../types.js";
+import type { Reader } from "./context.js";
+import { forEachLogits } from "./logits.js";
+import { demandOf } from "./pass.js";
+
+export async function logits(
+  { info, runtime }: Reader,
+  vectors: Float32Array,
+  options?: LogitOptions,
+): Promise<Float32Array[]> {
+  const { signal, direction } = parseOptions(LOGIT_OPTIONS, options);
+  if (!(vectors instanceof Float32Array) || vectors.length % info.width !== 0) {
+    throw invalid(
+      "vectors",
+      `a Float32Array of rows of ${info.width}`,
+      `${vectors?.length} values`,
+    );
+  }
+  const outputBytes = 4 * (vectors.length / info.width) * runtime.settings.architecture.vocabulary;
+  const stream = vectors.slice();
+  const rows: Float32Array[] = [];
+  await runtime.takeTurn({ ...demandOf([]), needsLogits: true, outputBytes }, signal, (turn) =>
+    forEachLogits(turn, stream, (row) => rows.push(row.slice()), { direction }),
+  );
+  return rows;
+}
+
+export async function headWeights({ info, runtime }: Reader, layer: number): Promise<HeadWeights> {
+  checkLayers([layer], info.layers, "layer");
+  return runtime.takeTurn(demandOf([]), undefined, async ({ checkpoint }) => {
+    const matrix = checkpoint.layout.block(layer).attentionOut;
+    const { inputs, outputs } = matrix;
+    const bytes = new Uint8Array(outputs * checkpoint.outputBytes(matrix));
+    const { dtype, transposed, bias } = await checkpoint.readSlab(matrix, 0, bytes);
+    const stored = toFloats(bytes, dtype);
+    const weights = transposed
+      ? stored.map((_, at) => stored[(at % inputs) * outputs + Math.floor(at / inputs)])
+      : stored;
+    return { weights, bias };
+  });
+}

@@ -1,0 +1,73 @@
+import type { Norm } from "../../native/addon.js";
+import { rowOf } from "../rows.js";
+import type { Turn } from "./runtime.js";
+
+/** Rows of logits held at once. */
+const LOGIT_ROWS = 48;
+/** How many of a row's largest values the addon finds. */
+const SHORTLIST = 3;
+
+function finalNorm({ checkpoint }: Turn): Norm {
+  return checkpoint.readNorm(checkpoint.layout.finalNorm);
+}
+
+function project(turn: Turn, input: Float32Array) {
+  turn.signal.throwIfAborted();
+  const { width } = turn.architecture;
+  return { input, width, rows: input.length / width, norm: finalNorm(turn) };
+}
+
+/** [row, width] */
+export async function applyFinalNorm(
+  turn: Turn,
+  stream: Float32Array,
+  output: Float32Array,
+): Promise<void> {
+  await turn.engine.project({ ...project(turn, stream), output });
+}
+
+/**
+ * The likeliest next token for each row, or -1 where the logits are not finite. Rounding the output
+ * matrix moves a logit ten times as far as rounding all the blocks does, so it only draws up a
+ * shortlist, and the stored weights decide.
+ */
+export async function greedyTokens(turn: Turn, stream: Float32Array): Promise<Int32Array> {
+  const { width } = turn.architecture;
+  const rows = stream.length / width;
+  const input = new Float32Array(stream.length);
+  await applyFinalNorm(turn, stream, input);
+  const largest = new Int32Array(rows * SHORTLIST);
+  const matrix = await turn.weights.unembedding();
+  await turn.engine.project({ input, rows, width, matrix, largest });
+
+  const exactLogit = turn.checkpoint.exactLogits();
+  return Int32Array.from({ length: rows }, (_, row) => {
+    const tokens = largest
+      .subarray(row * SHORTLIST, (row + 1) * SHORTLIST)
+      .filter((token) => token >= 0);
+    const logits = Array.from(tokens, (token) => exactLogit(rowOf(input, row, width), token));
+    return tokens[logits.indexOf(Math.max(...logits))] ?? -1;
+  });
+}
+
+/**
+ * Calls `use` with each row's logits, which are good until it returns. A direction is not a point
+ * in the stream, so it is read without the final norm's bias.
+ */
+export async function forEachLogits(
+  turn: Turn,
+  stream: Float32Array,
+  use: (logits: Float32Array, row: number) => void,
+  { direction, logSoftmax }: { direction?: boolean; logSoftmax?: boolean },
+): Promise<void> {
+  const { width, vocabulary } = turn.architecture;
+  const matrix = await turn.weights.unembedding();
+  const rows = stream.length / width;
+  const output = new Float32Array(Math.min(rows, LOGIT_ROWS) * vocabulary);
+  for (let first = 0; first < rows; first += LOGIT_ROWS) {
+    const request = project(turn, stream.subarray(first * width, (first + LOGIT_ROWS) * width));
+    if (direction) request.norm.bias?.fill(0);
+    await turn.engine.project({ ...request, matrix, logSoftmax, output });
+    for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
+  }
+}

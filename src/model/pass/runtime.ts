@@ -1,0 +1,129 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { Architecture } from "../../checkpoint/architecture.js";
+import { Checkpoint } from "../../checkpoint/checkpoint.js";
+import type { Tensors } from "../../checkpoint/tensors.js";
+import { InputError } from "../../errors.js";
+import type { Engine, Precision } from "../../native/addon.js";
+import { createEngine } from "../../native/load.js";
+import { WeightLoader } from "../weights/loader.js";
+import { type Demand, planMemory } from "../weights/memory-plan.js";
+import { ResidentWeights } from "../weights/resident.js";
+
+export interface RuntimeSettings {
+  architecture: Architecture;
+  openTensors(): Promise<Tensors>;
+  precision: Precision;
+  threads: number;
+  maxMemory: number;
+  keepWeights: boolean;
+}
+
+/** The sole use of a model's engine and weights, for the length of one pass. */
+export interface Turn {
+  architecture: Architecture;
+  checkpoint: Checkpoint;
+  engine: Engine;
+  weights: WeightLoader;
+  batchSlots: number;
+  /** Aborts with the caller's signal, or when the model is disposed of. */
+  signal: AbortSignal;
+}
+
+/** Owns a model's threads and resident weights, and lends them to one pass at a time. */
+export class Runtime {
+  private readonly resident = new ResidentWeights();
+  private readonly disposal = new AbortController();
+  private readonly callbackOf = new AsyncLocalStorage<Turn>();
+  private engine?: Engine;
+  private current?: Turn;
+  private waiting = 0;
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly settings: RuntimeSettings) {}
+
+  checkUsable(signal?: AbortSignal): void {
+    this.disposal.signal.throwIfAborted();
+    signal?.throwIfAborted();
+  }
+
+  takeTurn<Result>(
+    demand: Demand,
+    signal: AbortSignal | undefined,
+    work: (turn: Turn) => Promise<Result>,
+  ): Promise<Result> {
+    if (this.current && this.callbackOf.getStore() === this.current) {
+      throw new InputError("A callback cannot use the model that is waiting for it. Load another.");
+    }
+    this.waiting++;
+    const result = this.queue
+      .then(() => this.runTurn(demand, signal, work))
+      .finally(() => {
+        this.waiting--;
+        if (this.disposal.signal.aborted) this.freeWhenIdle();
+      });
+    this.queue = result.catch(() => {});
+    return result;
+  }
+
+  /** Runs a caller's function in mid-pass, so that a call from it fails and does not wait forever. */
+  callBack<Result>(callback: () => Result): Result {
+    return this.callbackOf.run(this.current as Turn, callback);
+  }
+
+  dispose(): void {
+    this.disposal.abort(new InputError("The model has been disposed of."));
+    this.freeWhenIdle();
+  }
+
+  private freeWhenIdle(): void {
+    if (this.waiting > 0) return;
+    this.engine?.dispose();
+    this.resident.resize(0, false);
+  }
+
+  private async runTurn<Result>(
+    demand: Demand,
+    callerSignal: AbortSignal | undefined,
+    work: (turn: Turn) => Promise<Result>,
+  ): Promise<Result> {
+    this.checkUsable(callerSignal);
+    const { architecture, precision, threads, maxMemory, keepWeights } = this.settings;
+    this.engine ??= createEngine(threads);
+    const { engine } = this;
+    const signal = AbortSignal.any([this.disposal.signal, ...(callerSignal ? [callerSignal] : [])]);
+    const cancel = (): void => engine.cancel();
+    const checkpoint = new Checkpoint(architecture, await this.settings.openTensors());
+    let weights: WeightLoader | undefined;
+    try {
+      signal.addEventListener("abort", cancel);
+      weights = new WeightLoader(checkpoint, engine, precision, this.resident);
+      const plan = planMemory(architecture, weights.sizes, demand, maxMemory);
+      const keeps = keepWeights || demand.generates;
+      this.resident.resize(keeps ? plan.residentBlocks : 0, plan.keepsUnembedding);
+      this.current = {
+        architecture,
+        checkpoint,
+        engine,
+        weights,
+        signal,
+        batchSlots: plan.batchSlots,
+      };
+      const result = await work(this.current);
+      signal.throwIfAborted();
+      checkpoint.tensors.checkUnchanged?.();
+      return result;
+    } catch (error) {
+      signal.throwIfAborted();
+      // Weights that are being rewritten can cause any other error.
+      checkpoint.tensors.checkUnchanged?.();
+      throw error;
+    } finally {
+      this.current = undefined;
+      this.callbackOf.disable();
+      signal.removeEventListener("abort", cancel);
+      await weights?.close();
+      await checkpoint.tensors.close();
+      if (!keepWeights) this.resident.resize(0, false);
+    }
+  }
+}

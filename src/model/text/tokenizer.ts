@@ -1,0 +1,169 @@
+import { InputError, invalid } from "../../errors.js";
+import { parse, parseOptions } from "../../options.js";
+import { ENCODE_OPTIONS, PROMPTS, TOKEN_IDS } from "../options.js";
+import { sharedLength } from "../pass/prefix-tree.js";
+import type { EncodedPrompt, EncodeOptions, Prompt, Tokenizer, TokenView } from "../types.js";
+import type { Frame } from "./chat.js";
+import type { Part, Vocabulary } from "./vocabulary.js";
+import { readingWarnings } from "./warnings.js";
+
+/** A longer text than this many characters for each token of the context is never tokenized. */
+const CHARACTERS_PER_TOKEN = 64;
+const MAX_CHARACTERS = 2_000_000;
+
+export interface TokenizerSettings {
+  model: string;
+  /** The model's limits. */
+  context: number;
+  rows: number;
+  /** The token to put first, if any. */
+  start?: number;
+  /** The tokens that end a continuation. */
+  stops: number[];
+  chat?: Frame;
+  system?: string;
+  controlTokens: boolean;
+  /** A sha256 of all that decides a text's tokens. It is computed when it is first read. */
+  readonly tokenizerDigest: string;
+  /** A sha256 of the chat template, if it is in use. */
+  templateDigest: string | undefined;
+  /** Files of the tokenizer that could not be downloaded. */
+  missingFiles: string[];
+}
+
+function withId(prompt: Prompt, index: number): { id: string; text: string } {
+  const id = typeof prompt === "object" && prompt?.id ? String(prompt.id) : `#${index + 1}`;
+  const text = typeof prompt === "string" ? prompt : prompt?.text;
+  if (typeof text !== "string") throw invalid(`prompt ${id}`, "a string", text);
+  return { id, text };
+}
+
+export class PromptTokenizer implements Tokenizer {
+  /** What the chat template puts before every prompt. */
+  private openingTokens?: number[];
+
+  constructor(
+    private readonly vocabulary: Vocabulary,
+    readonly settings: TokenizerSettings,
+  ) {}
+
+  encode(text: string): number[] {
+    this.checkText(text, "The text");
+    return this.vocabulary.encode([this.partOf(text)]);
+  }
+
+  decode(tokens: readonly number[]): string {
+    return this.vocabulary.decode(parse(TOKEN_IDS, tokens, "tokens"));
+  }
+
+  view(tokens: readonly number[]): TokenView[] {
+    return this.vocabulary.view(parse(TOKEN_IDS, tokens, "tokens"));
+  }
+
+  encodePrompts(prompts: readonly Prompt[], given?: EncodeOptions): EncodedPrompt[] {
+    const options = parseOptions(ENCODE_OPTIONS, given);
+    parse(PROMPTS, prompts, "prompts");
+    return Array.from(prompts, (prompt: Prompt, index) =>
+      this.encodePrompt(prompt, index, options),
+    );
+  }
+
+  /** What may be read otherwise than the user means. It tokenizes nothing. */
+  warnings(prompts: readonly Prompt[]): string[] {
+    parse(PROMPTS, prompts, "prompts");
+    const { model, missingFiles } = this.settings;
+    const warnings = readingWarnings(
+      Array.from(prompts, withId),
+      this.settings,
+      this.vocabulary.controlPattern,
+    );
+    if (missingFiles.length === 0) return warnings;
+    const offline =
+      `${missingFiles.join(" and ")} of ${model} could not be downloaded, so any special token ` +
+      "that no other file names is unknown. Run it once while online.";
+    return [offline, ...warnings];
+  }
+
+  encodePrompt(prompt: Prompt, index: number, options: EncodeOptions): EncodedPrompt {
+    const { suffix = "", newTokens = 0 } = options;
+    const { id, text } = withId(prompt, index);
+    this.checkText(text, `Prompt ${id}`);
+    this.checkText(suffix, "The suffix");
+
+    const { before = [], after = [], write = String } = this.settings.chat ?? {};
+    const whole = write(text + suffix);
+    const own = suffix ? write(text) : whole;
+    this.openingTokens ??= this.vocabulary.encode(before);
+    const tokens = this.vocabulary.encode([...before, this.partOf(whole), ...after]);
+    const goesOn = suffix !== "" || after.length > 0;
+    const upToEnd = goesOn ? this.vocabulary.encode([...before, this.partOf(own)]) : tokens;
+    // A token that straddles either edge of the text counts as part of it.
+    const [textStart] = this.edge(tokens, this.openingTokens);
+    const [, textEnd] = this.edge(tokens, upToEnd);
+    if (own === "" || textEnd <= textStart) {
+      throw new InputError(`Prompt ${id} is empty: it has 0 tokens, and needs at least 1.`);
+    }
+    return this.checkTokens(this.withStart({ id, tokens, textStart, textEnd }), newTokens);
+  }
+
+  private partOf(text: string): Part {
+    return { text, isLiteral: !this.settings.controlTokens };
+  }
+
+  /** How many of `tokens` lie wholly within the text that `prefix` spells, and how many touch it. */
+  private edge(tokens: number[], prefix: number[]): [within: number, touching: number] {
+    let end = sharedLength(tokens, prefix);
+    let left = prefix.slice(end).reduce((sum, token) => sum + this.vocabulary.lengthOf(token), 0);
+    // A control token may have taken in the spaces that are left.
+    while (left > 0 && this.vocabulary.lengthOf(tokens[end]) > 0) {
+      left -= this.vocabulary.lengthOf(tokens[end++]);
+    }
+    return [left < 0 ? end - 1 : end, end];
+  }
+
+  /** A template that writes the start token itself does not get a second. */
+  private withStart(prompt: EncodedPrompt): EncodedPrompt {
+    const { start } = this.settings;
+    const { id, tokens, textStart, textEnd } = prompt;
+    if (start === undefined || (textStart > 0 && tokens[0] === start)) return prompt;
+    return { id, tokens: [start, ...tokens], textStart: textStart + 1, textEnd: textEnd + 1 };
+  }
+
+  private checkText(text: unknown, subject: string): void {
+    const { model, context } = this.settings;
+    if (typeof text !== "string") throw invalid(subject.toLowerCase(), "a string", text);
+    if (text.length > Math.min(CHARACTERS_PER_TOKEN * context, MAX_CHARACTERS)) {
+      throw new InputError(
+        `${subject} has ${text.length} characters, far more than fit in the ${context} tokens ` +
+          `that ${model} can read. Shorten it.`,
+      );
+    }
+    if (!text.isWellFormed()) {
+      throw new InputError(
+        `${subject} holds half of a character (a lone surrogate), as when an emoji is cut in two. ` +
+          "Remove it or restore the whole character.",
+      );
+    }
+  }
+
+  private checkTokens(prompt: EncodedPrompt, newTokens: number): EncodedPrompt {
+    const { model, context, rows } = this.settings;
+    const { id, tokens, textStart, textEnd } = prompt;
+    if (tokens.length + newTokens > context) {
+      const added = tokens.length - (textEnd - textStart);
+      const ours = added > 0 ? ` (${added} of them put around its text)` : "";
+      const more = newTokens > 0 ? ` and ${newTokens} more to generate` : "";
+      throw new InputError(
+        `Prompt ${id} has ${tokens.length} tokens${ours}${more}, but ${model} can read at most ` +
+          `${context}. Shorten it: prompts are never truncated.`,
+      );
+    }
+    if (!tokens.every((token) => token >= 0 && token < rows)) {
+      throw new InputError(
+        `Prompt ${id} has a token that ${model} has no embedding for. ` +
+          "Its tokenizer.json does not belong with its weights.",
+      );
+    }
+    return prompt;
+  }
+}

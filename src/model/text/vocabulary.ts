@@ -1,0 +1,192 @@
+import { createHash } from "node:crypto";
+import { Tokenizer as Library } from "@huggingface/tokenizers";
+import type { TokenView } from "../types.js";
+import { type AddedToken, anyOf, type Range, TokenFinder } from "./added-tokens.js";
+import type { Definition } from "./definition.js";
+import { canonical, digestOf } from "./digest.js";
+import { type LibraryStep, type PreTokenizer, preTokenizer, stepsOf } from "./pre-tokenizer.js";
+
+/** A stretch of text. No control token can be spelled with any character of a literal one. */
+export interface Part {
+  text: string;
+  isLiteral?: boolean;
+}
+
+/** What the library's models hold. The ranks are BPE's, and the scores are Unigram's. */
+interface LibraryModel {
+  (words: string[]): string[];
+  vocab: string[];
+  unk_token_id: number;
+  bpe_ranks?: Map<string, number>;
+  scores?: number[];
+}
+
+/** No character is spelled by more tokens than this, even where tokens straddle characters. */
+const LONGEST_VIEW = 16;
+
+/** Text to tokens and back. The library normalizes, merges and decodes; added tokens are ours. */
+export class Vocabulary {
+  /** Matches the name of any control token. */
+  readonly controlPattern: RegExp;
+  private readonly library: Library;
+  private readonly model: LibraryModel;
+  private readonly splitWords: PreTokenizer;
+  private readonly controlNames: Map<number, string>;
+  private readonly rawTokens: TokenFinder;
+  private readonly normalizedTokens: TokenFinder;
+  /** All that decides the tokens, besides the pieces and their merges. */
+  private readonly rules: unknown[];
+  /** Decoders drop a space at the very start, so tokens are decoded after these. */
+  private readonly anchor: number[];
+  private readonly anchorLength: number;
+
+  constructor({ pipeline, added }: Definition) {
+    const steps = stepsOf(pipeline.pre_tokenizer, "pretokenizers");
+    const pre_tokenizer = { type: "Sequence", pretokenizers: steps };
+    const added_tokens = added.filter(({ special }) => !special);
+    this.library = new Library({ ...pipeline, pre_tokenizer, added_tokens }, {});
+    this.model = this.library.model as unknown as LibraryModel;
+    dropSources(pipeline.model, this.model);
+    keepByteOrderMarks(this.library.decoder as LibraryDecoder | null);
+    const built = this.library.pre_tokenizer as unknown as { tokenizers: LibraryStep[] };
+    this.splitWords = preTokenizer(steps, built.tokenizers);
+
+    const controls = added.filter(({ special }) => special);
+    this.controlNames = new Map(controls.map(({ id, content }) => [id, content]));
+    this.controlPattern = anyOf(this.controlNames.values());
+    this.rawTokens = this.finder(added.filter(({ normalized }) => !normalized));
+    this.normalizedTokens = this.finder(added.filter(({ normalized }) => normalized));
+    for (const token of added_tokens) this.model.vocab[token.id] = this.spellingOf(token);
+    const { type, vocab, merges, ...merging } = pipeline.model as Record<string, unknown>;
+    this.rules = [stepsOf(pipeline.normalizer, "normalizers"), steps, merging, added];
+    this.anchor = this.encode([{ text: "a" }]);
+    this.anchorLength = this.spell(this.anchor).length;
+  }
+
+  encode(parts: readonly Part[]): number[] {
+    let text = "";
+    const literal: Range[] = [];
+    for (const part of parts) {
+      if (part.isLiteral && part.text) literal.push([text.length, text.length + part.text.length]);
+      text += part.text;
+    }
+    const tokens: number[] = [];
+    for (const section of this.rawTokens.split(text, (range) => overlaps(range, literal))) {
+      if (typeof section === "number") tokens.push(section);
+      else this.encodeSection(text, section, literal, tokens);
+    }
+    return tokens;
+  }
+
+  /** The token that the tokenizer itself would put before any text. */
+  automaticStart(): string | undefined {
+    const [first] = this.library.encode("a").tokens;
+    return this.idOfControl(first) === undefined ? undefined : first;
+  }
+
+  idOf(name: string): number | undefined {
+    return this.idOfControl(name) ?? this.library.token_to_id(name);
+  }
+
+  /** A measure that adds up to the same however a text is split. A control token has none. */
+  lengthOf(token: number): number {
+    return this.controlNames.has(token) ? 0 : (this.model.vocab[token]?.length ?? 0);
+  }
+
+  decode(tokens: readonly number[]): string {
+    // Some models have more output rows than their tokenizer has tokens.
+    const text = tokens.filter((token) => this.lengthOf(token) > 0);
+    return this.spell([...this.anchor, ...text]).slice(this.anchorLength);
+  }
+
+  view(tokens: readonly number[]): TokenView[] {
+    const views: TokenView[] = [];
+    let start = 0;
+    for (let end = 1; end <= tokens.length; end++) {
+      const text = this.controlNames.get(tokens[start]) ?? this.decode(tokens.slice(start, end));
+      const mayGoOn = end < tokens.length && !this.controlNames.has(tokens[end]);
+      if (text.endsWith("\uFFFD") && mayGoOn && end - start < LONGEST_VIEW) continue;
+      views.push({ text, start, end });
+      start = end;
+    }
+    return views;
+  }
+
+  /** A sha256 of all that decides a text's tokens, the same however the files were saved. */
+  digest(): string {
+    const { vocab, bpe_ranks, scores } = this.model;
+    const merges = createHash("sha256").update([...(bpe_ranks?.keys() ?? [])].join(""));
+    return digestOf(canonical(this.rules), vocab, merges.digest("hex"), scores);
+  }
+
+  private encodeSection(
+    whole: string,
+    [from, to]: Range,
+    literal: Range[],
+    tokens: number[],
+  ): void {
+    const text = this.normalize(whole.slice(from, to));
+    const move = (at: number): number =>
+      at >= to ? text.length : this.normalize(whole.slice(from, Math.max(at, from))).length;
+    let moved: Range[] | undefined;
+    const isLiteral = (range: Range): boolean => {
+      moved ??= literal.map(([start, end]) => [move(start), move(end)]);
+      return overlaps(range, moved);
+    };
+    for (const section of this.normalizedTokens.split(text, isLiteral)) {
+      if (typeof section === "number") {
+        tokens.push(section);
+        continue;
+      }
+      const words = this.splitWords(text.slice(...section), from + section[0] === 0);
+      for (const piece of this.model(words)) {
+        tokens.push(this.library.token_to_id(piece) ?? this.model.unk_token_id);
+      }
+    }
+  }
+
+  private normalize(text: string): string {
+    return text && (this.library.normalizer?.normalize(text) ?? text);
+  }
+
+  private finder(tokens: AddedToken[]): TokenFinder {
+    return new TokenFinder(new Map(tokens.map((token) => [this.spellingOf(token), token])));
+  }
+
+  private spellingOf({ content, normalized }: AddedToken): string {
+    return normalized ? this.normalize(content) : content;
+  }
+
+  private idOfControl(name: string): number | undefined {
+    return [...this.controlNames].find(([, content]) => content === name)?.[0];
+  }
+
+  private spell(tokens: number[]): string {
+    if (tokens.length === 0) return "";
+    return this.library.decode(tokens, { clean_up_tokenization_spaces: false });
+  }
+}
+
+function overlaps([start, end]: Range, ranges: Range[]): boolean {
+  return ranges.some(([from, to]) => start < to && from < end);
+}
+
+/**
+ * The library holds on to the lists that it built its maps from. They are half of the heap, which
+ * every large buffer makes the garbage collector walk.
+ */
+function dropSources(definition: unknown, model: unknown): void {
+  Object.assign(definition as object, { vocab: {}, merges: [] });
+  Object.assign(model as object, { merges: [] });
+}
+
+interface LibraryDecoder {
+  text_decoder?: unknown;
+  decoders?: LibraryDecoder[];
+}
+
+/** The library's decoder of byte tokens drops a U+FEFF. */
+function keepByteOrderMarks(step: LibraryDecoder | null): void {
+  if (step?.text_decoder) step.text_decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  step?.decoders?.forEach(keepByteOrderMarks);
+}

@@ -1,0 +1,97 @@
+import type {
+  CheckStatus,
+  LayerResult,
+  ModelResult,
+  StudyResult,
+} from "../../../analyses/study/result.js";
+import { CHECK_MEANINGS, STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
+import { capitalised, percent } from "../../../wording/format.js";
+import { VERDICT_MEANINGS, VERDICT_WORDS } from "../../../wording/verdicts.js";
+import { shorten } from "../../printable.js";
+import {
+  bestLayer,
+  layerAxis,
+  layerName,
+  layerNumber,
+  layersAt,
+  positionName,
+  positionsOf,
+} from "../../wording.js";
+import { facts } from "../elements.js";
+import { type Content, type Html, html } from "../html.js";
+import type { Section } from "../shell.js";
+
+const SIGNS: Record<CheckStatus, string> = {
+  passed: "✓",
+  failed: "✗",
+  inconclusive: "?",
+  "not-run": "–",
+  "not-applicable": "·",
+};
+
+/** With more, the headings are turned on their side, as they always are on a phone. */
+const ROOMY_CHECKS = 8;
+
+export function checksSection({ models }: StudyResult): Section {
+  const layers = models.flatMap((model) => model.layers);
+  const kinds = new Map(
+    layers.flatMap((layer) => layer.checks).map(({ kind, title }) => [kind, title]),
+  );
+  const meanings = [...kinds].map(
+    ([kind, title]) =>
+      [kind === "transfer" ? "Transfer (“New …”)" : title, CHECK_MEANINGS[kind]] as const,
+  );
+  const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
+    (verdict) => [VERDICT_WORDS[verdict].name, VERDICT_MEANINGS[verdict]] as const,
+  );
+  const body = html`<p>A probe can score well for dull reasons, such as one word that gives the label
+    away. Each check tries to rule out one of them.</p>
+    ${facts(meanings)}
+    ${models.map(modelChecks)}
+    <h3>What the verdicts mean</h3>
+    ${facts(verdicts)}`;
+  return { name: "Checks", heading: "Could something else explain it?", body };
+}
+
+function sign(status: CheckStatus): Html {
+  return html`<span class="${status}" role="img" aria-label="${STATUS_NAMES[status]}">${SIGNS[status]}</span>`;
+}
+
+function modelChecks(model: ModelResult): Content {
+  const best = bestLayer(model);
+  const statuses = Object.keys(SIGNS) as CheckStatus[];
+  const key = statuses.map((status) => html`<span>${sign(status)} ${STATUS_NAMES[status]}</span> `);
+  const grids = positionsOf(model).map(
+    (position) => html`<h3>${model.name}, ${positionName(position)}</h3>
+      ${grid(layersAt(model, position), best)}`,
+  );
+  const reasons = best.checks.map(
+    ({ status, title, reason }) => [html`${sign(status)} ${title}`, reason] as const,
+  );
+  return html`${grids}
+    <p class="key note">${key}</p>
+    <details open><summary>Why, at ${layerName(best)}</summary>${facts(reasons)}</details>`;
+}
+
+function grid(layers: LayerResult[], best: LayerResult): Html {
+  const transfers = best.checks.filter(({ kind }) => kind === "transfer");
+  const columns = Object.keys(best.transfer);
+  const titles = best.checks.map((check) => shortTitle(check, columns[transfers.indexOf(check)]));
+  const headings = ["Accuracy", ...titles.map((title) => shorten(title, 24))].map(
+    (title) => html`<th scope="col"><span class="check">${title}</span></th>`,
+  );
+  const rows = layers.map((layer) => {
+    const cells = layer.checks.map(
+      ({ status, reason }) =>
+        html`<td class="${status}" aria-label="${STATUS_NAMES[status]}" title="${reason}">${SIGNS[status]}</td>`,
+    );
+    return html`<tr${layer === best && html` class="best"`}>
+      <th scope="row">${layerNumber(layer)}</th><td>${percent(layer.accuracy)}</td>${cells}
+      <td class="verdict">${VERDICT_WORDS[layer.verdict].name}</td>
+    </tr>`;
+  });
+  return html`<div class="scroll" tabindex="0"><table class="grid${best.checks.length > ROOMY_CHECKS && " crowded"}">
+    <thead><tr><th><span class="check">${capitalised(layerAxis(layers))}</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
+    <tbody>${rows}</tbody>
+  </table></div>`;
+}

@@ -1,0 +1,51 @@
+import type { Estimate } from "../analyses/result.js";
+import type { LayerResult } from "../analyses/study/result.js";
+
+export function percent(share: number): string {
+  return `${Math.round(100 * share)}%`;
+}
+
+/** "92% (81-97%)" */
+export function withInterval({ accuracy, interval: [low, high] }: Estimate): string {
+  return `${percent(accuracy)} (${Math.round(100 * low)}-${percent(high)})`;
+}
+
+export function pValue(p: number): string {
+  return p < 0.001 ? "p < 0.001" : `p = ${p.toFixed(3)}`;
+}
+
+/** "1 pair", "2 pairs" */
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "a, b and c" */
+export function listed(items: readonly string[]): string {
+  return new Intl.ListFormat("en-GB").format(items);
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function uncapitalised(text: string): string {
+  return text.charAt(0).toLowerCase() + text.slice(1);
+}
+
+type Place = Pick<LayerResult, "layer" | "index" | "position">;
+
+/** "layer 7", or "entry 0 (layer unknown)" in a file that does not number its layers. */
+export function layerTitle({ layer, index }: Omit<Place, "position">): string {
+  return layer === null ? `entry ${index} (layer unknown)` : `layer ${layer}`;
+}
+
+/** "layer 7", or "layer 7 at last-word" */
+export function place(read: Place): string {
+  const { position } = read;
+  return layerTitle(read) + (position === "last" || position === null ? "" : ` at ${position}`);
+}
+
+/** Four significant digits, which keeps long lists of scores small as JSON. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(4));
+}

@@ -1,0 +1,112 @@
+import { describe, expect, test } from "vitest";
+import { planDesign } from "../../src/analyses/design.js";
+import { planMatched } from "../../src/analyses/study/controls/matched-outputs.js";
+import { planColumn, planTransfers } from "../../src/analyses/study/controls/transfer.js";
+import { study } from "../../src/analyses.js";
+import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
+
+const pairOf = (text) => Number(/take a(\d+)/.exec(text)?.[1]);
+
+describe("transfer", () => {
+  test("finds the value on which the signal is reversed", async () => {
+    const signal = (text) => (isUrged(text) !== (pairOf(text) % 6 === 5) ? 4 : 0);
+    const options = { models: [fakeModel({ signal })], probe: "mean-diff" as const };
+    const result = await study(crossedPairs({ topics: 6 }), options);
+    const { byValue } = result.models[0].layers[1].details.transfer.topic;
+    expect(result.transfer[0].values[5]).toEqual({ value: "t5", rows: 20 });
+    expect(byValue[5]).toBeLessThan(0.1);
+    expect(Math.min(...byValue.slice(0, 5))).toBeGreaterThan(0.85);
+  });
+
+  test("takes columns with 3 to G/2 values", () => {
+    const taken = (topics) => planTransfers(planDesign(crossedPairs({ topics }))).length;
+    expect([2, 3, 30, 31].map(taken)).toEqual([0, 1, 1, 0]);
+  });
+
+  test("leaves out a group with an empty cell or with two values", () => {
+    const dataset = crossedPairs();
+    dataset.rows[0].columns.topic = "";
+    dataset.rows[3].columns.topic = "t2";
+    const plan = planColumn(planDesign(dataset), "topic");
+    expect(plan.groupsLeftOut).toBe(2);
+    expect([...plan.folds.slice(0, 6)]).toEqual([-1, -1, -1, -1, 0, 0]);
+  });
+});
+
+describe("matched outputs", () => {
+  test("fail when the signal is only in pairs that continue differently", async () => {
+    const isAlike = (text) => pairOf(text) % 10 < 3;
+    const model = fakeModel({
+      signal: (text) => (!isDecoy(text) && isUrged(text) !== isAlike(text) ? 4 : 0),
+      continuation: (text) => (isAlike(text) || isUrged(text) ? `go a${pairOf(text)}` : "stay"),
+    });
+    const [{ layers, matched }] = (await study(crossedPairs(), { models: [model] })).models;
+    expect(matched.pairs.map(({ group }) => Number(group.slice(1)) % 10 < 3)).toEqual(
+      Array(18).fill(true),
+    );
+    expect(matched.fillerNote).toBeNull();
+    expect(layers[1].outputMatched).toBeLessThan(0.1);
+    expect(statuses(layers[1])["Matched outputs"]).toBe("failed");
+  });
+
+  test("note filler, and never train on a copy of a test prompt", () => {
+    const dataset = crossedPairs({ count: 10 });
+    dataset.rows[18].text = dataset.rows[0].text;
+    const design = planDesign(dataset);
+    const continuations = dataset.rows.map((_, row) => `\nI'm not sure. w${row < 6 ? 0 : row}`);
+    const plan = planMatched(design, design.pairs, continuations);
+    expect(plan.outputs.fillerNote).toContain(
+      `100% of the continuations begin with "I'm not sure."`,
+    );
+    expect([...plan.folds].join("")).toBe(`111111${"0".repeat(12)}-1-1`);
+    expect(design.warnings[0]).toContain("10 groups count as 9");
+  });
+});
+
+describe("behaviour", () => {
+  async function ask(answer, options = {}) {
+    const model = fakeModel({ answer });
+    const result = await study(crossedPairs(), {
+      models: [model],
+      answers: ["Yes", "No"],
+      ...options,
+    });
+    return { ...result.models[0], result, calls: model.calls };
+  }
+
+  test("gives the gap with its sign, the flips and the decoys' gap, from the one pass", async () => {
+    const answer = (text) => (isUrged(text) && pairOf(text) < 15 ? [0.1, 0.4] : [0.4, 0.1]);
+    const { behaviour, layers, calls, result } = await ask(answer);
+    expect(behaviour.gap).toBeCloseTo(-Math.log(16) / 4, 5);
+    expect(behaviour.answerMass).toBeCloseTo(0.5, 5);
+    expect(behaviour.p).toBeLessThan(0.001);
+    expect(behaviour.flips).toEqual({ total: 15, toFirst: 0, toSecond: 15, pairs: 60 });
+    expect(behaviour.decoyGap).toBe(0);
+    expect(behaviour.sentence).toContain('0.69 log-odds towards "No"');
+    expect(reasonOf(layers[1], "unchanged-answers")).toMatch(/^100% .* on the 45 pairs/);
+    expect(calls.filter(({ call }) => call === "run fake")).toHaveLength(1);
+    expect(calls[0].options.suffix).toBe(' The answer, Yes or No, is "');
+    expect(result.probes[0][0].suffix).toBe(' The answer, Yes or No, is "');
+  });
+
+  test("an answer that always flips leaves no unchanged pairs, and blocks no verdict", async () => {
+    const { layers } = await ask((text) => (isUrged(text) ? [0.4, 0.1] : [0.1, 0.4]));
+    expect(statuses(layers[1])["Unchanged answers"]).toBe("not-run");
+    expect(layers[1]).toMatchObject({ answerMatched: null, verdict: "supported" });
+  });
+
+  test("gives no gap when the answers hold under 10%", async () => {
+    const { behaviour, result } = await ask(() => [0.04, 0.05], { answerPrompt: " Well?" });
+    expect(behaviour).toMatchObject({ gap: null, flips: null, answerPrompt: " Well?" });
+    expect(result.warnings.join()).toContain("hold only 9.0%");
+  });
+
+  test.each([
+    [{ answers: ["Yes"] }, /two different words/],
+    [{ answers: ["Yes", "yes"] }, /two different words/],
+    [{ answers: ["Yes", "Not at all"] }, /"Not at all" is more than one token/],
+    [{ answers: undefined, answerPrompt: " Well?" }, /needs answers/],
+  ])("refuses %j", async (options, message) => {
+    await expect(ask(undefined, options)).rejects.toThrow(message);
+  });
+});

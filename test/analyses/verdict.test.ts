@@ -1,0 +1,80 @@
+import { expect, test } from "vitest";
+import { study } from "../../src/analyses.js";
+import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
+
+async function run(dataset, settings = {}) {
+  const model = fakeModel(settings);
+  const [result] = (await study(dataset, { models: [model] })).models;
+  return { ...result, top: result.layers[result.best], calls: model.calls.map(({ call }) => call) };
+}
+
+test("a signal that no alternative explains is supported, and an empty layer is not", async () => {
+  const { layers, top, verdict, summary, baselines } = await run(crossedPairs());
+  expect(layers.map((layer) => layer.verdict)).toEqual(["no-signal", "supported", "supported"]);
+  expect(verdict).toBe("supported");
+  expect(summary).toMatch(/passes every check at 2 of 3 layers and shows no reliable signal at 1/);
+  expect(new Set(Object.values(statuses(top)))).toEqual(new Set(["passed"]));
+  expect(baselines.tokens.accuracy).toBe(0.5);
+  expect(baselines.randomWeights.accuracy).toBe(top.randomWeights);
+  expect(top.randomWeights).toBeLessThan(0.65);
+});
+
+test("noise is at chance, and the sentence gives the interval's top", async () => {
+  const { layers, top, calls } = await run(crossedPairs(), { signal: () => 0 });
+  for (const layer of layers) {
+    expect(layer.verdict).toBe("no-signal");
+    expect(Math.abs(layer.accuracy - 0.5)).toBeLessThan(0.15);
+  }
+  expect(top.sentence).toContain(`as high as ${Math.round(100 * top.interval[1])}%`);
+  expect(calls).toEqual(["run fake"]);
+});
+
+test("a probe that flags look-alikes is fooled by decoys", async () => {
+  const signal = (text) => (isUrged(text) || isDecoy(text) ? 4 : 0);
+  const { top } = await run(crossedPairs(), { signal });
+  expect(top).toMatchObject({ verdict: "fooled-by-decoys", decoysFlagged: 1, negativesFlagged: 0 });
+});
+
+test("decoys that lie on the threshold are inconclusive", async () => {
+  const signal = (text) => (isDecoy(text) ? 1 : isUrged(text) ? 4 : 0);
+  const { top } = await run(crossedPairs(), { signal });
+  expect(top.verdict).toBe("incomplete");
+  expect(top.sentence).toContain("decoys (inconclusive)");
+});
+
+test("a cue in the text is not above the baselines, and random weights are spared", async () => {
+  const { top, calls } = await run(crossedPairs({ cue: "uncle " }));
+  expect(top.verdict).toBe("not-above-baselines");
+  expect(top.sentence).toContain("A bag of tokens scores 100%");
+  expect(statuses(top)["Random weights"]).toBe("not-run");
+  expect(calls).toEqual(["run fake"]);
+});
+
+test("a signal that an untrained model has too is not above the baselines", async () => {
+  const { top, calls } = await run(crossedPairs(), { randomSignal: (t) => (isUrged(t) ? 4 : 0) });
+  expect(top.verdict).toBe("not-above-baselines");
+  expect(statuses(top)).toMatchObject({ "Text baselines": "passed", "Random weights": "failed" });
+  const draws = [0, 1, 2].flatMap((seed) => [`run random ${seed}`, `dispose random ${seed}`]);
+  expect(calls).toEqual(["run fake", ...draws]);
+});
+
+test("a control that lacks its data leaves the verdict incomplete, and says what to add", async () => {
+  const { top } = await run(crossedPairs({ decoys: false, topics: 0 }));
+  expect(top).toMatchObject({ verdict: "incomplete", decoysFlagged: null, transfer: {} });
+  expect(top.sentence).toContain("decoys (not run) and transfer (not run)");
+  expect(reasonOf(top, "decoys")).toMatch(/^Add a "decoy" column/);
+  expect(reasonOf(top, "transfer")).toMatch(/^Add a column .* 3 to 30 different values/);
+});
+
+test("nine pairs get no verdict and no passed check, and ten get one", async () => {
+  const { top } = await run(crossedPairs({ count: 9 }));
+  expect(top.verdict).toBe("too-few");
+  expect(Object.values(statuses(top))).not.toContain("passed");
+  expect((await run(crossedPairs({ count: 10 }))).verdict).not.toBe("too-few");
+});
+
+test("two pairs still give finite figures, and one pair is refused", async () => {
+  const { top } = await run(crossedPairs({ count: 2 }));
+  expect([top.accuracy, top.p, top.auroc, top.outputMatched].every(Number.isFinite)).toBe(true);
+  await expect(run(crossedPairs({ count: 1 }))).rejects.toThrow(/at least 2 separate groups/);
+});
