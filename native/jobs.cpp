@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
-#include "layers.h"
-
 namespace residprobe {
 namespace {
 
-constexpr int kProjectedRows = 60;
+// Rows projected at once: fewer when all their outputs are stored.
+constexpr int kProjectedRows = 60, kPickedRows = 240;
 constexpr int kThinRows = 16;
 // Below this many multiplies, waking other threads costs more than it saves.
 constexpr double kWorthSharing = 1 << 20;
@@ -43,11 +42,18 @@ void pack(Engine& engine, const Packing& packing) {
 }
 
 void project(Engine& engine, const Projection& job) {
-  for (size_t first = 0; first < size_t(job.rows); first += kProjectedRows) {
+  const int chunkRows = job.picks ? kPickedRows : kProjectedRows;
+  for (size_t first = 0; first < size_t(job.rows); first += chunkRows) {
     Graph graph(engine);
-    const int rows = std::min(kProjectedRows, job.rows - int(first));
+    const int rows = std::min(chunkRows, job.rows - int(first));
     Tensor x = graph.input(job.input + first * job.width, job.width, rows);
     if (job.norm) x = finished(graph, normalize(graph, x, *job.norm));
+    if (job.picks) {
+      Picks picks = *job.picks;
+      picks.starts += first;
+      graph.compute(pickLogProbabilities(graph, x, *job.weights, picks));
+      continue;
+    }
     if (job.weights) x = linear(graph, x, *job.weights);
     if (job.activation) x = finished(graph, activate(graph, x, *job.activation));
     if (job.logSoftmax) x = finished(graph, logSoftmax(graph, x));

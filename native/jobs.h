@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "graph.h"
+#include "layers.h"
 
 namespace residprobe {
 
@@ -28,6 +28,8 @@ struct Projection {
   bool logSoftmax;
   float* output;     // [rows, outputs], or null
   int32_t* largest;  // [rows, kLargest], or null
+  // With these, only the norm and the matrix apply, and only the picks are written.
+  std::optional<Picks> picks;
 };
 
 void project(Engine& engine, const Projection& projection);

@@ -1,6 +1,7 @@
 #include "layers.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace residprobe {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 // A thread keeps this much of the activations in its second-level cache while weights stream by.
 constexpr size_t kCachedBytes = 384 << 10;
 constexpr int kItemsPerThread = 16;
+// Logits are summed in slices of this many outputs. It is fixed, so that every CPU sums alike.
+constexpr int kSliceOutputs = 256;
 
 // One row of the result is one tile.
 Tensor packTiles(Graph& graph, const Rows& x, const Weights& weights) {
@@ -82,6 +85,45 @@ Tensor linear(Graph& graph, const Rows& x, const Weights& weights) {
   };
   const Work work = {groups * runs, kernels.scratchBytes(weights.inputs), multiply};
   return graph.node(weights.outputs, rowsOf(x.source), {tiles}, work);
+}
+
+Tensor pickLogProbabilities(Graph& graph, const Rows& x, const Weights& weights, Picks picks) {
+  const Kernels& kernels = graph.kernels;
+  Tensor tiles = packTiles(graph, x, weights);
+  const int rows = rowsOf(x.source), slices = piecesOf(weights.outputs, kSliceOutputs);
+  const size_t logitBytes = sizeof(float) * rows * kSliceOutputs;
+  const size_t panelBytes = kernels.panelBytes(weights.precision, weights.inputs);
+
+  const auto sumSlice = [=, &kernels](Tensor sums, int index, std::byte* scratch) {
+    const int first = index * kSliceOutputs;
+    Weights slice = weights;
+    slice.outputs = std::min(kSliceOutputs, weights.outputs - first);
+    slice.panels += first / kernels.panelWidth * panelBytes;
+    auto* logits = reinterpret_cast<float*>(scratch);
+    for (int panel = 0; panel < piecesOf(slice.outputs, kernels.panelWidth); panel++) {
+      kernels.multiply(lineAligned(tiles->data), rows, slice, panel, logits, scratch + logitBytes);
+    }
+    for (int row = 0; row < rows; row++, logits += slice.outputs) {
+      for (int pick = picks.starts[row]; pick < picks.starts[row + 1]; pick++) {
+        const int at = picks.outputs[pick] - first;
+        if (at >= 0 && at < slice.outputs) picks.logProbabilities[pick] = logits[at];
+      }
+      static_cast<ExpSum*>(sums->data)[row * slices + index] =
+          kernels.expSum(logits, slice.outputs);
+    }
+  };
+  const Work work = {slices, logitBytes + kernels.scratchBytes(weights.inputs), sumSlice};
+  Tensor sums = graph.node(2 * slices, rows, {tiles}, work);
+
+  return graph.eachRow({sums}, 1, [=](Tensor, int row) {
+    const ExpSum* parts = static_cast<ExpSum*>(sums->data) + row * slices;
+    double max = parts[0].max, sum = 0;
+    for (int i = 1; i < slices; i++) max = std::max<double>(max, parts[i].max);
+    for (int i = 0; i < slices; i++) sum += parts[i].sum * std::exp(parts[i].max - max);
+    for (int pick = picks.starts[row]; pick < picks.starts[row + 1]; pick++) {
+      picks.logProbabilities[pick] = float(picks.logProbabilities[pick] - max - std::log(sum));
+    }
+  });
 }
 
 Tensor finished(Graph& graph, const Rows& x) {

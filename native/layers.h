@@ -26,6 +26,17 @@ Rows gate(Graph& graph, Tensor x, Activation kind);
 Rows logSoftmax(Graph& graph, Tensor x);
 
 Tensor linear(Graph& graph, const Rows& x, const Weights& weights);
+
+// Chosen outputs of some rows. Those of row r are `outputs[starts[r]]` up to `outputs[starts[r +
+// 1]]`.
+struct Picks {
+  const int32_t* starts;    // [rows + 1]
+  const int32_t* outputs;   // [pick]
+  float* logProbabilities;  // [pick]
+};
+
+// Writes the log-softmax of `linear` at the picks, without storing a whole row of logits.
+Tensor pickLogProbabilities(Graph& graph, const Rows& x, const Weights& weights, Picks picks);
 Tensor finished(Graph& graph, const Rows& x);
 // [rows, kLargest] int32: the indices of each row's largest values.
 Tensor findLargest(Graph& graph, Tensor x);

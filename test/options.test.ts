@@ -104,6 +104,7 @@ test("every function refuses an unknown option, and any argument of the wrong ty
     [model.inspect, ["Hi"], { onBlock: nothing }],
     [model.logits, new Float32Array(model.info.width), {}],
     [model.headWeights, 0],
+    [model.embeddings, [1]],
     [model.withRandomWeights, 0],
     [tokenizer.encodePrompts.bind(tokenizer), ["Hi"], {}],
     [tokenizer.encode.bind(tokenizer), "Hi"],

@@ -1,5 +1,7 @@
 #include "requests.h"
 
+#include <algorithm>
+
 namespace residprobe {
 namespace {
 
@@ -33,6 +35,15 @@ Heads readHeads(const Arguments& from) {
   from.require(heads.count % heads.keyCount == 0, "keyHeads", "a divisor of heads");
   from.require(heads.rotaryWidth % 2 == 0, "rotaryWidth", "even");
   return heads;
+}
+
+Picks readPicks(const Arguments& from, int rows, int outputs) {
+  const auto starts = from.array<int32_t>("starts", rows + 1).first(rows + 1);
+  from.require(starts[0] >= 0 && std::is_sorted(starts.begin(), starts.end()), "starts", "sorted");
+  const auto chosen = from.array<int32_t>("outputs", starts[rows]);
+  const auto exists = [outputs](int32_t output) { return output >= 0 && output < outputs; };
+  from.require(std::all_of(chosen.begin(), chosen.end(), exists), "outputs", "the matrix's");
+  return {starts.data(), chosen.data(), from.array<float>("logProbabilities", starts[rows]).data()};
 }
 
 }  // namespace
@@ -132,6 +143,10 @@ Projection readProjection(const Arguments& request, const Kernels& kernels) {
   const int outputs = job.weights ? job.weights->outputs : job.width;
   job.output = request.optionalArray<float>("output", double(job.rows) * outputs);
   job.largest = request.optionalArray<int32_t>("largest", double(job.rows) * kLargest);
+  if (request.has("picks")) {
+    request.require(job.weights.has_value(), "matrix", "given");
+    job.picks = readPicks(request.object("picks"), job.rows, outputs);
+  }
   return job;
 }
 

@@ -41,6 +41,12 @@ struct Norm {
   float epsilon;
 };
 
+// The sum of e^x over some values is `sum * e^max`.
+struct ExpSum {
+  float max;
+  float sum;
+};
+
 // One head for the last `queryCount` tokens of a path through the prefix tree.
 struct HeadJob {
   const int32_t* path;  // [pathLength] slots, from the first token on
@@ -93,6 +99,8 @@ struct Kernels {
   // `output` is the activation of `row`, times `factors` unless that is null.
   void (*activate)(Activation, const float* row, const float* factors, int width, float* output);
   void (*logSoftmax)(const float* row, int width, float* output);
+  // Overwrites `row`.
+  ExpSum (*expSum)(float* row, int width);
   void (*findLargest)(const float* row, int width, int32_t* indices);
   // Needs `lanes * (headWidth + pathLength + 8)` floats of scratch.
   void (*attend)(const HeadJob&, std::byte* scratch);

@@ -19,6 +19,7 @@ extern const Kernels LEVEL_TABLE = {
     .normalize = normalize,
     .activate = activate,
     .logSoftmax = logSoftmax,
+    .expSum = expSum,
     .findLargest = findLargest,
     .attend = attend,
     .addProduct = addProduct,

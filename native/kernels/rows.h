@@ -162,16 +162,32 @@ void findLargest(const float* row, int width, int32_t* indices) {
   }
 }
 
+// Writes e^(x - max) for each value of the row, and returns their sum.
+float sumExponentials(const float* row, int width, float max, float* output) {
+  for (int at = 0; at < width; at += kLanes) {
+    storeUpTo(output + at, exponential(subtract(loadUpTo(row + at, width - at), splat(max))),
+              width - at);
+  }
+  return sumOf(output, width);
+}
+
 void logSoftmax(const float* row, int width, float* output) {
   int32_t largest[kLargest];
   findLargest(row, width, largest);
   const float top = largest[0] < 0 ? NAN : row[largest[0]];
-  for (int at = 0; at < width; at += kLanes) {
-    storeUpTo(output + at, exponential(subtract(loadUpTo(row + at, width - at), splat(top))),
-              width - at);
-  }
-  const float logSum = logf(sumOf(output, width));
+  const float logSum = logf(sumExponentials(row, width, top, output));
   for (int at = 0; at < width; at++) output[at] = row[at] - top - logSum;
+}
+
+ExpSum expSum(float* row, int width) {
+  Floats running = splat(row[0]);
+  int at = 0;
+  for (; at + kLanes <= width; at += kLanes) running = larger(running, load(row + at));
+  float lanes[kLanes], max = row[0];
+  store(lanes, running);
+  for (float lane : lanes) max = lane > max ? lane : max;
+  for (; at < width; at++) max = row[at] > max ? row[at] : max;
+  return {max, sumExponentials(row, width, max, row)};
 }
 
 }  // namespace

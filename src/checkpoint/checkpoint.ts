@@ -140,8 +140,8 @@ export class Checkpoint {
   }
 
   /** Writes [token, width]. Only the rows in use are read, each once. */
-  embed(tokens: Int32Array, positions: Int32Array, stream: Float32Array): void {
-    const { width, vocabulary, context } = this.architecture;
+  embedTokens(tokens: Int32Array, stream: Float32Array): void {
+    const { width, vocabulary } = this.architecture;
     const embedding = this.tensors.get(`${this.embedding}.weight`, [vocabulary, width]);
     const firstRows = new Map<number, number>();
     tokens.forEach((token, row) => {
@@ -153,8 +153,14 @@ export class Checkpoint {
       stream.set(readFloats(embedding, token * width, width), row * width);
       firstRows.set(token, row);
     });
+  }
+
+  /** Writes the stream that enters the first block: each token's embedding, plus its position's. */
+  embed(tokens: Int32Array, positions: Int32Array, stream: Float32Array): void {
+    this.embedTokens(tokens, stream);
     if (!this.layout.positions) return;
 
+    const { width, context } = this.architecture;
     const lowest = positions.reduce((a, b) => Math.min(a, b));
     const count = positions.reduce((a, b) => Math.max(a, b)) + 1 - lowest;
     const stored = this.tensors.get(`${this.layout.positions}.weight`, [context, width]);

@@ -20,7 +20,7 @@ import {
 import { capture } from "./pass/capture.js";
 import type { Reader } from "./pass/context.js";
 import { inspect } from "./pass/inspect.js";
-import { headWeights, logits } from "./pass/lens.js";
+import { embeddings, headWeights, logits } from "./pass/lens.js";
 import { run } from "./pass/run.js";
 import { Runtime } from "./pass/runtime.js";
 import type { Model, ModelInfo, ModelOptions } from "./types.js";
@@ -112,6 +112,7 @@ function modelOf(reader: Reader): Model {
     capture: (prompts, options) => capture(reader, prompts, options),
     inspect: (prompts, options) => inspect(reader, prompts, options),
     headWeights: (layer) => headWeights(reader, layer),
+    embeddings: (tokens) => embeddings(reader, tokens),
     logits: (vectors, options) => logits(reader, vectors, options),
     withRandomWeights(seed) {
       if (!Number.isInteger(seed)) throw invalid("seed", "a whole number", seed);

@@ -138,6 +138,8 @@ export const RUN_OPTIONS = READ_OPTIONS.extend({
   generate: z.strictObject({ tokens: COUNT, prompts: INDEX.optional() }).optional(),
   /** Tokens whose log-probability as each prompt's next token is wanted. */
   nextTokens: TOKEN_IDS.optional(),
+  /** Give the log-probability of every token of the first `prompts` prompts (default: all). */
+  tokenLogProbabilities: z.strictObject({ prompts: INDEX.optional() }).optional(),
   /** Times each block. No stored result is then read or written. */
   onBlock: callback<(timing: BlockTiming) => void>().optional(),
 });

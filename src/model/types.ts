@@ -19,8 +19,11 @@ export type Site = "resid_pre" | "resid_mid" | "resid_post" | "attn_out" | "mlp_
 /** Which token is read. An index counts from the first token fed, or from the end if negative. */
 export type Position = "last" | "last-word" | "mean" | number;
 
-/** A prompt's id names it in errors. A bare string is named by its place in the list. */
-export type Prompt = string | { id: string; text: string };
+/**
+ * A prompt's id names it in errors. A bare string is named by its place in the list. What the
+ * model's own `encodePrompts` returned is not tokenized again.
+ */
+export type Prompt = string | { id: string; text: string } | EncodedPrompt;
 
 /** What a model is and how it is being read. Plain data. */
 export interface ModelInfo {
@@ -55,6 +58,8 @@ export interface TokenView {
 /** A prompt as the model sees it. */
 export interface EncodedPrompt {
   id: string;
+  /** As it was given, without the suffix. */
+  text: string;
   tokens: number[];
   /** The user's own text is `tokens.slice(textStart, textEnd)`. */
   textStart: number;
@@ -108,6 +113,8 @@ export interface RunResult {
   continuations: string[];
   /** [prompt, next token] */
   logProbabilities: Float32Array;
+  /** [prompt][token]: log P(token | the tokens before it), and 0 for the first token. */
+  tokenLogProbabilities: Float32Array[];
 }
 
 /** What one block did at one token of one prompt. */
@@ -149,6 +156,8 @@ export interface Model {
   /** Looks inside each block at one token. Copies of a prompt share all the tokens before it. */
   inspect(prompts: readonly Prompt[], options: InspectOptions): Promise<void>;
   headWeights(layer: number): Promise<HeadWeights>;
+  /** [token, width]: rows of the input embedding, without positions. */
+  embeddings(tokens: readonly number[]): Promise<Float32Array>;
   /** The logit lens: [vector, width] through the final norm and the output matrix. */
   logits(vectors: Float32Array, options?: LogitOptions): Promise<Float32Array[]>;
   /** The same architecture and tokenizer with untrained weights. Dispose of it separately. */

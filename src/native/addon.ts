@@ -104,6 +104,11 @@ export interface ProjectRequest {
   output?: Float32Array;
   /** [row, 3]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
   largest?: Int32Array;
+  /**
+   * Writes only the log-softmax of chosen outputs, after the norm and the matrix. Row r's are
+   * `outputs[starts[r]]` up to `outputs[starts[r + 1]]`.
+   */
+  picks?: { starts: Int32Array; outputs: Int32Array; logProbabilities: Float32Array };
 }
 
 /** Threads that run one job at a time. A job's arrays must be left alone until it settles. */

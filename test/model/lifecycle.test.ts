@@ -142,6 +142,7 @@ describe("stored results", () => {
       positions: ["last", "mean"],
       generate: { tokens: 4, prompts: 2 },
       nextTokens: [5],
+      tokenLogProbabilities: { prompts: 3 },
       center: true,
     };
     const first = await counted(model, prompts, options);

@@ -74,6 +74,20 @@ describe.each(TINY_MODELS)("%s against transformers", async (name) => {
     expect(logProbabilities[3]).toBeCloseTo(logits[120] - total, 3);
   });
 
+  test("each token's log-probability, in one pass with residuals and continuations", async () => {
+    const model = await loadTiny(name);
+    const others = { positions: ["last"], layers: [0], generate: { tokens: 3, prompts: 1 } };
+    const result = await model.run(prompts, { ...others, tokenLogProbabilities: {} });
+    expect({ ...result, tokenLogProbabilities: [] }).toEqual(await model.run(prompts, others));
+    expect(result.tokenLogProbabilities).toHaveLength(prompts.length);
+    for (const [p, values] of result.tokenLogProbabilities.entries()) {
+      expect(values[0]).toBe(0);
+      expect(worstError(values, tensor(`${p}.token_log_probabilities`))).toBeLessThan(1e-4);
+    }
+    const first = await model.run(prompts, { tokenLogProbabilities: { prompts: 1 } });
+    expect(first.tokenLogProbabilities).toEqual(result.tokenLogProbabilities.slice(0, 1));
+  });
+
   test("a hook that adds a vector at every token", async () => {
     const model = await loadTiny(name);
     const vector = tensor("steer.vector");

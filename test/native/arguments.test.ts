@@ -58,6 +58,14 @@ const CALLS = {
     const results = { output: new Float32Array(50 * 48), largest: new Int32Array(150) };
     return [{ input, rows: 50, width: 24, norm, matrix, activation: "silu", ...results }];
   },
+  "project with picks": ({ qkv: matrix, mlpNorm: norm }, { stream: input, slots }) => {
+    const picks = {
+      starts: Int32Array.of(...slots, 50),
+      outputs: slots.map((slot) => slot % 48),
+      logProbabilities: new Float32Array(50),
+    };
+    return [{ input, rows: 50, width: 24, norm, matrix, picks }];
+  },
   addProduct: () => [dense(), dense(), dense(), 1],
 };
 
@@ -75,7 +83,7 @@ test.each(Object.keys(CALLS))("no argument to %s aborts the process", (method) =
           owner[key] = value;
         }
         try {
-          await engine[method](...values);
+          await engine[method.split(" ")[0]](...values);
           outcomes.done++;
         } catch (error) {
           expect(edits.length).toBeGreaterThan(0);

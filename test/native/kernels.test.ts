@@ -152,6 +152,25 @@ describe.each(levels)("the %s kernels", (level) => {
       expect([...largest]).toEqual([1, 3, 4, 0, 1, 2, -1, -1, -1]);
     }));
 
+  test("picked log-probabilities are those of the whole log-softmax", () =>
+    withEngine(level, 3, async (engine) => {
+      const [rows, width, vocabulary] = [250, 9, 601];
+      const matrix = await packed(engine, "q16", width, noise(width * vocabulary, 1));
+      const request = { input: noise(rows * width, 2).map((x) => 20 * x), rows, width, matrix };
+      const output = new Float32Array(rows * vocabulary);
+      await engine.project({ ...request, logSoftmax: true, output });
+      const picks = {
+        starts: Int32Array.from({ length: rows + 1 }, (_, row) => 3 * row),
+        outputs: Int32Array.from({ length: 3 * rows }, (_, pick) => (7 * pick) % vocabulary),
+        logProbabilities: new Float32Array(3 * rows),
+      };
+      await engine.project({ ...request, picks });
+      const errors = picks.logProbabilities.map((value, pick) =>
+        Math.abs(value - output[Math.floor(pick / 3) * vocabulary + picks.outputs[pick]]),
+      );
+      expect(Math.max(...errors)).toBeLessThan(1e-4);
+    }));
+
   /** By its series, in float64. */
   const erf = (x) => {
     let sum = 0;

@@ -38,6 +38,12 @@ class HookedModel:
         """[vocabulary], at the last token."""
         return self.model(input_ids=torch.tensor([ids]), use_cache=False).logits[0, -1].clone()
 
+    @torch.inference_mode()
+    def token_log_probabilities(self, ids):
+        """[token]: log P(token | the tokens before it), and 0 for the first."""
+        rows = self.model(input_ids=torch.tensor([ids]), use_cache=False).logits[0].log_softmax(-1)
+        return torch.cat([torch.zeros(1), rows[range(len(ids) - 1), ids[1:]]])
+
     def greedy(self, ids, stop=()):
         """The likeliest next tokens, and the least by which one led the runner-up's logit."""
         new, leads = [], []

@@ -164,6 +164,7 @@ def expected_tensors(model, tokens, steer_vector, ablate_vector):
     tensors = {"steer.vector": steer_vector, "ablate.vector": ablate_vector}
     for index, ids in enumerate(tokens):
         tensors |= {f"{index}.{site}": values for site, values in model.capture(ids).items()}
+        tensors[f"{index}.token_log_probabilities"] = model.token_log_probabilities(ids)
     interventions = [
         ("steer", steering, steer_vector),
         ("patch", patching, tensors["1.resid_post"][0, -1]),

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { invalid } from "../../errors.js";
 import { parse } from "../../options.js";
 import { PROMPTS } from "../options.js";
 import { checkLayers } from "../readout.js";
@@ -39,7 +40,19 @@ export async function prepareJobs(
     });
     const { id, tokens } = encoded;
     const spans = positions.map((position) => spanOf(position, encoded, tokenizer));
-    jobs.push({ index, id, tokens, spans, ownFrom: editedFrom(hook, tokens) });
+    jobs.push({
+      index,
+      id,
+      tokens,
+      spans,
+      suffix: tokenizer.suffixOf(encoded) ?? "",
+      ownFrom: editedFrom(hook, tokens),
+    });
   }
   return jobs;
+}
+
+export function checkTokenIds(tokens: readonly number[], vocabulary: number, name: string): void {
+  const unknown = tokens.find((token) => token >= vocabulary);
+  if (unknown !== undefined) throw invalid(name, `token ids below ${vocabulary}`, unknown);
 }

@@ -12,6 +12,9 @@ export interface Job extends Sequence {
   id: string;
   /** The tokens whose residuals are read. */
   spans: Span[];
+  suffix: string;
+  /** Whether the log-probability of each of its tokens is wanted. */
+  scoresTokens?: boolean;
 }
 
 /** The first token that a hook may edit, which no other prompt may then share. */

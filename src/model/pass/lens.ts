@@ -1,10 +1,10 @@
 import { invalid } from "../../errors.js";
 import { toFloats } from "../../formats/floats.js";
-import { parseOptions } from "../../options.js";
-import { LOGIT_OPTIONS } from "../options.js";
+import { parse, parseOptions } from "../../options.js";
+import { LOGIT_OPTIONS, TOKEN_IDS } from "../options.js";
 import { checkLayers } from "../readout.js";
 import type { HeadWeights, LogitOptions } from "../types.js";
-import type { Reader } from "./context.js";
+import { checkTokenIds, type Reader } from "./context.js";
 import { forEachLogits } from "./logits.js";
 import { demandOf } from "./pass.js";
 
@@ -42,5 +42,19 @@ export async function headWeights({ info, runtime }: Reader, layer: number): Pro
       ? stored.map((_, at) => stored[(at % inputs) * outputs + Math.floor(at / inputs)])
       : stored;
     return { weights, bias };
+  });
+}
+
+export async function embeddings(
+  { info, runtime }: Reader,
+  given: readonly number[],
+): Promise<Float32Array> {
+  const tokens = parse(TOKEN_IDS, given, "tokens");
+  checkTokenIds(tokens, runtime.settings.architecture.vocabulary, "tokens");
+  const outputBytes = 4 * tokens.length * info.width;
+  return runtime.takeTurn({ ...demandOf([]), outputBytes }, undefined, async ({ checkpoint }) => {
+    const rows = new Float32Array(tokens.length * info.width);
+    checkpoint.embedTokens(Int32Array.from(tokens), rows);
+    return rows;
   });
 }

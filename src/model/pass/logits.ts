@@ -1,9 +1,12 @@
 import type { Norm } from "../../native/addon.js";
-import { rowOf } from "../rows.js";
+import { gatherRows, rowOf } from "../rows.js";
+import type { PrefixTree } from "./prefix-tree.js";
 import type { Turn } from "./runtime.js";
 
 /** Rows of logits held at once. */
 const LOGIT_ROWS = 48;
+/** Rows copied out of the stream at once, for their tokens' log-probabilities. */
+const PICKED_ROWS = 960;
 /** How many of a row's largest values the addon finds. */
 const SHORTLIST = 3;
 
@@ -70,4 +73,40 @@ export async function forEachLogits(
     await turn.engine.project({ ...request, matrix, logSoftmax, output });
     for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
   }
+}
+
+/**
+ * [slot]: log P(the slot's token | its ancestors) for every slot on these paths, and 0 for a first
+ * token. `stream` is the last block's output. Each parent's logits are computed once.
+ */
+export async function slotLogProbabilities(
+  turn: Turn,
+  stream: Float32Array,
+  { parents, tokens }: PrefixTree,
+  paths: Int32Array[],
+): Promise<Float32Array> {
+  const children = new Map<number, Set<number>>();
+  for (const path of paths) {
+    for (const slot of path.subarray(1)) {
+      children.set(parents[slot], (children.get(parents[slot]) ?? new Set<number>()).add(slot));
+    }
+  }
+  const bySlot = new Float32Array(tokens.length);
+  const groups = [...children];
+  for (let first = 0; first < groups.length; first += PICKED_ROWS) {
+    const chunk = groups.slice(first, first + PICKED_ROWS);
+    const slots = chunk.flatMap(([, own]) => [...own]);
+    const starts = new Int32Array(chunk.length + 1);
+    for (const [row, [, own]] of chunk.entries()) starts[row + 1] = starts[row] + own.size;
+    const outputs = Int32Array.from(slots, (slot) => tokens[slot]);
+    const logProbabilities = new Float32Array(slots.length);
+    const rows = chunk.map(([parent]) => parent);
+    await turn.engine.project({
+      ...project(turn, gatherRows(stream, rows, turn.architecture.width)),
+      matrix: await turn.weights.unembedding(),
+      picks: { starts, outputs, logProbabilities },
+    });
+    for (const [pick, slot] of slots.entries()) bySlot[slot] = logProbabilities[pick];
+  }
+  return bySlot;
 }

@@ -4,7 +4,7 @@ import type { BlockTiming } from "../types.js";
 import type { Demand } from "../weights/memory-plan.js";
 import { decode } from "./decode.js";
 import { checkFinite, type Job } from "./job.js";
-import { forEachLogits } from "./logits.js";
+import { forEachLogits, slotLogProbabilities } from "./logits.js";
 import { deepestBlock, prefill, type Reading } from "./prefill.js";
 import { buildTree, inBatches, type Sequence } from "./prefix-tree.js";
 import type { Runtime } from "./runtime.js";
@@ -13,6 +13,7 @@ import { Sweep } from "./workspace.js";
 export interface Outcome {
   continuation?: number[];
   logProbabilities?: Float32Array;
+  tokenLogProbabilities?: Float32Array;
 }
 
 export interface Pass extends Task, Pick<Reading, "site" | "layers" | "hook" | "onRead"> {
@@ -42,7 +43,8 @@ export function demandOf(sequences: readonly Sequence[], newTokens = 0): Demand 
 export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promise<void> {
   if (jobs.length === 0) return;
   const { stage, newTokens, nextTokens, outputBytes } = pass;
-  const needsLogits = newTokens > 0 || nextTokens.length > 0;
+  const needsLogits =
+    newTokens > 0 || nextTokens.length > 0 || jobs.some((job) => job.scoresTokens);
   const demand = { ...demandOf(jobs, newTokens), needsLogits, outputBytes };
 
   await runtime.takeTurn(demand, pass.signal, async (turn) => {
@@ -73,6 +75,14 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promis
         const outcomes: Outcome[] = batch.map(() => ({}));
         const lastSlots = needsLogits ? tree.paths.map((path) => path[path.length - 1]) : [];
         const lastRows = gatherRows(rows.stream, lastSlots, width);
+        const scored = tree.paths.filter((_, row) => batch[row].scoresTokens);
+        const bySlot = await slotLogProbabilities(turn, rows.stream, tree, scored);
+        for (const [row, job] of batch.entries()) {
+          if (!job.scoresTokens) continue;
+          const values = Float32Array.from(tree.paths[row], (slot) => bySlot[slot]);
+          checkFinite(values, job, layers - 1);
+          outcomes[row].tokenLogProbabilities = values;
+        }
         if (nextTokens.length > 0) {
           const keep = (all: Float32Array, row: number): void => {
             const wanted = Float32Array.from(nextTokens, (token) => all[token]);

@@ -108,11 +108,12 @@ export async function prefill(
 /** The slots whose stream is used after the last block. */
 function wantedSlots(jobs: Job[], tree: PrefixTree, { needsLogits }: Reading): Int32Array {
   const slots = new Set<number>();
-  jobs.forEach(({ spans }, index) => {
+  jobs.forEach(({ spans, scoresTokens }, index) => {
     const path = tree.paths[index];
     for (const { start, end } of spans) {
       for (let token = start; token < end; token++) slots.add(path[token]);
     }
+    if (scoresTokens) for (const slot of path) slots.add(slot);
     if (needsLogits) slots.add(path[path.length - 1]);
   });
   return Int32Array.from(slots).sort();

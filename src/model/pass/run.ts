@@ -1,9 +1,9 @@
-import { invalid } from "../../errors.js";
+import { InputError } from "../../errors.js";
 import { resolveSite } from "../readout.js";
 import { centerRows, rowOf } from "../rows.js";
 import type { Prompt, Residuals, RunOptions, RunResult } from "../types.js";
 import { checkFits } from "../weights/memory-plan.js";
-import { prepareJobs, type Reader } from "./context.js";
+import { checkTokenIds, prepareJobs, type Reader } from "./context.js";
 import type { Job } from "./job.js";
 import { type Outcome, runPass } from "./pass.js";
 import { StoredResults } from "./result-cache.js";
@@ -17,10 +17,7 @@ export async function run(
   const { info, tokenizer, runtime } = reader;
   const { architecture, maxMemory } = runtime.settings;
   const { positions = [], nextTokens = [], generate, hook, onBlock, center = false } = options;
-  const unknownToken = nextTokens.find((token) => token >= architecture.vocabulary);
-  if (unknownToken !== undefined) {
-    throw invalid("nextTokens", `token ids below ${architecture.vocabulary}`, unknownToken);
-  }
+  checkTokenIds(nextTokens, architecture.vocabulary, "nextTokens");
   const { site, layers } = resolveSite(options, architecture);
   const { stops } = tokenizer.settings;
   const newTokensOf = (index: number): number =>
@@ -29,6 +26,15 @@ export async function run(
   const outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
   if (outputBytes > maxMemory / 2) checkFits(0, outputBytes, maxMemory);
   const jobs = await prepareJobs(reader, prompts, positions, options, newTokensOf);
+  const suffix = jobs[0]?.suffix ?? options.suffix ?? "";
+  const stray = jobs.find((job) => job.suffix !== suffix);
+  if (stray && positions.length > 0) {
+    throw new InputError(
+      `Prompts ${jobs[0].id} and ${stray.id} have different suffixes. Read them in separate calls.`,
+    );
+  }
+  const scored =
+    options.tokenLogProbabilities && (options.tokenLogProbabilities.prompts ?? jobs.length);
 
   const residuals = positions.map((position): Residuals => {
     const values = new Float32Array(jobs.length * promptSize);
@@ -39,14 +45,17 @@ export async function run(
       site,
       position,
       center,
-      suffix: options.suffix ?? "",
+      suffix,
     };
   });
   const residualsOf = (job: Job, span: number) =>
     rowOf(residuals[span].values, job.index, promptSize);
   const logProbabilities = new Float32Array(jobs.length * nextTokens.length);
   const continuations: string[] = [];
+  const tokenLogProbabilities: Float32Array[] = [];
   const accept = (job: Job, outcome: Outcome): void => {
+    if (outcome.tokenLogProbabilities)
+      tokenLogProbabilities[job.index] = outcome.tokenLogProbabilities;
     if (outcome.continuation) continuations[job.index] = tokenizer.decode(outcome.continuation);
     logProbabilities.set(outcome.logProbabilities ?? [], job.index * nextTokens.length);
   };
@@ -54,6 +63,7 @@ export async function run(
   const stored = reader.usesCache && !hook && !onBlock ? new StoredResults(info) : undefined;
   const continuing = ["continuation", generate?.tokens, stops];
   const predicting = ["next tokens", nextTokens];
+  const scoring = ["token log-probabilities"];
   const toContinue: Job[] = [];
   const toRead: Job[] = [];
   for (const job of jobs) {
@@ -63,9 +73,16 @@ export async function run(
     const continuation = continues ? stored?.floats(job.tokens, continuing) : undefined;
     const next =
       nextTokens.length > 0 ? stored?.floats(job.tokens, predicting) : new Float32Array();
-    accept(job, { continuation: continuation && [...continuation], logProbabilities: next });
+    const isScored = job.index < (scored ?? 0);
+    const scores = isScored ? stored?.floats(job.tokens, scoring)?.slice() : undefined;
+    job.scoresTokens = isScored && !scores;
+    accept(job, {
+      continuation: continuation && [...continuation],
+      logProbabilities: next,
+      tokenLogProbabilities: scores,
+    });
     if (continues && !continuation) toContinue.push(job);
-    else if (!next || found.includes(undefined)) toRead.push(job);
+    else if (!next || job.scoresTokens || found.includes(undefined)) toRead.push(job);
   }
 
   const onRead = (job: Job, span: number, layer: number, values: Float32Array): void =>
@@ -76,11 +93,24 @@ export async function run(
     for (const [place, span] of job.spans.entries()) {
       stored.setResiduals(job.tokens, site, layers, span, residualsOf(job, place));
     }
-    const { continuation, logProbabilities: next } = outcome;
+    const { continuation, logProbabilities: next, tokenLogProbabilities: scores } = outcome;
+    if (scores) stored.set(job.tokens, scoring, scores);
     if (continuation) stored.set(job.tokens, continuing, Float32Array.from(continuation));
     if (next) stored.set(job.tokens, predicting, next);
   };
-  const pass = { ...options, site, layers, stops, nextTokens, outputBytes, onRead, onDone };
+  const scoreBytes = jobs
+    .slice(0, scored ?? 0)
+    .reduce((sum, job) => sum + 4 * job.tokens.length, 0);
+  const pass = {
+    ...options,
+    site,
+    layers,
+    stops,
+    nextTokens,
+    outputBytes: outputBytes + scoreBytes,
+    onRead,
+    onDone,
+  };
   const newTokens = generate?.tokens ?? 0;
   await runPass(runtime, toContinue, {
     ...pass,
@@ -91,5 +121,5 @@ export async function run(
   await stored?.close();
 
   if (center) for (const { values } of residuals) centerRows(values, info.width);
-  return { residuals, continuations, logProbabilities };
+  return { residuals, continuations, logProbabilities, tokenLogProbabilities };
 }

@@ -41,6 +41,8 @@ function withId(prompt: Prompt, index: number): { id: string; text: string } {
 export class PromptTokenizer implements Tokenizer {
   /** What the chat template puts before every prompt. */
   private openingTokens?: number[];
+  /** The prompts that this tokenizer has encoded, and what from. */
+  private readonly sources = new WeakMap<object, { text: string; suffix: string }>();
 
   constructor(
     private readonly vocabulary: Vocabulary,
@@ -87,6 +89,14 @@ export class PromptTokenizer implements Tokenizer {
   encodePrompt(prompt: Prompt, index: number, options: EncodeOptions): EncodedPrompt {
     const { suffix = "", newTokens = 0 } = options;
     const { id, text } = withId(prompt, index);
+    const ownSuffix = this.suffixOf(prompt);
+    if (ownSuffix !== undefined) {
+      if ((options.suffix ?? ownSuffix) !== ownSuffix) {
+        const expected = `${JSON.stringify(ownSuffix)}, which prompt ${id} was encoded with,`;
+        throw invalid("suffix", expected, suffix);
+      }
+      return this.checkTokens(prompt as EncodedPrompt, newTokens);
+    }
     this.checkText(text, `Prompt ${id}`);
     this.checkText(suffix, "The suffix");
 
@@ -103,7 +113,16 @@ export class PromptTokenizer implements Tokenizer {
     if (own === "" || textEnd <= textStart) {
       throw new InputError(`Prompt ${id} is empty: it has 0 tokens, and needs at least 1.`);
     }
-    return this.checkTokens(this.withStart({ id, tokens, textStart, textEnd }), newTokens);
+    const encoded = this.withStart({ id, text, tokens, textStart, textEnd });
+    this.sources.set(encoded, { text, suffix });
+    return this.checkTokens(encoded, newTokens);
+  }
+
+  /** The suffix that this tokenizer encoded a prompt with, or undefined for any other prompt. */
+  suffixOf(prompt: Prompt): string | undefined {
+    if (typeof prompt === "string") return undefined;
+    const source = this.sources.get(prompt);
+    return source?.text === prompt.text ? source.suffix : undefined;
   }
 
   private partOf(text: string): Part {
@@ -124,9 +143,14 @@ export class PromptTokenizer implements Tokenizer {
   /** A template that writes the start token itself does not get a second. */
   private withStart(prompt: EncodedPrompt): EncodedPrompt {
     const { start } = this.settings;
-    const { id, tokens, textStart, textEnd } = prompt;
+    const { tokens, textStart, textEnd } = prompt;
     if (start === undefined || (textStart > 0 && tokens[0] === start)) return prompt;
-    return { id, tokens: [start, ...tokens], textStart: textStart + 1, textEnd: textEnd + 1 };
+    return {
+      ...prompt,
+      tokens: [start, ...tokens],
+      textStart: textStart + 1,
+      textEnd: textEnd + 1,
+    };
   }
 
   private checkText(text: unknown, subject: string): void {
