@@ -8,9 +8,10 @@ import type { Args } from "./options/args.js";
 import { type Flag, READING } from "./options/flags.js";
 
 declare module "yargs" {
-  // yargs has this method, and its published types lack it.
+  // yargs has these methods, and its published types lack them.
   interface Argv {
     usageConfiguration(settings: { "hide-types": boolean }): this;
+    getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
   }
 }
 
@@ -57,10 +58,18 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
       throw usageError(command, message.replace(/^--(\w) /, "-$1 "));
     });
   for (const each of COMMANDS) {
-    parser.command(each.name, each.summary, (own) => {
-      command = each;
-      return declare(own, each);
-    });
+    parser.command(
+      each.name,
+      each.summary,
+      (own) => {
+        command = each;
+        return declare(own, each);
+      },
+      ({ help }) => {
+        // After a handler, yargs lays out the command's help in case it is needed, which is slow.
+        if (!help) parser.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
+      },
+    );
   }
 
   const argv = await parser.parse();

@@ -1,4 +1,4 @@
-import Papa from "papaparse";
+import { createRequire } from "node:module";
 import type { Task } from "../../task.js";
 import { checkLimit } from "../limits.js";
 import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../names.js";
@@ -8,6 +8,9 @@ import { cell, type Entry, locate, quote, rowError, type Table } from "../table.
 import { extent, findHeader, type Grid, gridTable, isDirective, SAMPLE_ROWS } from "./grid.js";
 import { filledLines, occurrences } from "./lines.js";
 import { strayQuoteWarnings } from "./stray-quotes.js";
+
+// A CommonJS package loads more quickly by `require`.
+const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
 
 /** On a tie the earlier wins. With its space, a separator may come before an opening quote. */
 const SEPARATORS = ["\t", ", ", "; ", ",", ";", "|"];
