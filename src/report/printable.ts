@@ -24,3 +24,8 @@ export function shorten(text: string, length: number): string {
   const characters = [...text];
   return characters.length <= length ? text : `${characters.slice(0, length - 3).join("")}...`;
 }
+
+/** Keeps line feeds alone. A carriage return is spelled out, since it could hide a line's start. */
+export function terminalText(text: string): string {
+  return text.split("\n").map(printable).join("\n");
+}

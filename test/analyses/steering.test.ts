@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { addingHook, directionOf, projectingHook } from "../../src/analyses/steer/direction.js";
 import { saveControlVector, steer } from "../../src/analyses/steer/steer.js";
 import type { SavedProbe } from "../../src/artifacts/probe.js";
-import { formatSteering } from "../../src/report/terminal/steering.js";
+import { formatSteering } from "../../src/report/terminal/generate.js";
 import {
   captureAll,
   loadTiny,

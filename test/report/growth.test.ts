@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { csvLines } from "../../src/report/files/csv.js";
 import { formatScore } from "../../src/report/index.js";
 import { batches, jsonLines } from "../../src/report/pieces.js";
-import { scoreRows } from "../../src/report/terminal/scores.js";
+import { scoreRows } from "../../src/report/terminal/score.js";
 import { madeUp } from "./results.js";
 
 function scored(count) {

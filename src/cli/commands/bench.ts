@@ -1,6 +1,6 @@
 import { type BenchmarkResult, benchmark } from "../../model/benchmark.js";
 import { BENCHMARK_OPTIONS } from "../../model/options.js";
-import { formatBenchmark } from "../../report/terminal/benchmark.js";
+import { formatBenchmark } from "../../report/terminal/models.js";
 import { EXAMPLE_DATA, openPrompts } from "../files/input.js";
 import { openOutput } from "../files/output.js";
 import { openModel } from "../model.js";

@@ -4,8 +4,11 @@ import { loadProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import { GENERATE_OPTIONS } from "../../model/options.js";
 import { flagOf } from "../../options.js";
-import { continuationRows, formatContinuations } from "../../report/terminal/continuations.js";
-import { steeringBlocks } from "../../report/terminal/steering.js";
+import {
+  continuationRows,
+  formatContinuations,
+  steeringBlocks,
+} from "../../report/terminal/generate.js";
 import { openTextOrPrompts } from "../files/input.js";
 import { openOutput } from "../files/output.js";
 import { openModel } from "../model.js";

@@ -1,8 +1,7 @@
 import { SCORE_OPTIONS } from "../../analyses/options.js";
 import { score } from "../../analyses/score/score.js";
 import { loadProbe } from "../../artifacts/probe.js";
-import { scoreBlocks } from "../../report/terminal/score.js";
-import { scoreRows } from "../../report/terminal/scores.js";
+import { scoreBlocks, scoreRows } from "../../report/terminal/score.js";
 import { openTextOrPrompts } from "../files/input.js";
 import { openOutput } from "../files/output.js";
 import { type Args, optionsFor } from "../options/args.js";

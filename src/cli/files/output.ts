@@ -4,7 +4,7 @@ import { InputError } from "../../errors.js";
 import { writeAtomically } from "../../formats/atomic-write.js";
 import type { CsvRow } from "../../report/files/csv.js";
 import { batches, jsonLines } from "../../report/pieces.js";
-import { terminalText } from "../../report/terminal-text.js";
+import { terminalText } from "../../report/printable.js";
 import { uninterrupted } from "../terminal/interrupt.js";
 import type { Session } from "../terminal/session.js";
 import { checkOutFile, checkReplacement, type Destination } from "./destination.js";

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import { EnvironmentError, InputError } from "../../errors.js";
-import { terminalText } from "../../report/terminal-text.js";
+import { terminalText } from "../../report/printable.js";
 
 /** Prints an error, with its stack only if it is a fault in residprobe. Returns the exit code. */
 export function reportFailure(error: unknown): number {

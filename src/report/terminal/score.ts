@@ -1,6 +1,7 @@
 import type { ScoredPrompt, ScoreResult } from "../../analyses/score/score.js";
 import { counted } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
+import type { CsvRow } from "../files/csv.js";
 import { printable, shorten } from "../printable.js";
 import { largestSize, layerName, signed } from "../wording.js";
 import { paragraph, textTable } from "./layout.js";
@@ -45,4 +46,15 @@ function tokenTable({ score, label, text, tokens = [] }: ScoredPrompt): string {
     return [signed(token.score), bar, `"${token.text}"`];
   });
   return `${paragraph(`${label}: ${text}`, `${signed(score)} `)}\n${textTable(rows, "rll")}`;
+}
+
+/** One row for each prompt, or for each token. A prompt's text is on its first row alone. */
+export function* scoreRows({ prompts }: ScoreResult): Generator<CsvRow> {
+  for (const { tokens = [], ...prompt } of prompts) {
+    if (tokens.length === 0) yield prompt;
+    for (const [index, token] of tokens.entries()) {
+      const text = index === 0 ? prompt.text : undefined;
+      yield { ...prompt, text, token: token.text, tokenScore: token.score };
+    }
+  }
 }

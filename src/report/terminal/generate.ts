@@ -1,9 +1,34 @@
 import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
 import { percent } from "../../wording/format.js";
 import { checkResult } from "../arguments.js";
+import type { CsvRow } from "../files/csv.js";
 import { printable } from "../printable.js";
 import { signed } from "../wording.js";
 import { paragraph, textTable } from "./layout.js";
+
+interface Continued {
+  ids: string[];
+  prompts: string[];
+  continuations: string[];
+  /** Without steering, when `continuations` are steered. */
+  plain?: string[];
+}
+
+/** One line for each prompt and one for its continuation, in quotes so that its spaces show. */
+export function* formatContinuations({ prompts, continuations }: Continued): Generator<string> {
+  for (const [row, prompt] of prompts.entries()) {
+    yield `> ${printable(prompt)}\n  "${printable(continuations[row])}"`;
+  }
+}
+
+export function continuationRows({ ids, prompts, continuations, plain }: Continued): CsvRow[] {
+  return ids.map((id, row) => ({
+    id,
+    prompt: prompts[row],
+    continuation: continuations[row],
+    ...(plain && { plain: plain[row] }),
+  }));
+}
 
 /** Two columns of this width fill a screen. */
 const COLUMN = 37;
