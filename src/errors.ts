@@ -16,7 +16,10 @@ export class EnvironmentError extends Error {
   override name = "EnvironmentError";
 }
 
-/** A complaint that gives the parameter, what was expected and what arrived. */
+/** The hub withholds a repository: it is gated, private or gone, or its name is wrong. */
+export class RefusalError extends InputError {}
+
+/** An error that gives the parameter, what was expected and what arrived. */
 export function invalid(parameter: string, expected: string, actual: unknown): InputError {
   const shown =
     typeof actual === "string"

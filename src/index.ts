@@ -2,24 +2,18 @@ export * from "./analyses/steer/steer.js";
 export * from "./analyses.js";
 export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
 export type {
-  ColumnOptions,
   Dataset,
-  DatasetOptions,
   Decoy,
   Prompts,
-  RecordOptions,
   Row,
   SourceFile,
-} from "./data/index.js";
+} from "./data/dataset.js";
 export { readDataset, readPrompts, toDataset } from "./data/index.js";
+export type { ColumnOptions, DatasetOptions, RecordOptions } from "./data/options.js";
 export { EnvironmentError, InputError } from "./errors.js";
-export {
-  listModels,
-  type ModelEntry,
-  type ModelFiles,
-  pullModel,
-  removeModel,
-} from "./hub/index.js";
+export { pullModel } from "./hub/index.js";
+export { listModels, type ModelEntry, removeModel } from "./hub/inventory.js";
+export type { ModelFiles } from "./hub/model-files.js";
 export type * from "./model/benchmark.js";
 export { benchmark } from "./model/benchmark.js";
 export { loadTokenizer } from "./model/describe.js";

@@ -2,10 +2,10 @@
 import { z } from "zod";
 import { InputError, invalid, suggestion } from "./errors.js";
 
-/** What a schema accepts, in the words of a complaint: "Expected ... for threads". */
+/** What a schema accepts, as an error message puts it: "Expected ... for threads". */
 const expectations = z.registry<{ expected: string; choices?: readonly string[] }>();
 
-/** Gives a schema the words that a complaint uses for it. `choices` are offered for a near miss. */
+/** Gives a schema its description for error messages. `choices` are suggested for a typo. */
 export function expecting<Schema extends z.ZodType>(
   expected: string,
   schema: Schema,
@@ -58,7 +58,12 @@ export function parseOptions<Schema extends z.ZodObject>(
   return parseNamed(schema, given === undefined ? {} : given, nameOf);
 }
 
-/** What a complaint calls the value at these keys. */
+/** For a function that takes no options. One that deletes files must not ignore a `dryRun`. */
+export function refuseOptions(call: string, options: unknown): void {
+  parse(expecting("no options", z.undefined()), options, call);
+}
+
+/** What an error message calls the value at these keys. */
 type Namer = (keys: string[]) => string;
 
 function parseNamed<Schema extends z.ZodType>(schema: Schema, given: unknown, nameOf: Namer) {
@@ -92,7 +97,7 @@ function locate(schema: z.ZodType, path: PropertyKey[]): { part: z.ZodType; keys
   return { part, keys };
 }
 
-/** The schema inside `optional`, `default` and the like, or the outermost that has words. */
+/** The schema inside `optional`, `default` and the like, unless an outer one has a description. */
 function withoutWrappers(schema: z.ZodType): z.ZodType {
   const { innerType, out } = schema.def as { innerType?: z.ZodType; out?: z.ZodType };
   const inner = innerType ?? out;

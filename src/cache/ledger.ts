@@ -1,6 +1,6 @@
-// The ledger tells how full the cache is without a look at every entry: it is a file with one byte
-// for each disk block. Processes append to it before they write, so a killed one leaves it too
-// high rather than too low, and the next eviction sets it right.
+// The ledger gives the cache's size without listing every entry: it is a file with one byte for
+// each disk block in use. A process appends to it before writing an entry, so after a crash the
+// count is too high rather than too low, and the next eviction corrects it.
 import { appendFileSync, mkdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { listEntries } from "./entry.js";
@@ -8,7 +8,7 @@ import { listEntries } from "./entry.js";
 /** Eviction goes this far below the limit, so that it is rare. */
 const EVICT_TO = 0.8;
 
-/** Books `blocks` for entries about to be written, after evicting whatever that takes. */
+/** Reserves `blocks` for entries about to be written, evicting old ones if they do not fit. */
 export function reserve(folder: string, blocks: number, limit: number): void {
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   makeRoom(folder, blocks, limit);
@@ -17,8 +17,8 @@ export function reserve(folder: string, blocks: number, limit: number): void {
 
 /** Evicts the least recently used entries, unless `blocks` more would fit within `limit`. */
 export function makeRoom(folder: string, blocks: number, limit: number): void {
-  const booked = bookedBlocks(folder);
-  if (booked !== undefined && booked + blocks <= limit) return;
+  const reserved = reservedBlocks(folder);
+  if (reserved !== undefined && reserved + blocks <= limit) return;
 
   const entries = listEntries(folder).sort((a, b) => a.usedAt - b.usedAt);
   let used = entries.reduce((sum, entry) => sum + entry.blocks, 0);
@@ -27,12 +27,12 @@ export function makeRoom(folder: string, blocks: number, limit: number): void {
     rmSync(entry.path, { force: true });
     used -= entry.blocks;
   }
-  const bookedMeanwhile = Math.max(0, (bookedBlocks(folder) ?? 0) - (booked ?? 0));
+  const reservedMeanwhile = Math.max(0, (reservedBlocks(folder) ?? 0) - (reserved ?? 0));
   appendFileSync(ledgerPath(folder), "");
-  truncateSync(ledgerPath(folder), used + bookedMeanwhile);
+  truncateSync(ledgerPath(folder), used + reservedMeanwhile);
 }
 
-function bookedBlocks(folder: string): number | undefined {
+function reservedBlocks(folder: string): number | undefined {
   return statSync(ledgerPath(folder), { throwIfNoEntry: false })?.size;
 }
 

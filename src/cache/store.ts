@@ -1,14 +1,15 @@
 import { invalid } from "../errors.js";
 import { fileError } from "../formats/file-errors.js";
+import { refuseOptions } from "../options.js";
 import { BLOCK_BYTES, entryBlocks, KEY, listEntries, readEntry, writeEntry } from "./entry.js";
+import { removeOwnFiles, resultFolder } from "./folders.js";
 import { ledgerPath, makeRoom, reserve } from "./ledger.js";
-import { removeOwnFiles } from "./remove.js";
-import { refuseOptions, resultFolder, resultLimitBytes } from "./settings.js";
 
-/** Room is booked a megabyte at a time, so that most writes leave the ledger alone. */
+const DEFAULT_LIMIT_MB = 2000;
+/** Space is reserved a megabyte at a time, so that most writes leave the ledger alone. */
 const RESERVE_BLOCKS = 256;
 
-/** Results on disk under sha256 keys, in hex. Trouble with the disk is never an error here. */
+/** Results on disk under sha256 keys, in hex. A full or unreadable disk only causes misses. */
 export interface ResultCache {
   /** The bytes have a buffer of their own, so any typed array can view them. */
   get(key: string): Uint8Array | undefined;
@@ -83,4 +84,11 @@ export async function clearResultCache(options?: undefined): Promise<ResultCache
 function checkKey(key: string): string {
   if (!KEY.test(key)) throw invalid("a cache key", "a sha256 in lower-case hex", key);
   return key;
+}
+
+function resultLimitBytes(): number {
+  const setting = process.env.RESIDPROBE_RESULT_CACHE_MB;
+  const megabytes = Number(setting || DEFAULT_LIMIT_MB);
+  if (megabytes >= 0 && Number.isFinite(megabytes)) return Math.floor(megabytes * 1e6);
+  throw invalid("RESIDPROBE_RESULT_CACHE_MB", "a number of megabytes", setting);
 }

@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { fileStamp } from "../formats/file-stamp.js";
+import { fileStamp } from "../formats/binary-file.js";
 import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
 import type { Dtype } from "../native/addon.js";
 

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { reportFailure } from "./terminal/failure.js";
-import { runSession } from "./terminal/session.js";
+import { reportFailure, runSession } from "./terminal/session.js";
 
 // yargs and zod are some 140 small modules, which `require` reads more quickly than `import` does.
 const { parse }: typeof import("./parse.js") = createRequire(import.meta.url)("./parse.js");

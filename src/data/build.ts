@@ -1,10 +1,7 @@
 import { InputError } from "../errors.js";
-import type { Dataset, Decoy, Row } from "./dataset.js";
-import { checkRounding, designOf, groupColumn, groupOf } from "./groups.js";
-import { columnLabelling, type Labelling } from "./labels.js";
-import type { BuildOptions } from "./options.js";
-import { mapInStage, startStage } from "./progress.js";
-import { entryId, idIssuer, instructionText, pairText, promptText } from "./prompts.js";
+import { mapInStage, startStage } from "../task.js";
+import { checkRounding, designOf, groupColumn, groupOf } from "./columns/groups.js";
+import { columnLabelling, type Labelling } from "./columns/labels.js";
 import {
   inputColumn,
   type PairColumns,
@@ -12,8 +9,11 @@ import {
   requiredColumn,
   roleColumn,
   twinOrder,
-} from "./roles.js";
-import { numberKey, spellingKey, unifySpelling } from "./spelling.js";
+} from "./columns/roles.js";
+import { numberKey, spellingKey, unifySpelling } from "./columns/spelling.js";
+import type { Dataset, Decoy, Row } from "./dataset.js";
+import type { BuildOptions } from "./options.js";
+import { entryId, idIssuer, instructionText, pairText, promptText } from "./prompts.js";
 import {
   cell,
   type Entry,

@@ -43,13 +43,13 @@ export interface Dataset {
   warnings: string[];
 }
 
-/** A prompt that needs no label. */
-export interface Prompt {
+/** A prompt with an id and no label. */
+export interface NamedPrompt {
   id: string;
   text: string;
 }
 
 /** Prompts in the order of their files, with any decoys last. */
 export interface Prompts extends Pick<Dataset, "roles" | "files" | "warnings"> {
-  prompts: Prompt[];
+  prompts: NamedPrompt[];
 }

@@ -1,6 +1,9 @@
 import { parse, parseOptions } from "../options.js";
 import { buildDataset, buildPairs, singlePrompts, usedRoles } from "./build.js";
+import { inputColumn, pairColumns, requiredColumn, roleColumn } from "./columns/roles.js";
 import type { Dataset, Prompts } from "./dataset.js";
+import { recordTable } from "./files/records.js";
+import { readSources } from "./files/sources.js";
 import {
   DATA_PATHS,
   DATASET_OPTIONS,
@@ -9,13 +12,6 @@ import {
   RECORDS,
   type RecordOptions,
 } from "./options.js";
-import { recordTable } from "./records.js";
-import { inputColumn, pairColumns, requiredColumn, roleColumn } from "./roles.js";
-import { readSources } from "./sources.js";
-
-export type { Dataset, Decoy, Prompt, Prompts, Row, SourceFile } from "./dataset.js";
-export { LIMITS } from "./limits.js";
-export type { ColumnOptions, DatasetOptions, RecordOptions } from "./options.js";
 
 /** Reads labelled prompts. The rows of several files follow one another. */
 export async function readDataset(

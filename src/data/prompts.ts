@@ -1,6 +1,5 @@
-import { checkLimit } from "./limits.js";
-import type { PairColumns } from "./roles.js";
-import { cell, checkedCell, type Entry, locate, quote, rowError } from "./table.js";
+import type { PairColumns } from "./columns/roles.js";
+import { cell, checkedCell, checkLimit, type Entry, locate, quote, rowError } from "./table.js";
 
 /** A cell as a prompt. Unless it is kept exactly, the last token is the last one written. */
 export function promptText(entry: Entry, column: string, keepWhitespace = false): string {

@@ -1,5 +1,17 @@
 import { InputError } from "../errors.js";
 
+/** The most that one data file may hold. */
+export const LIMITS = {
+  bytes: 128_000_000,
+  "unpacked bytes": 256_000_000,
+  rows: 500_000,
+  lines: 2_000_000,
+  columns: 1_000,
+  cells: 5_000_000,
+  "levels of nesting": 32,
+  characters: 200_000,
+} as const;
+
 /** What a spreadsheet leaves of a formula that failed, or of a text that it took for one. */
 const FORMULA_ERROR =
   /^#(N\/A|NAME\?|GETTING_DATA|(DIV\/0|VALUE|REF|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN|ERROR)!)$/;
@@ -54,6 +66,21 @@ export function requiredCell(entry: Entry, column: string, fix: string): string 
   const value = checkedCell(entry, column);
   if (value === "") throw rowError(entry, `${quote(column)} is empty. ${fix}`);
   return value;
+}
+
+/** Refuses `subject`, a file or a place in one, when `count` is past the limit for `unit`. */
+export function checkLimit(subject: string, unit: keyof typeof LIMITS, count: number): void {
+  if (count <= LIMITS[unit]) return;
+  const limit = LIMITS[unit].toLocaleString("en-US");
+  throw new InputError(
+    `${subject} has more than ${limit} ${unit}, which is the limit. Keep only what you need.`,
+  );
+}
+
+export function checkSize(subject: string, rows: number, columns: number): void {
+  checkLimit(subject, "rows", rows);
+  checkLimit(subject, "columns", columns);
+  checkLimit(subject, "cells", rows * columns);
 }
 
 export function locate(entry: Pick<Entry, "source" | "place">): string {

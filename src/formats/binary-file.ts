@@ -1,4 +1,4 @@
-import { readSync } from "node:fs";
+import { readSync, statSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { InputError } from "../errors.js";
 import { MAX_TRANSFER_BYTES } from "./atomic-write.js";
@@ -27,7 +27,6 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
     await handle.close();
     throw new InputError(`Cannot read ${path}: it is not a file.`);
   }
-  const endedEarly = () => new InputError(`${path} ends too early: it is cut short or damaged.`);
   const nextLength = (target: Uint8Array, done: number) =>
     Math.min(MAX_TRANSFER_BYTES, target.length - done);
 
@@ -38,7 +37,7 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
       for (let done = 0; done < target.length; ) {
         const reading = handle.read(target, done, nextLength(target, done), offset + done);
         const { bytesRead } = await reading.catch(explain);
-        if (bytesRead === 0) throw endedEarly();
+        if (bytesRead === 0) throw endedEarly(path);
         done += bytesRead;
       }
     },
@@ -46,7 +45,7 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
       for (let done = 0; done < target.length; ) {
         try {
           const count = readSync(handle.fd, target, done, nextLength(target, done), offset + done);
-          if (count === 0) throw endedEarly();
+          if (count === 0) throw endedEarly(path);
           done += count;
         } catch (error) {
           explain(error);
@@ -57,15 +56,26 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
   };
 }
 
-/** A range of the file, checked against its length before any memory is set aside. */
+/** A range of the file, checked against its length before any memory is allocated. */
 export async function readBytes(file: BinaryFile, offset: number, bytes: number): Promise<Buffer> {
-  if (offset + bytes > file.size) {
-    throw new InputError(`${file.path} ends too early: it is cut short or damaged.`);
-  }
+  if (offset + bytes > file.size) throw endedEarly(file.path);
   if (bytes >= MAX_ARRAY_BYTES) {
     throw new InputError(`${file.path} holds an array of 4 GB or more. Save it in smaller parts.`);
   }
   const target = Buffer.allocUnsafeSlow(bytes);
   await file.read(target, offset);
   return target;
+}
+
+function endedEarly(path: string): InputError {
+  return new InputError(`${path} ends too early: it is cut short or damaged.`);
+}
+
+/**
+ * A string that changes whenever the file's content does, and is empty for a missing file. Copying
+ * tools can preserve a file's size and modification time, but not its change time.
+ */
+export function fileStamp(path: string): string {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats ? [stats.size, stats.mtimeNs, stats.ctimeNs, stats.ino].join(" ") : "";
 }

@@ -1,34 +1,42 @@
 import { EnvironmentError, InputError } from "../errors.js";
 
-/** Causes that lie in the path the user gave. */
-const PATH_FAULTS = new Map([
-  ["ENOENT", "there is no such file or folder"],
-  ["EISDIR", "it is a folder, not a file"],
-  ["ENOTDIR", "part of the path is a file, not a folder"],
-  ["EEXIST", "part of the path is a file, not a folder"],
-  ["ENAMETOOLONG", "the name is too long"],
-]);
-
-const MACHINE_FAULTS = new Map([
-  ["ENOSPC", "the disk is full. Free some space, or choose another drive"],
-  ["EDQUOT", "the disk quota is used up. Free some space, or choose another drive"],
-  ["EROFS", "the drive is read-only. Choose another place"],
-  ["EACCES", "permission was denied. Check who may use the file and its folder"],
-  ["EPERM", "permission was denied. Close any program that has it open, and check who may use it"],
-  ["EBUSY", "another program has it open. Close that program and try again"],
-]);
+/** What to say for each error code, and whether the user's path is wrong or the machine failed. */
+const FAULTS: Record<string, [typeof InputError, string] | undefined> = {
+  ENOENT: [InputError, "there is no such file or folder"],
+  EISDIR: [InputError, "it is a folder, not a file"],
+  ENOTDIR: [InputError, "part of the path is a file, not a folder"],
+  EEXIST: [InputError, "part of the path is a file, not a folder"],
+  ENAMETOOLONG: [InputError, "the name is too long"],
+  ERR_INVALID_ARG_VALUE: [InputError, "that is not a file name"],
+  ENOSPC: [EnvironmentError, "the disk is full. Free some space, or choose another drive"],
+  EDQUOT: [EnvironmentError, "the disk quota is used up. Free some space, or choose another drive"],
+  EROFS: [EnvironmentError, "the drive is read-only. Choose another place"],
+  EACCES: [EnvironmentError, "permission was denied. Check who may use the file and its folder"],
+  EPERM: [
+    EnvironmentError,
+    "permission was denied. Close any program that has it open, and check who may use it",
+  ],
+  EBUSY: [EnvironmentError, "another program has it open. Close that program and try again"],
+};
 
 /** The `code` of a Node system error, such as "ENOENT". */
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }
 
-/** A failed file operation in the user's words. Any other error is returned as it is. */
-export function fileError(error: unknown, action: "read" | "write", path: string): unknown {
-  if (!(error instanceof Error && "syscall" in error)) return error;
-  const code = errorCode(error) ?? "";
-  const fault = PATH_FAULTS.get(code) ?? MACHINE_FAULTS.get(code) ?? error.message;
-  const Kind = PATH_FAULTS.has(code) ? InputError : EnvironmentError;
+/**
+ * A failed file operation in the user's words. Any other error is returned as it is.
+ * `Known` replaces the class of every fault in the table.
+ */
+export function fileError(
+  error: unknown,
+  action: "read" | "write",
+  path: string,
+  Known?: typeof InputError,
+): unknown {
+  const known = FAULTS[errorCode(error) ?? ""];
+  if (!(error instanceof Error && (known || "syscall" in error))) return error;
+  const [Kind, fault] = known ? [Known ?? known[0], known[1]] : [EnvironmentError, error.message];
   const explained = new Kind(`Cannot ${action} ${path}: ${fault}.`, { cause: error });
   return Object.assign(explained, { action });
 }
@@ -38,7 +46,7 @@ export function notAFile(path: string): InputError {
   return Object.assign(new InputError(`Cannot write ${path}: ${fault}.`), { action: "write" });
 }
 
-/** Whether the fault lay in the place that was written to, so that another place might do. */
+/** Whether a write failed because of its destination, so that another path might work. */
 export function isWriteFailure(error: unknown): boolean {
   return error instanceof Error && "action" in error && error.action === "write";
 }

@@ -1,3 +1,4 @@
+// Float arrays as files store them: their shapes and their dtypes.
 import { invalid } from "../errors.js";
 
 /** Bytes per value of the float types that are read, by their safetensors names. */
@@ -7,6 +8,27 @@ const FLOAT_BYTES = new Map([
   ["F16", 2],
   ["BF16", 2],
 ]);
+
+/** NumPy's own limit. */
+const MAX_DIMENSIONS = 64;
+
+export function isCount(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) >= 0;
+}
+
+export function isShape(value: unknown): value is number[] {
+  return Array.isArray(value) && value.length <= MAX_DIMENSIONS && value.every(isCount);
+}
+
+export function countValues(shape: readonly number[]): number {
+  return shape.reduce((count, size) => count * size, 1);
+}
+
+/** Refuses to write `length` values under a shape that holds another number of them. */
+export function checkShape(name: string, shape: readonly number[], length: number): void {
+  if (isShape(shape) && countValues(shape) === length) return;
+  throw invalid(`the shape of ${name}`, `sizes that multiply to ${length}`, shape);
+}
 
 /** Whether `toFloats` reads this dtype. */
 export function isFloatType(dtype: string): boolean {

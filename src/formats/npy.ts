@@ -3,8 +3,7 @@
 import { InputError } from "../errors.js";
 import { writeAtomically } from "./atomic-write.js";
 import { type BinaryFile, openBinaryFile, readBytes } from "./binary-file.js";
-import { toFloats } from "./floats.js";
-import { checkShape, countValues, isShape } from "./shape.js";
+import { checkShape, countValues, isShape, toFloats } from "./floats.js";
 
 const MAGIC = "\x93NUMPY";
 /** NumPy's own default limit. */

@@ -3,11 +3,10 @@
 import { InputError, invalid, suggestion } from "../errors.js";
 import { writeAtomically } from "./atomic-write.js";
 import { type BinaryFile, openBinaryFile, readBytes } from "./binary-file.js";
-import { isFloatType, toFloats } from "./floats.js";
+import { checkShape, countValues, isCount, isFloatType, isShape, toFloats } from "./floats.js";
 import { isRecord, parseRecord } from "./json.js";
-import { checkShape, countValues, isCount, isShape } from "./shape.js";
 
-/** The reference library's limit, so that either reads whatever the other writes. */
+/** The limit in Python's safetensors, so that it and residprobe can read each other's files. */
 const MAX_HEADER_BYTES = 100_000_000;
 const LENGTH_BYTES = 8;
 const METADATA_KEY = "__metadata__";

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { InputError } from "../errors.js";
+import { temporaryName } from "./atomic-write.js";
 import { errorCode, fileError } from "./file-errors.js";
-import { temporaryName } from "./unplaced.js";
 
 const FORBIDDEN = ["EACCES", "EPERM", "EROFS"];
 
@@ -13,7 +13,7 @@ export function nearestExisting(path: string): string {
   return nearest;
 }
 
-/** Throws now what making or replacing `path`, inside `folder`, would throw after the work. */
+/** Checks that `path` can be made or replaced inside `folder`, so that a run fails before its work. */
 export function checkWritable(path: string, folder: string): void {
   const nearest = nearestExisting(folder);
   let trial: string | undefined;

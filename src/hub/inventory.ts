@@ -1,18 +1,18 @@
 import { join } from "node:path";
-import { removeOwnFiles } from "../cache/remove.js";
-import { refuseOptions } from "../cache/settings.js";
+import { removeOwnFiles } from "../cache/folders.js";
 import { InputError, suggestion } from "../errors.js";
+import { refuseOptions } from "../options.js";
+import { knownModels, type Listing } from "./manifest.js";
+import { type HubModel, parseHubName, parseModelName } from "./name.js";
 import {
   fileBytes,
   modelFolder,
   ownFiles,
   savedListing,
   savedNames,
+  searchFolders,
   storedBytes,
-} from "./library.js";
-import { knownModels, type Listing } from "./manifest.js";
-import { type HubModel, parseHubName, parseModelName } from "./name.js";
-import { searchFolders } from "./repository.js";
+} from "./store.js";
 
 export interface ModelEntry {
   /** What to pass as the model. */

@@ -1,8 +1,11 @@
+import { readdir } from "node:fs/promises";
+import { join } from "node:path";
 import { EnvironmentError, InputError } from "../errors.js";
-import { fileStamp } from "../formats/file-stamp.js";
+import { fileStamp } from "../formats/binary-file.js";
+import { fileError } from "../formats/file-errors.js";
 import { isRecord, readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
-import { digestFile } from "./digest.js";
+import { digestFile } from "./checksum.js";
 
 const SINGLE_WEIGHTS = "model.safetensors";
 const SHARD_INDEX = "model.safetensors.index.json";
@@ -43,6 +46,13 @@ export interface FileSource {
   /** The files directly inside it. No other name is ever passed to `locate`. */
   names: string[];
   locate(name: string): Promise<string>;
+}
+
+export async function folderSource(folder: string): Promise<FileSource> {
+  const names = await readdir(folder).catch((error) => {
+    throw fileError(error, "read", folder);
+  });
+  return { names, locate: async (name) => join(folder, name) };
 }
 
 /** Picks the files that make up a model. */

@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
-import { resultFolder } from "../../src/cache/settings.js";
+import { resultFolder } from "../../src/cache/folders.js";
 import { clearResultCache, openResultCache, resultCacheUsage } from "../../src/cache/store.js";
 import { InputError } from "../../src/errors.js";
 import { scratchFolder } from "../formats/scratch.js";

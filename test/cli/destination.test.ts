@@ -6,7 +6,7 @@ import { openOutput } from "../../src/cli/files/output.js";
 import { openReport } from "../../src/cli/files/report-folder.js";
 import { InputError } from "../../src/errors.js";
 import { writeAtomically } from "../../src/formats/atomic-write.js";
-import { modelsFolder } from "../../src/hub/index.js";
+import { modelsFolder } from "../../src/hub/store.js";
 import { madeUp } from "../report/results.js";
 import { scratchFolder } from "../support/models.js";
 

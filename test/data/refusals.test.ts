@@ -2,7 +2,8 @@ import { truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { zipSync } from "fflate";
 import { describe, expect, it } from "vitest";
-import { LIMITS, readDataset, readPrompts, toDataset } from "../../src/data/index.js";
+import { readDataset, readPrompts, toDataset } from "../../src/data/index.js";
+import { LIMITS } from "../../src/data/table.js";
 import { expectRefusal, scratchFiles, workbook } from "./scratch.js";
 
 const write = scratchFiles();

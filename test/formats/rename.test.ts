@@ -3,7 +3,7 @@ import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { afterEach, expect, test, vi } from "vitest";
-import { renameWithRetry } from "../../src/formats/rename.js";
+import { renameWithRetry } from "../../src/formats/atomic-write.js";
 import { scratchFolder } from "./scratch.js";
 
 vi.mock("node:fs/promises", { spy: true });

@@ -10,7 +10,8 @@ import {
 import { basename, dirname, join } from "node:path";
 import { beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { InputError } from "../../src/errors.js";
-import { listModels, pullModel, removeModel, resolveModel } from "../../src/hub/index.js";
+import { pullModel, resolveModel } from "../../src/hub/index.js";
+import { listModels, removeModel } from "../../src/hub/inventory.js";
 import { parseHubName, parseModelName } from "../../src/hub/name.js";
 import { commitOf, FILES, sha256, startHub, TEXT_FILES, WEIGHTS, writeFolder } from "./mock-hub.js";
 

@@ -1,5 +1,7 @@
 import { InputError } from "../../errors.js";
-import { listModels, modelsFolder, pullModel, removeModel } from "../../hub/index.js";
+import { pullModel } from "../../hub/index.js";
+import { listModels, removeModel } from "../../hub/inventory.js";
+import { modelsFolder } from "../../hub/store.js";
 import { oneOf, parse } from "../../options.js";
 import { formatModels } from "../../report/terminal/models.js";
 import { formatBytes } from "../../wording/units.js";

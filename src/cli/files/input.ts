@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import type { Dataset, Prompt, Prompts } from "../../data/dataset.js";
+import type { Dataset, NamedPrompt, Prompts } from "../../data/dataset.js";
 import { readDataset, readPrompts } from "../../data/index.js";
 import { DATASET_OPTIONS } from "../../data/options.js";
 import { InputError } from "../../errors.js";
@@ -44,7 +44,7 @@ export async function openTextOrPrompts(
   operand: string,
   args: Args,
   session: Session,
-): Promise<{ prompts: Prompt[]; warnings: string[] }> {
+): Promise<{ prompts: NamedPrompt[]; warnings: string[] }> {
   if (existsSync(operand) && !statSync(operand).isDirectory()) {
     return openPrompts(operand, args, session);
   }

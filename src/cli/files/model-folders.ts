@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { resultFolder } from "../../cache/settings.js";
+import { resultFolder } from "../../cache/folders.js";
 import { nearestExisting } from "../../formats/writable.js";
-import { modelsFolder } from "../../hub/library.js";
+import { modelsFolder } from "../../hub/store.js";
 
 /** A repository's folder in the cache of Python's huggingface_hub, wherever that is. */
 const PYTHON_CACHE = /[\\/]models--[^\\/]+[\\/](blobs|refs|snapshots)[\\/]/;

@@ -1,4 +1,4 @@
-import { isKept } from "../../formats/unplaced.js";
+import { isKept } from "../../formats/atomic-write.js";
 import { checkFolder } from "../../report/files/folder.js";
 import { printable } from "../../report/printable.js";
 import type { Reported, WrittenReport } from "../../report/write.js";

@@ -1,7 +1,7 @@
 import { constants } from "node:os";
 import { setImmediate } from "node:timers/promises";
-import { isKept } from "../../formats/unplaced.js";
-import { reportFailure } from "./failure.js";
+import { isKept } from "../../formats/atomic-write.js";
+import { reportFailure } from "./session.js";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

@@ -1,4 +1,6 @@
-import { printable } from "../../report/printable.js";
+import { inspect } from "node:util";
+import { EnvironmentError, InputError } from "../../errors.js";
+import { printable, terminalText } from "../../report/printable.js";
 import type { Task } from "../../task.js";
 import { showProgress } from "./progress.js";
 
@@ -39,4 +41,11 @@ export async function runSession(work: (session: Session) => Promise<void>): Pro
   } finally {
     progress.clear();
   }
+}
+
+/** Prints an error, with its stack only if it is a bug in residprobe. Returns the exit code. */
+export function reportFailure(error: unknown): number {
+  const isExplained = error instanceof InputError || error instanceof EnvironmentError;
+  process.stderr.write(`error: ${terminalText(isExplained ? error.message : inspect(error))}\n`);
+  return error instanceof InputError ? 2 : 1;
 }

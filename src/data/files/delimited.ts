@@ -1,12 +1,19 @@
 import { createRequire } from "node:module";
 import type { Task } from "../../task.js";
-import { checkLimit } from "../limits.js";
-import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../names.js";
+import { startStage } from "../../task.js";
+import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../columns/names.js";
 import type { DatasetOptions } from "../options.js";
-import { startStage } from "../progress.js";
-import { cell, type Entry, locate, quote, rowError, type Table } from "../table.js";
-import { extent, findHeader, type Grid, gridTable, isDirective, SAMPLE_ROWS } from "./grid.js";
-import { filledLines, occurrences } from "./lines.js";
+import { cell, checkLimit, type Entry, locate, quote, rowError, type Table } from "../table.js";
+import {
+  extent,
+  filledLines,
+  findHeader,
+  type Grid,
+  gridTable,
+  isDirective,
+  occurrences,
+  SAMPLE_ROWS,
+} from "./grid.js";
 import { strayQuoteWarnings } from "./stray-quotes.js";
 
 // A CommonJS package loads more quickly by `require`.

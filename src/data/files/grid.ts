@@ -1,9 +1,18 @@
+// A file's lines and cells, and the header that turns them into a table.
+
 import { InputError } from "../../errors.js";
-import { checkSize } from "../limits.js";
-import { type NameCounter, nameCounter } from "../names.js";
+import { startStage } from "../../task.js";
+import { type NameCounter, nameCounter } from "../columns/names.js";
 import type { BuildOptions } from "../options.js";
-import { startStage } from "../progress.js";
-import { type Entry, quote, quoteAll, rowError, type Table } from "../table.js";
+import {
+  checkLimit,
+  checkSize,
+  type Entry,
+  quote,
+  quoteAll,
+  rowError,
+  type Table,
+} from "../table.js";
 
 /** Cells as a spreadsheet shows them, empty rows included: [row][column]. */
 export type Grid = string[][];
@@ -92,4 +101,26 @@ function titleWarnings(source: string, above: Grid): string[] {
   const titles = above.filter((row) => !isDirective(row)).map((row) => row.join(" ").trim());
   if (titles.length === 0) return [];
   return [`${source}: skipped the text above the header: ${quoteAll(titles, 3)}.`];
+}
+
+export function occurrences(text: string, part: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + 1)) count++;
+  return count;
+}
+
+/** The lines that are not blank, without their line ends. */
+export function filledLines(source: string, text: string): { place: string; line: string }[] {
+  const lines: { place: string; line: string }[] = [];
+  const newline = text.includes("\n") ? "\n" : "\r";
+  for (let start = 0, number = 1; start < text.length; number++) {
+    const found = text.indexOf(newline, start);
+    const end = found < 0 ? text.length : found;
+    const line = text.slice(start, text[end - 1] === "\r" ? end - 1 : end);
+    start = end + 1;
+    if (line.trim() === "") continue;
+    lines.push({ place: `line ${number}`, line });
+    checkLimit(source, "rows", lines.length);
+  }
+  return lines;
 }

@@ -1,8 +1,7 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
 import type { InputError } from "../../errors.js";
-import { checkLimit } from "../limits.js";
-import { isLongNumber } from "../spelling.js";
-import { quote, rowError } from "../table.js";
+import { isLongNumber } from "../columns/spelling.js";
+import { checkLimit, quote, rowError } from "../table.js";
 
 /** An array or object that is not yet closed. */
 interface Open {

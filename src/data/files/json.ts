@@ -1,11 +1,11 @@
-import { type NameCounter, nameCounter } from "../names.js";
+import { mapInStage, startStage } from "../../task.js";
+import { type NameCounter, nameCounter } from "../columns/names.js";
 import type { DatasetOptions } from "../options.js";
-import { mapInStage, startStage } from "../progress.js";
-import { isRecord, recordTable } from "../records.js";
 import type { Table } from "../table.js";
+import { filledLines } from "./grid.js";
 import { jsonParser } from "./json-parse.js";
-import { filledLines } from "./lines.js";
 import { type Part, readPart } from "./parts.js";
+import { isRecord, recordTable } from "./records.js";
 
 /** A list of rows, an object that wraps one, or JSON Lines. */
 export function jsonTable(source: string, text: string, options: DatasetOptions): Table {

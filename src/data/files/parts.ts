@@ -1,5 +1,5 @@
 import { InputError, suggestion } from "../../errors.js";
-import { findColumn } from "../names.js";
+import { findColumn } from "../columns/names.js";
 import { quote, quoteAll, type Table } from "../table.js";
 
 /** A sheet of a workbook, or a list in a JSON object. */

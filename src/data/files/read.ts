@@ -3,28 +3,16 @@ import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { stat } from "node:fs/promises";
 import { extname } from "node:path";
-import { EnvironmentError, InputError } from "../../errors.js";
+import { InputError } from "../../errors.js";
+import { fileError } from "../../formats/file-errors.js";
 import type { SourceFile } from "../dataset.js";
-import { checkLimit, LIMITS } from "../limits.js";
 import type { DatasetOptions } from "../options.js";
-import { quote, type Table } from "../table.js";
+import { checkLimit, LIMITS, quote, type Table } from "../table.js";
 import type { Decoded } from "./encoding.js";
-import { occurrences } from "./lines.js";
+import { occurrences } from "./grid.js";
 
 const FORMATS = "Save the data as CSV, TSV, JSON, JSON Lines, text or .xlsx";
 const NOT_ASCII_WORD = /[A-Za-z]*[^\0-\x7F].*/;
-
-/** What to say about each error of the file system that the user can put right. */
-const FILE_FAULTS: Record<string, string> = {
-  ENOENT: "there is no such file",
-  ENOTDIR: "there is no such file",
-  ENAMETOOLONG: "the name is too long for a file",
-  ERR_INVALID_ARG_VALUE: "that is not a file name",
-  EISDIR: "it is a folder. Name a file in it",
-  EACCES: "you have no permission to read it",
-  EPERM: "you have no permission to read it",
-  EBUSY: "another program has locked it. Close it there",
-};
 
 /** Reads a file of any format. Each parser is loaded only when a file needs it. */
 export async function readTable(
@@ -48,10 +36,8 @@ async function readBytes(path: string): Promise<Buffer> {
     checkLimit(path, "bytes", bytes.length);
     return bytes;
   } catch (cause) {
-    if (cause instanceof InputError) throw cause;
-    const { code = "", message } = cause as NodeJS.ErrnoException;
-    if (code in FILE_FAULTS) throw new InputError(`Cannot read ${path}: ${FILE_FAULTS[code]}.`);
-    throw new EnvironmentError(`Cannot read ${path}: ${message}. Check the disk.`, { cause });
+    // A data file that is locked or forbidden is still the user's input.
+    throw fileError(cause, "read", path, InputError);
   }
 }
 

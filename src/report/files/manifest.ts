@@ -4,8 +4,8 @@ import type { Stats } from "node:fs";
 import { lstat, open, readdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../errors.js";
+import { isTemporaryName } from "../../formats/atomic-write.js";
 import { isRecord, readRecord } from "../../formats/json.js";
-import { isTemporaryName } from "../../formats/unplaced.js";
 
 const MANIFEST = ".residprobe.json";
 /** A run writes all its files within this time before its manifest. */

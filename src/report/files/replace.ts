@@ -3,9 +3,8 @@ import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, join } from "node:path";
 import { EnvironmentError } from "../../errors.js";
+import { renameWithRetry, withKept } from "../../formats/atomic-write.js";
 import { fileError } from "../../formats/file-errors.js";
-import { renameWithRetry } from "../../formats/rename.js";
-import { withKept } from "../../formats/unplaced.js";
 
 /**
  * Puts `staging`, which lies inside `folder`, in the folder's place. A process that is killed

@@ -3,8 +3,8 @@ import { unzipSync } from "fflate";
 import { SaxesParser } from "saxes";
 import { InputError } from "../../../errors.js";
 import type { Task } from "../../../task.js";
-import { checkLimit } from "../../limits.js";
-import { startStage } from "../../progress.js";
+import { startStage } from "../../../task.js";
+import { checkLimit } from "../../table.js";
 
 const CHUNK_BYTES = 2 ** 20;
 

@@ -1,7 +1,7 @@
-import { checkLimit } from "../../limits.js";
-import { scalarText } from "../../records.js";
-import { isLongNumber } from "../../spelling.js";
+import { isLongNumber } from "../../columns/spelling.js";
+import { checkLimit } from "../../table.js";
 import type { Grid } from "../grid.js";
+import { scalarText } from "../records.js";
 import { type Archive, damaged, type Visitor } from "./archive.js";
 import { dateOf } from "./dates.js";
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { nameCounter } from "../../names.js";
+import { nameCounter } from "../../columns/names.js";
 import type { DatasetOptions } from "../../options.js";
 import type { Table } from "../../table.js";
 import { extent, findHeader, gridTable } from "../grid.js";

@@ -1,6 +1,6 @@
-import type { Task } from "../task.js";
-import { mapInStage } from "./progress.js";
-import { cell, quote, type Table } from "./table.js";
+import type { Task } from "../../task.js";
+import { mapInStage } from "../../task.js";
+import { cell, quote, type Table } from "../table.js";
 
 /** "1,000" is left alone, and so is "1.10", which as an id is not "1.1". */
 const WHOLE_NUMBER = /^([+-]?\d{1,40})(?:[.,](?!000$)0+)?$/;

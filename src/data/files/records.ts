@@ -1,9 +1,16 @@
-import { isRecord as isObject } from "../formats/json.js";
-import type { Task } from "../task.js";
-import { checkLimit, checkSize } from "./limits.js";
-import { nameKey } from "./names.js";
-import { mapInStage } from "./progress.js";
-import { type Entry, locate, quote, rowError, type Table } from "./table.js";
+import { isRecord as isObject } from "../../formats/json.js";
+import type { Task } from "../../task.js";
+import { mapInStage } from "../../task.js";
+import { nameKey } from "../columns/names.js";
+import {
+  checkLimit,
+  checkSize,
+  type Entry,
+  locate,
+  quote,
+  rowError,
+  type Table,
+} from "../table.js";
 
 /** A date is one cell, not a row of fields. */
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -1,7 +1,7 @@
-import { InputError, suggestion } from "../errors.js";
+import { InputError, suggestion } from "../../errors.js";
+import type { ColumnOptions, Role } from "../options.js";
+import { cell, quote, quoteAll, type Table } from "../table.js";
 import { findColumn, findColumns, USUAL_NAMES, USUAL_PAIRS } from "./names.js";
-import type { ColumnOptions, Role } from "./options.js";
-import { cell, quote, quoteAll, type Table } from "./table.js";
 
 export interface PairColumns {
   negative: string;

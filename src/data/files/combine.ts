@@ -1,10 +1,18 @@
-import { InputError } from "../errors.js";
-import { checkSize } from "./limits.js";
-import { findColumn, findColumns, nameKey, USUAL_NAMES } from "./names.js";
-import type { ColumnOptions } from "./options.js";
-import { listColumns } from "./roles.js";
-import { numberKey } from "./spelling.js";
-import { cell, type Entry, quote, quoteAll, requiredCell, rowError, type Table } from "./table.js";
+import { InputError } from "../../errors.js";
+import { findColumn, findColumns, nameKey, USUAL_NAMES } from "../columns/names.js";
+import { listColumns } from "../columns/roles.js";
+import { numberKey } from "../columns/spelling.js";
+import type { ColumnOptions } from "../options.js";
+import {
+  cell,
+  checkSize,
+  type Entry,
+  quote,
+  quoteAll,
+  requiredCell,
+  rowError,
+  type Table,
+} from "../table.js";
 
 /** The rows of several tables, in order. Columns whose names differ only in spelling become one. */
 export function stack(tables: readonly Table[]): Table {

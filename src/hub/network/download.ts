@@ -1,14 +1,14 @@
 import { appendFile, mkdir, open, rm, statfs } from "node:fs/promises";
 import { dirname } from "node:path";
-import { EnvironmentError } from "../errors.js";
-import { fileError } from "../formats/file-errors.js";
-import { renameWithRetry } from "../formats/rename.js";
-import type { Task } from "../task.js";
-import { hashFile, isListedFile, listedDigest, rememberDigest } from "./digest.js";
+import { EnvironmentError } from "../../errors.js";
+import { renameWithRetry } from "../../formats/atomic-write.js";
+import { fileError } from "../../formats/file-errors.js";
+import type { Task } from "../../task.js";
+import { hashFile, isListedFile, listedDigest, rememberDigest } from "../checksum.js";
+import type { ListedFile } from "../manifest.js";
+import { fileBytes, LOCK_SUFFIX, PARTIAL_SUFFIX } from "../store.js";
 import { type Connection, type Purpose, type Response, withConnection } from "./http.js";
-import { fileBytes, LOCK_SUFFIX, PARTIAL_SUFFIX } from "./library.js";
 import { withLock } from "./lock.js";
-import type { ListedFile } from "./manifest.js";
 import { TransientError, withRetries } from "./retry.js";
 
 export interface Download extends Purpose {

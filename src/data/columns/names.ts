@@ -1,4 +1,4 @@
-import type { ColumnOptions, Role } from "./options.js";
+import type { ColumnOptions, Role } from "../options.js";
 
 /** The usual names for each role, the likeliest first. */
 export const USUAL_NAMES = {

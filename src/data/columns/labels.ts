@@ -1,7 +1,6 @@
-import { InputError, suggestion } from "../errors.js";
-import type { Dataset } from "./dataset.js";
-import type { RecordOptions } from "./options.js";
-import { isLongNumber, numberKey } from "./spelling.js";
+import { InputError, suggestion } from "../../errors.js";
+import type { Dataset } from "../dataset.js";
+import type { RecordOptions } from "../options.js";
 import {
   cell,
   type Entry,
@@ -11,7 +10,8 @@ import {
   quoteAll,
   requiredCell,
   type Table,
-} from "./table.js";
+} from "../table.js";
+import { isLongNumber, numberKey } from "./spelling.js";
 
 /** Which class each row is in. */
 export interface Labelling {

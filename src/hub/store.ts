@@ -1,11 +1,13 @@
 // Downloaded models: one folder each, holding the files under their own names.
+
 import { lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { cacheHome } from "../cache/home.js";
+import { cacheHome } from "../cache/folders.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import { isRecord, readRecord } from "../formats/json.js";
 import type { Listing } from "./manifest.js";
 import type { HubModel } from "./name.js";
+import { pythonSnapshots } from "./python-cache.js";
 
 /** No file from a repository starts with a dot. */
 const LISTING_FILE = ".listing.json";
@@ -94,4 +96,9 @@ export async function storedBytes(model: HubModel): Promise<number> {
   let bytes = 0;
   for (const path of await ownFiles(model)) bytes += await fileBytes(path);
   return bytes;
+}
+
+/** The folders that may hold a model's files: its own first, then Python's. */
+export async function searchFolders(model: HubModel): Promise<string[]> {
+  return [modelFolder(model), ...(await pythonSnapshots(model.repository))];
 }

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import { EnvironmentError } from "../errors.js";
-import type { Task } from "../task.js";
+import { EnvironmentError } from "../../errors.js";
+import type { Task } from "../../task.js";
 
 const RETRY_WAITS_MS = [1000, 2000, 4000];
 /** The hub counts requests in windows of five minutes. */

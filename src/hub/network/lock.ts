@@ -1,6 +1,6 @@
 import { readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
-import { errorCode } from "../formats/file-errors.js";
+import { errorCode } from "../../formats/file-errors.js";
 import { pause } from "./retry.js";
 
 const POLL_MS = 200;

@@ -1,12 +1,14 @@
 import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { EnvironmentError, InputError } from "../errors.js";
-import { hubSettings } from "./environment.js";
-import { ACCESS_ADVICE, RefusalError } from "./refusal.js";
+import { EnvironmentError, InputError, RefusalError } from "../../errors.js";
+import { hubSettings } from "../environment.js";
 import { RateLimitError, TransientError } from "./retry.js";
 
 const MAX_REDIRECTS = 10;
 /** How many of a host's addresses can be tried within the timeout. */
 const ADDRESSES_PER_TIMEOUT = 6;
+
+export const ACCESS_ADVICE =
+  "accept its terms on the hub, and set HF_TOKEN to a valid token or run `hf auth login`.";
 
 export type Response = Dispatcher.ResponseData;
 

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { stat } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { cacheHome } from "../cache/home.js";
+import { cacheHome } from "../cache/folders.js";
 import { writeAtomically } from "../formats/atomic-write.js";
-import { openBinaryFile } from "../formats/binary-file.js";
-import { fileStamp } from "../formats/file-stamp.js";
+import { fileStamp, openBinaryFile } from "../formats/binary-file.js";
 import { readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
 import type { ListedFile } from "./manifest.js";

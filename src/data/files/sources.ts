@@ -1,14 +1,14 @@
 import { parse } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { InputError } from "../errors.js";
+import { InputError } from "../../errors.js";
+import type { Labelling } from "../columns/labels.js";
+import { findColumn } from "../columns/names.js";
+import { inputColumn, requiredColumn, roleColumn } from "../columns/roles.js";
+import type { SourceFile } from "../dataset.js";
+import type { DatasetOptions } from "../options.js";
+import { quote, type Table } from "../table.js";
 import { join, renameColumn, stack } from "./combine.js";
-import type { SourceFile } from "./dataset.js";
-import { readTable } from "./files/read.js";
-import type { Labelling } from "./labels.js";
-import { findColumn } from "./names.js";
-import type { DatasetOptions } from "./options.js";
-import { inputColumn, requiredColumn, roleColumn } from "./roles.js";
-import { quote, type Table } from "./table.js";
+import { readTable } from "./read.js";
 
 /** All of the user's files as one table. */
 interface Sources {
@@ -37,7 +37,7 @@ export async function readSources(
 
   if (options.encoding !== undefined) {
     // A misspelled name is refused even if no file turns out to need it.
-    const { encodingName } = await import("./files/encoding.js");
+    const { encodingName } = await import("./encoding.js");
     encodingName(options.encoding);
   }
   const data = await readAll(path, options.sheet);

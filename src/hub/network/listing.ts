@@ -1,9 +1,8 @@
 import { z } from "zod";
-import { EnvironmentError, InputError } from "../errors.js";
-import { type Connection, withConnection } from "./http.js";
-import type { ListedFile, Listing } from "./manifest.js";
-import type { HubModel } from "./name.js";
-import { ACCESS_ADVICE, RefusalError } from "./refusal.js";
+import { EnvironmentError, InputError, RefusalError } from "../../errors.js";
+import type { ListedFile, Listing } from "../manifest.js";
+import type { HubModel } from "../name.js";
+import { ACCESS_ADVICE, type Connection, withConnection } from "./http.js";
 import { type Retrying, withRetries } from "./retry.js";
 
 const MAX_PAGES = 50;

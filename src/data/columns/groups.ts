@@ -1,9 +1,6 @@
-import type { Dataset, Row } from "./dataset.js";
-import type { Labelling } from "./labels.js";
-import { findColumns, USUAL_NAMES } from "./names.js";
-import type { BuildOptions } from "./options.js";
-import { mapInStage } from "./progress.js";
-import { namedColumn, roleColumn } from "./roles.js";
+import { mapInStage } from "../../task.js";
+import type { Dataset, Row } from "../dataset.js";
+import type { BuildOptions } from "../options.js";
 import {
   cell,
   type Entry,
@@ -13,7 +10,10 @@ import {
   quoteAll,
   requiredCell,
   type Table,
-} from "./table.js";
+} from "../table.js";
+import type { Labelling } from "./labels.js";
+import { findColumns, USUAL_NAMES } from "./names.js";
+import { namedColumn, roleColumn } from "./roles.js";
 
 /** A column with fewer values is a category, whatever its rows look like. */
 const MIN_GROUPS = 3;
