@@ -26,8 +26,8 @@ import {
   type Table,
 } from "./table.js";
 
-/** A dataset, but for where it came from. */
-export type Content = Omit<Dataset, "files">;
+/** A dataset without the list of its files. */
+type Content = Omit<Dataset, "files">;
 
 /** Gives a table's columns their roles. `byFile` labels a table that has a file for each class. */
 export function buildDataset(table: Table, options: BuildOptions, byFile?: Labelling): Content {
@@ -60,7 +60,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: BuildOpt
     const idOf = (name: string) => issue(`${pairId}/${name}`);
     const textOf = (column: string) => pairText(entry, column, pair, options.keepWhitespace);
     const twins = order.map((column) => {
-      // Spreading into a row would triple its memory.
+      // `pair` is assigned below, since an object built with a spread takes three times the memory.
       const row: Row = {
         id: idOf(column),
         text: textOf(column),
@@ -95,14 +95,14 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
   const input = inputColumn(table, text, options);
-  // Before any value is respelled, so that the ids are those that `readPrompts` gives.
+  // Before `unifySpelling` changes any value, so that the ids are those that `readPrompts` gives.
   const { prompts, decoys } = singlePrompts(table, { text, input, id, decoy }, options);
 
   const idIsGroup = id === roleColumn(table, "group", options);
   unifySpelling(table, otherColumns(table, { text, input, label, decoy, id }), options);
-  // Ids may differ in letter case alone.
+  // "a" and "A" are different ids, unless the id is also the group.
   if (id !== undefined) unifySpelling(table, [id], options, idIsGroup ? spellingKey : numberKey);
-  // Files that each number their own rows share ids by chance.
+  // If each of several files numbers its own rows, a repeated id does not mean a group.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
   const ownIds = isStacked && !idIsGroup ? id : undefined;
   const candidates = otherColumns(table, { text, input, label, decoy, ownIds });
@@ -146,7 +146,7 @@ export function singlePrompts(
     text: instructionText(entry, columns.text, columns.input, keepWhitespace),
   }));
 
-  // A join gives a decoy to every row that has its id.
+  // A join copies a decoy to every row that has its id, so keep one of each.
   const seen = new Set<string>();
   const decoys = table.entries.flatMap((entry, row) => {
     if (columns.decoy === undefined || cell(entry, columns.decoy) === "") return [];
@@ -197,7 +197,7 @@ function otherColumns(table: Table, roles: Record<string, string | undefined>): 
   return table.columns.filter((column) => !used.includes(column));
 }
 
-/** The columns that have no role. A spreadsheet's error in one is pointed out. */
+/** The columns that have no role. Warns of a spreadsheet's error in any of them. */
 function keptColumns(table: Table, roles: Record<string, string>): string[] {
   const columns = otherColumns(table, roles);
   for (const column of columns) {

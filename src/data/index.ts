@@ -1,11 +1,10 @@
 import { parse, parseOptions } from "../options.js";
 import { buildDataset, buildPairs, singlePrompts, usedRoles } from "./build.js";
 import { inputColumn, pairColumns, requiredColumn, roleColumn } from "./columns/roles.js";
-import type { Dataset, Prompts } from "./dataset.js";
+import type { Dataset, NamedPrompt, Prompts } from "./dataset.js";
 import { recordTable } from "./files/records.js";
 import { readSources } from "./files/sources.js";
 import {
-  DATA_PATHS,
   DATASET_OPTIONS,
   type DatasetOptions,
   RECORD_OPTIONS,
@@ -19,7 +18,7 @@ export async function readDataset(
   given?: DatasetOptions,
 ): Promise<Dataset> {
   const options = parseOptions(DATASET_OPTIONS, given);
-  const { table, files, byFile } = await readSources(parse(DATA_PATHS, path, "the data"), options);
+  const { table, files, byFile } = await readSources(path, options);
   return { ...buildDataset(table, options, byFile), files };
 }
 
@@ -29,12 +28,12 @@ export async function readPrompts(
   given?: DatasetOptions,
 ): Promise<Prompts> {
   const options = parseOptions(DATASET_OPTIONS, given);
-  const { table, files, byFile } = await readSources(parse(DATA_PATHS, path, "the data"), options);
+  const { table, files, byFile } = await readSources(path, options);
   const { warnings } = table;
   const pair = byFile ? undefined : pairColumns(table, options);
   if (pair) {
     const { rows, decoys, roles } = buildPairs(table, pair, { ...options, group: "none" });
-    return { prompts: [...rows, ...decoys].map(bare), roles, files, warnings };
+    return { prompts: [...rows, ...decoys].map(idAndText), roles, files, warnings };
   }
 
   const id = roleColumn(table, "id", options);
@@ -44,7 +43,12 @@ export async function readPrompts(
   const input = inputColumn(table, text, options);
   const columns = { text, input, id, decoy: decoy === text ? undefined : decoy };
   const { prompts, decoys } = singlePrompts(table, columns, options);
-  return { prompts: [...prompts, ...decoys].map(bare), roles: usedRoles(columns), files, warnings };
+  return {
+    prompts: [...prompts, ...decoys].map(idAndText),
+    roles: usedRoles(columns),
+    files,
+    warnings,
+  };
 }
 
 /** Makes a dataset of rows in memory, as if from a file, except that texts are kept exactly. */
@@ -55,6 +59,6 @@ export function toDataset(records: readonly object[], given?: RecordOptions): Da
   return { ...buildDataset(table, { ...options, keepWhitespace }), files: [] };
 }
 
-function bare({ id, text }: { id: string; text: string }) {
+function idAndText({ id, text }: NamedPrompt): NamedPrompt {
   return { id, text };
 }

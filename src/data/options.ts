@@ -7,7 +7,7 @@ const LABEL = expecting("a label", z.union([z.string(), z.number(), z.boolean()]
 const PATHS = expecting("a path, or a list of paths", z.union([PATH, z.array(PATH).readonly()]));
 
 /** The columns to use, where the usual names do not settle it. Letter case does not matter. */
-export const COLUMN_OPTIONS = z.strictObject({
+const COLUMN_OPTIONS = z.strictObject({
   /** The prompt, in a table with one prompt a row. */
   text: COLUMN.optional(),
   label: COLUMN.optional(),
@@ -60,6 +60,6 @@ export const RECORDS = expecting(
 export type ColumnOptions = z.input<typeof COLUMN_OPTIONS>;
 export type RecordOptions = z.input<typeof RECORD_OPTIONS>;
 export type DatasetOptions = z.input<typeof DATASET_OPTIONS>;
-/** What the steps after the reading of a file take. */
+/** The options of the steps that turn a table into a dataset. */
 export type BuildOptions = RecordOptions & Task;
 export type Role = keyof ColumnOptions;

@@ -1,7 +1,7 @@
 import type { PairColumns } from "./columns/roles.js";
 import { cell, checkedCell, checkLimit, type Entry, locate, quote, rowError } from "./table.js";
 
-/** A cell as a prompt. Unless it is kept exactly, the last token is the last one written. */
+/** A cell as a prompt. It is trimmed by default, so that its last token is not stray whitespace. */
 export function promptText(entry: Entry, column: string, keepWhitespace = false): string {
   const value = entry.cells.get(column) ?? "";
   if (typeof value !== "string") {

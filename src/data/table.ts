@@ -50,7 +50,7 @@ export function isFormulaError(value: string): boolean {
   return FORMULA_ERROR.test(value);
 }
 
-/** A cell that has a role, so that a spreadsheet's error will not do. */
+/** As `cell`, for a column that has a role: a spreadsheet's error there is refused. */
 export function checkedCell(entry: Entry, column: string): string {
   const value = cell(entry, column);
   if (!isFormulaError(value)) return value;
@@ -96,12 +96,12 @@ export function quote(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 57)}...` : text);
 }
 
-export function quoteAll(texts: readonly string[], most = 12): string {
-  const shown = texts.slice(0, most).map(quote).join(", ");
-  return texts.length > most ? `${shown} and ${texts.length - most} more` : shown;
+export function quoteAll(texts: readonly string[], max = 12): string {
+  const shown = texts.slice(0, max).map(quote).join(", ");
+  return texts.length > max ? `${shown} and ${texts.length - max} more` : shown;
 }
 
-/** Items by key, with keys and items in their first order. */
+/** Items by key, in order of first appearance. */
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {

@@ -11,7 +11,7 @@ const MAX_HEADER_BYTES = 10_000;
 const DATA_ALIGNMENT = 64;
 const SWAP_BYTES = { 2: "swap16", 4: "swap32", 8: "swap64" } as const;
 
-export interface NpyArray {
+interface NpyArray {
   shape: number[];
   /** Row-major, whatever the file's order. */
   values: Float32Array;

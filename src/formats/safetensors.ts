@@ -22,16 +22,11 @@ export interface TensorInfo {
   bytes: number;
 }
 
-export interface SafetensorsFile {
-  path: string;
+export interface SafetensorsFile extends BinaryFile {
   metadata: Record<string, string>;
   tensors: Map<string, TensorInfo>;
-  /** Fills all of `target` with the bytes from `offset` on. */
-  read(target: Uint8Array, offset: number): Promise<void>;
-  readSync(target: Uint8Array, offset: number): void;
   /** A whole F64, F32, F16 or BF16 tensor. */
   readFloats(name: string): Promise<Float32Array>;
-  close(): Promise<void>;
 }
 
 export interface Tensor {
@@ -44,9 +39,12 @@ export async function openSafetensors(path: string): Promise<SafetensorsFile> {
   const file = await openBinaryFile(path);
   try {
     const { metadata, tensors } = await readHeader(file);
-    const { read, readSync, close } = file;
-    const readFloats = (name: string) => readFloatTensor(file, tensors, name);
-    return { path, metadata, tensors, read, readSync, readFloats, close };
+    return {
+      ...file,
+      metadata,
+      tensors,
+      readFloats: (name) => readFloatTensor(file, tensors, name),
+    };
   } catch (error) {
     await file.close();
     throw error;

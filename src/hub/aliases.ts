@@ -1,12 +1,12 @@
-// Names with no owner: those that TransformerLens gives to models of the families that run here.
+// TransformerLens's names for the models of the families that residprobe runs.
 
-/** From before the hub gave them an owner. Python's cache has them under either name. */
-export const ONCE_OWNERLESS = [
+/** The hub once knew these without an owner, as "gpt2". Python's cache may use either name. */
+export const FORMERLY_OWNERLESS = [
   "distilbert/distilgpt2",
   ...["", "-medium", "-large", "-xl"].map((size) => `openai-community/gpt2${size}`),
 ];
 
-/** Each size of Pythia, with the size in its first name. */
+/** Each size of Pythia, with the size that it was first published under. */
 const PYTHIA_SIZES = {
   "70m": "19m",
   "160m": "125m",
@@ -19,28 +19,32 @@ const PYTHIA_SIZES = {
 };
 
 /** Every way to join one choice from each list. */
-function spellings(...lists: string[][]): string[] {
+function combinations(...lists: string[][]): string[] {
   return lists.reduce((starts, ends) => starts.flatMap((start) => ends.map((end) => start + end)));
 }
 
 const PYTHIA_VARIANTS = ["", "-deduped", "-v0", "-deduped-v0"];
 
-/** These go by the part after the slash, without any "-hf". */
+/** The alias of each is the part after the slash, without any "-hf". */
 const REPOSITORIES = [
-  ...ONCE_OWNERLESS,
-  ...spellings(["EleutherAI/pythia-"], Object.keys(PYTHIA_SIZES), PYTHIA_VARIANTS),
-  ...spellings(["EleutherAI/pythia-"], ["14m", "31m", "160m-seed1", "160m-seed2", "160m-seed3"]),
+  ...FORMERLY_OWNERLESS,
+  ...combinations(["EleutherAI/pythia-"], Object.keys(PYTHIA_SIZES), PYTHIA_VARIANTS),
+  ...combinations(["EleutherAI/pythia-"], ["14m", "31m", "160m-seed1", "160m-seed2", "160m-seed3"]),
   "EleutherAI/gpt-neox-20b",
-  ...spellings(["Qwen/Qwen1.5-"], ["0.5B", "1.8B", "4B", "7B", "14B"], ["", "-Chat"]),
-  ...spellings(["Qwen/Qwen2-"], ["0.5B", "1.5B", "7B"], ["", "-Instruct"]),
-  ...spellings(
+  ...combinations(["Qwen/Qwen1.5-"], ["0.5B", "1.8B", "4B", "7B", "14B"], ["", "-Chat"]),
+  ...combinations(["Qwen/Qwen2-"], ["0.5B", "1.5B", "7B"], ["", "-Instruct"]),
+  ...combinations(
     ["Qwen/Qwen2.5-"],
     ["0.5B", "1.5B", "3B", "7B", "14B", "32B", "72B"],
     ["", "-Instruct"],
   ),
-  ...spellings(["meta-llama/Llama-2-"], ["7b", "7b-chat", "13b", "13b-chat", "70b-chat"], ["-hf"]),
-  ...spellings(["codellama/CodeLlama-7b"], ["", "-Instruct", "-Python"], ["-hf"]),
-  ...spellings(["01-ai/Yi-"], ["6B", "34B"], ["", "-Chat"]),
+  ...combinations(
+    ["meta-llama/Llama-2-"],
+    ["7b", "7b-chat", "13b", "13b-chat", "70b-chat"],
+    ["-hf"],
+  ),
+  ...combinations(["codellama/CodeLlama-7b"], ["", "-Instruct", "-Python"], ["-hf"]),
+  ...combinations(["01-ai/Yi-"], ["6B", "34B"], ["", "-Chat"]),
 ];
 
 const NICKNAMES = {

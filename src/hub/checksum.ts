@@ -12,21 +12,21 @@ type DigestKind = "sha256" | "gitId";
 
 const CHUNK_BYTES = 2 ** 20;
 /** Smaller files are hashed too quickly for progress to be of use. */
-const REPORTED_BYTES = 16 * CHUNK_BYTES;
+const MIN_PROGRESS_BYTES = 16 * CHUNK_BYTES;
 /** Smaller files are hashed about as quickly as their digest could be looked up. */
-const REMEMBERED_BYTES = CHUNK_BYTES;
-/** FAT's clock is the coarsest. A file younger than one tick can change and keep its times. */
+const MIN_CACHED_BYTES = CHUNK_BYTES;
+/** FAT keeps times to 2 seconds, so a file written more recently can change and keep its stamp. */
 const CLOCK_TICK_MS = 2000;
 
-/** A file's digest. It is remembered, and computed again only when the file has changed. */
+/** A file's digest. It is cached on disk, and computed again only when the file has changed. */
 export async function digestFile(path: string, kind: DigestKind, task: Task): Promise<string> {
   const stamp = await stampFile(path);
   const memo = stamp && (await readRecord(memoPath(path, kind)));
   if (memo && memo.stamp === stamp.text && typeof memo.digest === "string") return memo.digest;
 
-  const isSettled = stamp && Math.abs(Date.now() - stamp.changedAt) > CLOCK_TICK_MS;
+  const isOldEnough = stamp && Math.abs(Date.now() - stamp.changedAt) > CLOCK_TICK_MS;
   const digest = await hashFile(path, kind, task);
-  if (isSettled) await writeMemo(path, kind, stamp.text, digest);
+  if (isOldEnough) await writeMemo(path, kind, stamp.text, digest);
   return digest;
 }
 
@@ -38,8 +38,8 @@ export async function isListedFile(path: string, file: ListedFile, task: Task): 
   return (await digestFile(path, kind, task)) === digest;
 }
 
-/** Records that `path` has just been checked, so that it is not hashed a second time. */
-export async function rememberDigest(path: string, file: ListedFile): Promise<void> {
+/** Caches the digest of a file that has just been checked, so that it is not hashed a second time. */
+export async function cacheDigest(path: string, file: ListedFile): Promise<void> {
   const stamp = await stampFile(path);
   const { kind, digest } = listedDigest(file);
   if (stamp) await writeMemo(path, kind, stamp.text, digest);
@@ -68,7 +68,7 @@ export async function hashFile(
       await file.read(chunk, done);
       hash.update(chunk);
       done += chunk.length;
-      if (total >= REPORTED_BYTES) task.onProgress?.({ stage, done, total, unit: "bytes" });
+      if (total >= MIN_PROGRESS_BYTES) task.onProgress?.({ stage, done, total, unit: "bytes" });
     }
     return hash.digest("hex");
   } finally {
@@ -76,10 +76,10 @@ export async function hashFile(
   }
 }
 
-/** Undefined for a file whose digest is not worth remembering. */
+/** Undefined for a file whose digest is not worth caching. */
 async function stampFile(path: string) {
   const stats = await stat(path).catch(() => undefined);
-  if (!stats || stats.size < REMEMBERED_BYTES) return undefined;
+  if (!stats || stats.size < MIN_CACHED_BYTES) return undefined;
   return { text: fileStamp(path), changedAt: stats.ctimeMs };
 }
 

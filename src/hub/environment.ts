@@ -7,7 +7,7 @@ import { expandHome } from "../formats/home-path.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-export interface HubSettings {
+interface HubSettings {
   endpoint: URL;
   token?: string;
   timeoutMs: number;

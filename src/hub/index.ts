@@ -47,9 +47,9 @@ async function resolveHubModel(model: HubModel, options: ResolveOptions): Promis
       (await savedListing(model)) ?? (await refreshListing(model, options, copy !== undefined));
     return await listedFiles(model, listing, options);
   } catch (error) {
-    const isWithheld = error instanceof EnvironmentError || error instanceof RefusalError;
+    const isUnavailable = error instanceof EnvironmentError || error instanceof RefusalError;
     // Python's copy may be of another commit than the files that were downloaded.
-    if (!isWithheld || !copy || (await hasDownloads(model))) throw error;
+    if (!isUnavailable || !copy || (await hasDownloads(model))) throw error;
     return gatherModelFiles(model.name, copy, options);
   }
 }
@@ -68,8 +68,9 @@ function listedFiles(
     const { downloadFile } = await import("./network/download.js");
     const target = join(modelFolder(model), name);
     const remotePath = `${listing.repository}/resolve/${listing.commit}/${name}`;
-    const purpose = { subject: `${model.name} (${name})`, isPinned: model.pinned !== undefined };
-    await downloadFile({ ...purpose, remotePath, target, file }, options);
+    const subject = `${model.name} (${name})`;
+    const isPinned = model.pinned !== undefined;
+    await downloadFile({ subject, isPinned, remotePath, target, file }, options);
     return target;
   }
   return gatherModelFiles(model.name, { names: Object.keys(listing.files), locate }, options);

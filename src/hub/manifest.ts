@@ -1,14 +1,21 @@
 import { readFileSync } from "node:fs";
+import { z } from "zod";
 
-/** What a file must be. The hub gives a sha256 for large files and a git object id for the rest. */
-export type ListedFile = { size: number; sha256: string } | { size: number; gitId: string };
+/** The hub gives a sha256 for large files, and a git object id for the rest. */
+const LISTED_FILE = z.union([
+  z.object({ size: z.number(), sha256: z.string() }),
+  z.object({ size: z.number(), gitId: z.string() }),
+]);
 
 /** The files of a repository at one commit. */
-export interface Listing {
-  repository: string;
-  commit: string;
-  files: Record<string, ListedFile>;
-}
+export const LISTING = z.object({
+  repository: z.string(),
+  commit: z.string(),
+  files: z.record(z.string(), LISTED_FILE),
+});
+
+export type ListedFile = z.infer<typeof LISTED_FILE>;
+export type Listing = z.infer<typeof LISTING>;
 
 /** The models that have a short name, each pinned to a commit. */
 export function knownModels(): Map<string, Listing> {

@@ -19,7 +19,7 @@ export const GGUF_ADVICE =
   "residprobe reads a model's original safetensors weights, because rounded ones change the " +
   "residuals that it measures. Pass the hub id or the folder of the model it was made from.";
 
-/** Paths on this machine, all present. */
+/** The paths of a model's files, all of which are on this machine. */
 export interface ModelFiles {
   /** As the caller gave it. */
   name: string;
@@ -30,7 +30,7 @@ export interface ModelFiles {
   chatTemplate?: string;
   specialTokensMap?: string;
   addedTokens?: string;
-  /** The names of those two, where the model has them and they could not be downloaded. */
+  /** Which of special_tokens_map.json and added_tokens.json could not be downloaded. */
   missing?: string[];
   /** Every shard, in order of name, with its `fileStamp`. Empty when weights were not asked for. */
   weights: { path: string; sha256: string; stamp: string }[];
@@ -76,14 +76,14 @@ export async function gatherModelFiles(
   await addTokenFiles(files, source);
   for (const shard of options.weights ? await shardNames(name, source) : []) {
     const path = await source.locate(shard);
-    // Taken first, so that a change during the hashing shows too.
+    // Taken before the hash, so that a change during the hashing is noticed later.
     const stamp = fileStamp(path);
     files.weights.push({ path, stamp, sha256: await digestFile(path, "sha256", options) });
   }
   return files;
 }
 
-/** These files seldom add to the rest, so a model whose other files are here runs without them. */
+/** These two files seldom add a token, so the model runs without them if their download fails. */
 async function addTokenFiles(files: ModelFiles, source: FileSource): Promise<void> {
   const settings = (files.tokenizerConfig && (await readRecord(files.tokenizerConfig))) || {};
   if (["added_tokens_decoder", "bos_token", "eos_token"].every((key) => key in settings)) return;

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { ONCE_OWNERLESS } from "./aliases.js";
+import { FORMERLY_OWNERLESS } from "./aliases.js";
 import { pythonCacheFolder } from "./environment.js";
 import type { HubModel } from "./name.js";
 
@@ -32,7 +32,7 @@ export async function revisionSnapshots(model: HubModel): Promise<string[]> {
 /** Python names the folder as the id was typed, and the hub takes an id in any case. */
 async function repositoryFolders(repository: string): Promise<string[]> {
   const id = repository.toLowerCase();
-  const ids = ONCE_OWNERLESS.includes(id) ? [id, id.split("/")[1]] : [id];
+  const ids = FORMERLY_OWNERLESS.includes(id) ? [id, id.split("/")[1]] : [id];
   const cache = pythonCacheFolder();
   const names = await readdir(cache).catch(() => []);
   return ids

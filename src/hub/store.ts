@@ -2,18 +2,31 @@
 
 import { lstat, readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { z } from "zod";
 import { cacheHome } from "../cache/folders.js";
 import { writeAtomically } from "../formats/atomic-write.js";
-import { isRecord, readRecord } from "../formats/json.js";
-import type { Listing } from "./manifest.js";
+import { readRecord } from "../formats/json.js";
+import { LISTING, type Listing } from "./manifest.js";
 import type { HubModel } from "./name.js";
 import { pythonSnapshots } from "./python-cache.js";
 
-/** No file from a repository starts with a dot. */
+/** The dot keeps it apart from the repository's files, as no such name is ever downloaded. */
 const LISTING_FILE = ".listing.json";
-/** Beside a file while it is being downloaded. */
+/** Added to a file's name while it is being downloaded. */
 export const PARTIAL_SUFFIX = ".partial";
 export const LOCK_SUFFIX = ".lock";
+
+const SAVED_LISTING = LISTING.extend({
+  name: z.string(),
+  revision: z.string(),
+  /** Files of earlier commits, which stay in the folder until the model is removed. */
+  formerFiles: z.array(z.string()).default([]),
+});
+
+/** Undefined if it is missing or damaged. */
+async function readListing(folder: string) {
+  return SAVED_LISTING.safeParse(await readRecord(join(folder, LISTING_FILE))).data;
+}
 
 export function modelsFolder(): string {
   return join(cacheHome(), "models-v1");
@@ -27,15 +40,11 @@ export function modelFolder(model: HubModel): string {
 
 /** What the hub listed when the model was first fetched, or last pulled. */
 export async function savedListing(model: HubModel): Promise<Listing | undefined> {
-  const saved = await readRecord(join(modelFolder(model), LISTING_FILE));
-  const { repository, revision, commit, files } = saved ?? {};
-  const isWhole = typeof repository === "string" && typeof commit === "string" && isRecord(files);
-  if (!isWhole || revision !== model.revision) return undefined;
-  return { repository, commit, files: files as Listing["files"] };
+  const saved = await readListing(modelFolder(model));
+  return saved?.revision === model.revision ? saved : undefined;
 }
 
 export async function saveListing(model: HubModel, listing: Listing): Promise<void> {
-  // Files of earlier commits stay in the folder, and are still ours to remove.
   const formerFiles = (await listedNames(model)).filter((name) => !(name in listing.files));
   const saved = { name: model.name, revision: model.revision, ...listing, formerFiles };
   await writeAtomically(join(modelFolder(model), LISTING_FILE), [JSON.stringify(saved)]);
@@ -45,8 +54,8 @@ export async function saveListing(model: HubModel, listing: Listing): Promise<vo
 export async function savedNames(): Promise<string[]> {
   const names: string[] = [];
   for (const folder of await readdir(modelsFolder()).catch(() => [])) {
-    const name = (await readRecord(join(modelsFolder(), folder, LISTING_FILE)))?.name;
-    if (typeof name === "string") names.push(name);
+    const saved = await readListing(join(modelsFolder(), folder));
+    if (saved) names.push(saved.name);
   }
   return names.sort();
 }
@@ -56,19 +65,16 @@ export async function fileBytes(path: string): Promise<number> {
   return (await stat(path).catch(() => undefined))?.size ?? 0;
 }
 
-/** The names that any listing of this model has had. */
+/** The file names in this model's listing, and in any earlier one. */
 async function listedNames(model: HubModel): Promise<string[]> {
   if (model.pinned) return Object.keys(model.pinned.files);
-  const { files, formerFiles } = (await readRecord(join(modelFolder(model), LISTING_FILE))) ?? {};
-  return [
-    ...(isRecord(files) ? Object.keys(files) : []),
-    ...(Array.isArray(formerFiles) ? formerFiles : []),
-  ];
+  const saved = await readListing(modelFolder(model));
+  return saved ? [...Object.keys(saved.files), ...saved.formerFiles] : [];
 }
 
 /**
  * The paths of what residprobe put in a model's folder, with the listing last.
- * It makes no links, so a linked folder or file is the user's.
+ * residprobe makes no links, so a linked folder or file is the user's.
  */
 export async function ownFiles(model: HubModel): Promise<string[]> {
   const folder = modelFolder(model);

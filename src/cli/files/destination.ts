@@ -32,7 +32,7 @@ export function protectInputs(args: Destination): void {
   }
 }
 
-/** Throws now what writing the file `--out` would throw after the work, or would destroy. */
+/** Checks before the work that the file `--out` can be written, and destroys nothing of value. */
 export function checkOutFile(args: Destination): void {
   const { out } = args;
   if (out !== undefined && (out.trim() === "" || /[\\/]$/.test(out))) {
@@ -57,7 +57,7 @@ export function checkReplacement(args: Destination): void {
 
 /**
  * For a command whose product is a file, which `write` makes at the path that it is given.
- * What has appeared at `--out` since `checkOutFile` is spared, and the product is kept elsewhere.
+ * A file that appeared at `--out` since `checkOutFile` is left alone, and ours is kept elsewhere.
  */
 export function saveOutFile(
   args: Destination & { out: string },

@@ -19,7 +19,7 @@ export interface Views<Result> {
 /** Text in pieces of whole lines, each of which lacks its last line feed. */
 type Lines = Iterable<string>;
 
-/** JSON leaves some controls as they are. Escaped, they parse the same and a terminal ignores them. */
+/** Also escapes the control characters that JSON allows raw, so that a terminal cannot obey them. */
 export function* toJson(result: object): Lines {
   for (const lines of batches(jsonLines(result, "  "), "\n")) {
     yield lines.replace(
@@ -101,7 +101,7 @@ export function openOutput<Result extends object>(
   };
 }
 
-/** For a command whose `--out` is its product, and which prints only a word about it. */
+/** For a command whose `--out` is its product, and which prints only a summary. */
 export function printAnswer(
   { json }: { json?: boolean },
   session: Session,

@@ -13,7 +13,7 @@ export function inputPaths(args: PathArgs): string[] {
   return SOURCES.flatMap((key) => args[key] ?? []).filter((path) => existsSync(path));
 }
 
-/** Reads a leading ~ as the home folder, in any shell. A prompt that starts so stays as it is. */
+/** Reads a leading ~ as the home folder, in any shell. A word that names no file is unchanged. */
 export function expandPaths<Args extends PathArgs>(args: Args): Args {
   const expand = (word: string) => (existsSync(expandHome(word)) ? expandHome(word) : word);
   const expanded: PathArgs = {};

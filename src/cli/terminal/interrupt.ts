@@ -6,9 +6,9 @@ import { reportFailure } from "./session.js";
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /**
- * Holds Ctrl-C back until `write` has finished or cleaned up, and aborts its signal meanwhile.
+ * Delays the exit on Ctrl-C until `write` has finished or cleaned up, and aborts its signal meanwhile.
  * At all other times nothing listens, so the system ends the process at once, even in the middle
- * of synchronous work. The caches are made to survive that.
+ * of synchronous work. The caches stay valid when that happens.
  */
 export async function uninterrupted<Result>(
   write: (signal: AbortSignal) => Promise<Result>,

@@ -14,7 +14,7 @@ interface Screen {
   write(text: string): unknown;
 }
 
-export interface ProgressDisplay {
+interface ProgressDisplay {
   update(progress: Progress): void;
   /** Removes the bar, so that other text can be written. */
   clear(): void;

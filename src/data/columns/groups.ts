@@ -15,11 +15,11 @@ import type { Labelling } from "./labels.js";
 import { findColumns, USUAL_NAMES } from "./names.js";
 import { namedColumn, roleColumn } from "./roles.js";
 
-/** A column with fewer values is a category, whatever its rows look like. */
+/** A column with fewer repeated values than this holds categories, not groups. */
 const MIN_GROUPS = 3;
-/** A column with more rows to a value, on average, is a category too. */
-const LARGEST_LIKELY_GROUP = 8;
-/** The share of rows that a column must pair off to be used unasked. */
+/** So does a column with more rows per value than this, on average. */
+const MAX_MEAN_GROUP_SIZE = 8;
+/** A column that pairs up this share of the rows is used as the group without --group. */
 const TWIN_SHARE = 0.75;
 /** How a spreadsheet writes a long number to a CSV. */
 const ROUNDED = /^\d[.,]\d{1,20}E\+\d\d$/i;
@@ -28,7 +28,7 @@ type LabelOf = Labelling["labelOf"];
 
 /**
  * The column whose rows must stay in one fold: the one asked for, one with a usual name, an id
- * that repeats, or one that pairs the rows off by label. One that only might be is pointed out.
+ * that repeats, or one that pairs the rows off by label. A likely one only gets a warning.
  * `labelOf` is absent when each row is a pair already.
  */
 export function groupColumn(
@@ -56,7 +56,7 @@ export function groupColumn(
   }
 
   const rows = table.entries.length;
-  const ifLikely = (column: string) => (isLikely(split(column), rows) ? [column] : []);
+  const ifLikely = (column: string) => (looksLikeGroups(split(column), rows) ? [column] : []);
   const likely = mapInStage(options, "Looking for groups", candidates, ifLikely, rows).flat();
   const twinned = likely.find((column) => areTwins(split(column), labelOf));
   if (twinned !== undefined) {
@@ -75,7 +75,7 @@ export function groupColumn(
   return undefined;
 }
 
-/** Points out groups that may be ids which lost their last digits before they got here. */
+/** Warns of group values that look like long ids which a spreadsheet has rounded. */
 export function checkRounding(table: Table, column: string | undefined): void {
   if (column === undefined) return;
   const entry = table.entries.find((row) => ROUNDED.test(cell(row, column)));
@@ -90,7 +90,7 @@ export function groupOf(entry: Entry, column: string): string {
   return requiredCell(entry, column, "Give every row a group, or pass --group none.");
 }
 
-/** Points out the few groups that keep labelled rows from being pairs. */
+/** Whether the rows are pairs, groups or neither. Warns if all but a few groups are pairs. */
 export function designOf(rows: readonly Row[], table: Table): Dataset["design"] {
   const groups = groupBy(rows, (row) => row.group);
   if (groups.size === rows.length) return "rows";
@@ -107,7 +107,7 @@ export function designOf(rows: readonly Row[], table: Table): Dataset["design"] 
   return "groups";
 }
 
-function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {
+function looksLikeGroups(groups: Map<string, Entry[]>, rows: number): boolean {
   const filled = rows - (groups.get("")?.length ?? 0);
   let shared = 0;
   let inShared = 0;
@@ -117,7 +117,7 @@ function isLikely(groups: Map<string, Entry[]>, rows: number): boolean {
     inShared += members.length;
   }
   if (shared < MIN_GROUPS || inShared < rows / 4) return false;
-  return filled / groups.size <= LARGEST_LIKELY_GROUP;
+  return filled / groups.size <= MAX_MEAN_GROUP_SIZE;
 }
 
 /** Whether most rows share their value with exactly one other row, of the other label. */

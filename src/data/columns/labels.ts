@@ -71,7 +71,7 @@ export function columnLabelling(
   };
 }
 
-/** The index of the evidently positive one of two labels, or -1. */
+/** Which of two labels is positive by convention, such as "yes" or the larger number, or -1. */
 function usualPositive(keys: string[]): number {
   if (keys.every((key) => NUMBER.test(key))) return Number(keys[0]) > Number(keys[1]) ? 0 : 1;
   const [first, second] = keys.map(

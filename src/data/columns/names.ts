@@ -69,7 +69,7 @@ export function findColumns(columns: readonly string[], names: readonly string[]
   return names.flatMap((name) => findColumn(columns, name) ?? []);
 }
 
-/** Counts the cells that name a role, which tells a header from a title and data from notes. */
+/** Counts the cells that are a usual column name, to tell a header from a title or a note. */
 export type NameCounter = (cells: readonly string[]) => number;
 
 export function nameCounter(options: ColumnOptions): NameCounter {

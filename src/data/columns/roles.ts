@@ -7,7 +7,7 @@ export interface PairColumns {
   negative: string;
   positive: string;
   question?: string;
-  /** Follows a question that is an instruction. */
+  /** Alpaca's `input` column, when the question is its `instruction`. */
   input?: string;
 }
 
@@ -34,7 +34,7 @@ export function roleColumn(
   return usualColumns(table, role, options)[0];
 }
 
-/** As `roleColumn`, for a role that must be filled. A rival column is pointed out. */
+/** As `roleColumn`, for a role that must be filled. Warns if another column could fill it. */
 export function requiredColumn(
   table: Table,
   role: "text" | "label",

@@ -22,7 +22,7 @@ export function spellingKey(value: string): string {
   return numberKey(plain.endsWith(".") ? plain.replace(/(?<=\p{L})\.$/u, "") : plain);
 }
 
-/** Gives each value one spelling, its first, lest a group or topic split in two. */
+/** Replaces each value by its first spelling, so that a group or topic does not split in two. */
 export function unifySpelling(
   table: Table,
   columns: readonly string[],

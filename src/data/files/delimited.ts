@@ -19,7 +19,7 @@ import { strayQuoteWarnings } from "./stray-quotes.js";
 // A CommonJS package loads more quickly by `require`.
 const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
 
-/** On a tie the earlier wins. With its space, a separator may come before an opening quote. */
+/** On a tie the earlier wins. ", " and "; " are for files with a space before each opening quote. */
 const SEPARATORS = ["\t", ", ", "; ", ",", ";", "|"];
 const SAMPLE_CHARACTERS = 2 ** 18;
 const WORD = /^[\p{Script=Latin}\d'-]{1,40}$/u;
@@ -119,7 +119,7 @@ function parseTable(
   separator: string,
   options: DatasetOptions,
 ): Table {
-  // Bounds the cells before any is made. Empty cells may pad the rows, hence the margin.
+  // A rough check before parsing, to bound memory. It is halved as empty cells may pad the rows.
   checkLimit(source, "cells", boundaries(text, separator) / 2);
   const quoted = parseGrid(source, text, separator, '"', options);
   if (quoted.brokenRow === undefined) {
@@ -173,7 +173,7 @@ function parseGrid(source: string, text: string, delimiter: string, quoteChar: s
       advance(meta.cursor);
       const isFilled = extent(data) > 0;
       grid.push(isFilled ? data : []);
-      // The header and any titles are not rows. The table is checked exactly.
+      // A rough check, which allows for a header and titles. `gridTable` makes the exact one.
       if (isFilled) checkLimit(source, "rows", ++filled - SAMPLE_ROWS);
       if (errors.length === 0) return;
       brokenRow = grid.length;

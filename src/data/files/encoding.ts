@@ -23,7 +23,7 @@ const CODE_PAGES = new Map([
 const SAMPLE_BYTES = 16_384;
 /** How much text is shown to it on each side of a byte that is not ASCII. */
 const CONTEXT_BYTES = 60;
-/** Starts the sample, since an accent or two alone fit any language. */
+/** Put before the sample, so that a file with only an accent or two is taken for Western text. */
 const WESTERN_START = "When there is little else to go on, the ";
 
 export interface Decoded {
@@ -55,7 +55,7 @@ async function detect(bytes: Buffer): Promise<string> {
   return String(encoding);
 }
 
-/** The stretches that are not ASCII, however far into the file. With no controls, they are text. */
+/** The bytes around each non-ASCII one. Controls become spaces, so as not to look like binary data. */
 function sample(bytes: Buffer): Uint8Array {
   const kept = [...Buffer.from(WESTERN_START)];
   let end = 0;

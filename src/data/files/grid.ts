@@ -26,8 +26,8 @@ export function extent(row: readonly string[]): number {
 }
 
 /**
- * The header among filled rows: the first that names a role or spans the table. A title can do
- * either, so a row that does only one gives way to a row that names two roles.
+ * The header among filled rows: the first that has a usual column name or is as wide as the table.
+ * If it is only one of those it may be a title, so a later row with two usual names is preferred.
  */
 export function findHeader(rows: Grid, countNames: NameCounter): string[] | undefined {
   const sample = rows.slice(0, SAMPLE_ROWS);

@@ -10,9 +10,11 @@ interface Open {
 }
 
 /**
- * Returns a parser for one file's JSON, whole or a line at a time. It adds what JSON.parse lacks:
- * the limits, before memory can run out; a fault's line; every digit of a long number, which comes
- * as a string; and a refusal of repeated keys, by which two rows that ran together would lose one.
+ * Returns a parser for one file's JSON, whole or a line at a time. Unlike JSON.parse, it
+ * - checks the size limits before memory can run out,
+ * - gives the line of a syntax error,
+ * - keeps every digit of a long number, by returning it as a string,
+ * - refuses a repeated key, since two rows that ran together would silently become one.
  */
 export function jsonParser(source: string, advance?: (offset: number) => void) {
   let values = 0;
@@ -25,7 +27,7 @@ export function jsonParser(source: string, advance?: (offset: number) => void) {
       return rowError({ source, place: place ?? `line ${line + 1}` }, cause);
     }
     function count(): void {
-      // Rows and wrappers are values too, hence the margin. The table is checked exactly.
+      // A rough check, halved as rows and wrappers count too. `recordTable` makes the exact one.
       checkLimit(source, "cells", ++values / 2);
       const parent = open.at(-1);
       if (parent) checkLimit(source, "rows", ++parent.items);

@@ -5,7 +5,7 @@ import type { Table } from "../table.js";
 import { filledLines } from "./grid.js";
 import { jsonParser } from "./json-parse.js";
 import { type Part, readPart } from "./parts.js";
-import { isRecord, recordTable } from "./records.js";
+import { hasFields, recordTable } from "./records.js";
 
 /** A list of rows, an object that wraps one, or JSON Lines. */
 export function jsonTable(source: string, text: string, options: DatasetOptions): Table {
@@ -21,15 +21,15 @@ export function jsonTable(source: string, text: string, options: DatasetOptions)
 
   const countNames = nameCounter(options);
   const lists = findLists(value, "");
-  const listsOfRows = lists.filter(([, items]) => items.some(isRecord));
+  const listsOfRows = lists.filter(([, items]) => items.some(hasFields));
   const isOneRow =
-    isRecord(value) && listsOfRows.length === 0 && countFields(value, countNames) > 1;
+    hasFields(value) && listsOfRows.length === 0 && countFields(value, countNames) > 1;
   if (lists.length === 0 || isOneRow) return recordTable(source, [value], options);
 
   const parts = lists.map(
     ([name, items]): Part => ({
       name,
-      names: isRecord(items[0]) ? 1 + countNames(Object.keys(items[0])) : 0,
+      names: hasFields(items[0]) ? 1 + countNames(Object.keys(items[0])) : 0,
       read: () => recordTable(source, items, options),
     }),
   );
@@ -43,7 +43,7 @@ function countFields(record: Record<string, unknown>, countNames: NameCounter): 
 
 function findLists(value: unknown, path: string): [string, unknown[]][] {
   if (Array.isArray(value)) return value.length > 0 ? [[path, value]] : [];
-  if (!isRecord(value)) return [];
+  if (!hasFields(value)) return [];
   return Object.entries(value).flatMap(([key, inner]) =>
     findLists(inner, path === "" ? key : `${path}.${key}`),
   );

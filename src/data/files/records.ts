@@ -1,4 +1,4 @@
-import { isRecord as isObject } from "../../formats/json.js";
+import { isRecord } from "../../formats/json.js";
 import type { Task } from "../../task.js";
 import { mapInStage } from "../../task.js";
 import { nameKey } from "../columns/names.js";
@@ -12,9 +12,9 @@ import {
   type Table,
 } from "../table.js";
 
-/** A date is one cell, not a row of fields. */
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return isObject(value) && !(value instanceof Date);
+/** Whether a value is an object with named fields. A `Date` is a single cell. */
+export function hasFields(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && !(value instanceof Date);
 }
 
 /** Objects as rows, with nested fields named by their path. A string is a row with one text. */
@@ -29,7 +29,7 @@ export function recordTable(
   const columns = new Set<string>();
 
   function addField(entry: Entry, path: string, value: unknown, depth: number): void {
-    if (isRecord(value) || (Array.isArray(value) && value.some(isRecord))) {
+    if (hasFields(value) || (Array.isArray(value) && value.some(hasFields))) {
       checkLimit(locate(entry), "levels of nesting", depth);
       for (const [key, inner] of Object.entries(value)) {
         addField(entry, depth === 1 ? key : `${path}.${key}`, inner, depth + 1);
@@ -47,7 +47,7 @@ export function recordTable(
 
   const entries = mapInStage(task, "Collecting rows", records, (record, index) => {
     const entry: Entry = { source, place: placeOf(index), cells: new Map() };
-    if (typeof record !== "string" && !isRecord(record)) {
+    if (typeof record !== "string" && !hasFields(record)) {
       const found = Array.isArray(record) ? "a list" : String(record);
       throw rowError(entry, `expected a text or an object with named fields, but got ${found}.`);
     }

@@ -1,11 +1,12 @@
-import { parse } from "node:path";
+import { parse as parsePath } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { InputError } from "../../errors.js";
+import { parse } from "../../options.js";
 import type { Labelling } from "../columns/labels.js";
 import { findColumn } from "../columns/names.js";
 import { inputColumn, requiredColumn, roleColumn } from "../columns/roles.js";
 import type { SourceFile } from "../dataset.js";
-import type { DatasetOptions } from "../options.js";
+import { DATA_PATHS, type DatasetOptions } from "../options.js";
 import { quote, type Table } from "../table.js";
 import { join, renameColumn, stack } from "./combine.js";
 import { readTable } from "./read.js";
@@ -22,6 +23,7 @@ export async function readSources(
   path: string | readonly string[],
   options: DatasetOptions,
 ): Promise<Sources> {
+  parse(DATA_PATHS, path, "the data");
   const files: SourceFile[] = [];
   async function readAll(paths: DatasetOptions["with"], sheet?: string) {
     const tables: Table[] = [];
@@ -63,7 +65,7 @@ function checkDistinct(files: readonly SourceFile[]): void {
   }
 }
 
-/** Labels rows by their file, and gives every file's text column the first one's name. */
+/** Labels rows by their file, and gives the text columns of all files one name. */
 function fileLabelling(positives: Table[], negatives: Table[], options: DatasetOptions): Labelling {
   const { label, positiveLabel, negative, positive, question } = options;
   if ([label, positiveLabel, negative, positive, question].some((value) => value !== undefined)) {
@@ -80,7 +82,8 @@ function fileLabelling(positives: Table[], negatives: Table[], options: DatasetO
   const instruction = texts.find((name) => findColumn([name], "instruction") !== undefined);
   const shared = instruction ?? texts.find((name) => name !== "text") ?? "text";
   for (const [index, table] of tables.entries()) {
-    // Only an instruction's own input is part of a prompt.
+    // An `input` column joins the prompt only beside an `instruction`. Rename any other, so that
+    // stacking the tables does not put it there.
     const input = findColumn(table.columns, "input");
     const isOther = input !== undefined && input !== inputs[index] && input !== texts[index];
     if (isOther && instruction !== undefined) renameColumn(table, input, "other input");
@@ -102,8 +105,8 @@ function fileLabelling(positives: Table[], negatives: Table[], options: DatasetO
   };
 }
 
-/** The name of a class's file. No one of several names is true of all its rows. */
+/** A class's label: the name of its file, or `role` if its files have different names. */
 function className(tables: readonly Table[], role: string): string {
-  const [name, ...others] = tables.map((table) => parse(table.source).name);
+  const [name, ...others] = tables.map((table) => parsePath(table.source).name);
   return others.every((other) => other === name) ? name : role;
 }

@@ -1,5 +1,5 @@
-// A text that starts with a quote runs on to one that ends with a quote, and takes in the rows
-// between them. That is valid CSV, so only the look of the cell gives it away.
+// If one unescaped text starts with a quote and a later one ends with a quote, all the rows between
+// them become one cell. That is valid CSV, so it can only be caught by how the cell looks.
 import { locate, rowError } from "../table.js";
 import { extent, type Grid } from "./grid.js";
 

@@ -4,15 +4,15 @@ import { EnvironmentError } from "../../errors.js";
 import { renameWithRetry } from "../../formats/atomic-write.js";
 import { fileError } from "../../formats/file-errors.js";
 import type { Task } from "../../task.js";
-import { hashFile, isListedFile, listedDigest, rememberDigest } from "../checksum.js";
+import { cacheDigest, hashFile, isListedFile, listedDigest } from "../checksum.js";
 import type { ListedFile } from "../manifest.js";
 import { fileBytes, LOCK_SUFFIX, PARTIAL_SUFFIX } from "../store.js";
-import { type Connection, type Purpose, type Response, withConnection } from "./http.js";
+import { type Connection, type FetchSubject, type Response, withConnection } from "./http.js";
 import { withLock } from "./lock.js";
 import { TransientError, withRetries } from "./retry.js";
 
-export interface Download extends Purpose {
-  /** Under the hub's address. */
+interface Download extends FetchSubject {
+  /** Relative to the hub's address. */
   remotePath: string;
   target: string;
   file: ListedFile;
@@ -39,12 +39,12 @@ async function install(connection: Connection, download: Download, task: Task): 
   const { subject, target, file } = download;
   const partial = partialPath(download);
   const { kind, digest } = listedDigest(file);
-  // A second try starts from nothing, which cures a partial file that a crash has damaged.
+  // A second try starts from nothing, in case a crash damaged the partial file.
   for (let tries = 0; tries < 2; tries++) {
     await fill(connection, download, task);
     if ((await hashFile(partial, kind, task, `Checking ${subject}`)) === digest) {
       await renameWithRetry(partial, target);
-      return rememberDigest(target, file);
+      return cacheDigest(target, file);
     }
     await rm(partial);
   }
@@ -86,7 +86,7 @@ async function fill(connection: Connection, download: Download, task: Task): Pro
     if (done < file.size) throw new TransientError("the server stopped before the end of the file");
   }
   try {
-    await withRetries(subject, transfer, { ...task, headway: () => done });
+    await withRetries(subject, transfer, { ...task, bytesDone: () => done });
     await handle.sync();
   } finally {
     await handle.close();

@@ -13,22 +13,22 @@ export const ACCESS_ADVICE =
 export type Response = Dispatcher.ResponseData;
 
 export interface Connection {
-  /** A successful response. `path` is under the hub's address, unless it is an address itself. */
+  /** A successful response. `path` is relative to the hub's address, or is a whole URL. */
   get(path: string, headers?: Record<string, string>): Promise<Response>;
-  /** A response's body. A break in it is a `TransientError`. */
+  /** A response's body. A broken connection is a `TransientError`. */
   chunks(response: Response): AsyncGenerator<Buffer>;
 }
 
-export interface Purpose {
+export interface FetchSubject {
   /** What is being fetched, for messages: "gpt2 (model.safetensors)". */
   subject: string;
   /** A model from the manifest exists and is public, so a refusal is not the user's mistake. */
   isPinned: boolean;
 }
 
-/** Lends `work` a connection to the hub. */
+/** Runs `work` with a connection to the hub, and then closes it. */
 export async function withConnection<T>(
-  { subject, isPinned }: Purpose,
+  { subject, isPinned }: FetchSubject,
   signal: AbortSignal | undefined,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
@@ -105,19 +105,19 @@ function createDispatcher(timeout: number): Dispatcher {
   }
 }
 
-function statusError(subject: string, response: Response, url: URL, isNameInDoubt: boolean): Error {
+function statusError(subject: string, response: Response, url: URL, mayBeMisnamed: boolean): Error {
   const status = response.statusCode;
   const answer = `${url.host} answered ${status}`;
   if (status === 429) return new RateLimitError(answer, rateLimitMs(response));
   if (status === 408 || status >= 500) return new TransientError(answer, retryAfterMs(response));
-  // To a stranger the hub answers 401 for a missing repository too.
-  if (isNameInDoubt && (status === 401 || status === 403)) {
+  // Without a token, the hub answers 401 for a missing repository too.
+  if (mayBeMisnamed && (status === 401 || status === 403)) {
     return new RefusalError(
       `Cannot fetch ${subject}: ${answer}. Check the spelling. For a private or gated model, ` +
         ACCESS_ADVICE,
     );
   }
-  if (isNameInDoubt && status === 404) {
+  if (mayBeMisnamed && status === 404) {
     const isRepositoryOpen = response.headers["x-error-code"] === "RevisionNotFound";
     return new (isRepositoryOpen ? InputError : RefusalError)(
       `Cannot fetch ${subject}: ${answer}, not found. Check the name and any @revision.`,

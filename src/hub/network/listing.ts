@@ -3,12 +3,12 @@ import { EnvironmentError, InputError, RefusalError } from "../../errors.js";
 import type { ListedFile, Listing } from "../manifest.js";
 import type { HubModel } from "../name.js";
 import { ACCESS_ADVICE, type Connection, withConnection } from "./http.js";
-import { type Retrying, withRetries } from "./retry.js";
+import { type RetryOptions, withRetries } from "./retry.js";
 
 const MAX_PAGES = 50;
 const MAX_PAGE_BYTES = 2 ** 24;
 
-/** One ordinary file on every system: no folder, drive or stream, and no Windows device. */
+/** A safe file name on every system: no folder, drive letter, NTFS stream or Windows device. */
 const PLAIN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w.-]{0,160}$/i;
 
 const gitId = z.string().regex(/^[0-9a-f]{40}$/);
@@ -24,7 +24,7 @@ const treeSchema = z.array(
 );
 
 /** Asks the hub which commit a revision is, and which files that commit has. */
-export function fetchListing(model: HubModel, options: Retrying): Promise<Listing> {
+export function fetchListing(model: HubModel, options: RetryOptions): Promise<Listing> {
   const { name, repository, revision } = model;
   return withConnection({ subject: name, isPinned: false }, options.signal, async (connection) => {
     const get = <T>(path: string, schema: z.ZodType<T>) =>
@@ -80,7 +80,7 @@ async function getJson<T>(
   }
 }
 
-/** The hub masks the hashes of a gated model's files from those who may not read them. */
+/** The hub masks the hashes of a gated model's files from users who have no access. */
 function gated(name: string): RefusalError {
   return new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
 }

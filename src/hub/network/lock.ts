@@ -1,15 +1,15 @@
 import { readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { hostname } from "node:os";
 import { errorCode } from "../../formats/file-errors.js";
-import { pause } from "./retry.js";
+import { sleep } from "./retry.js";
 
 const POLL_MS = 200;
 const HEARTBEAT_MS = 3000;
 const STALE_MS = 30_000;
 
 /**
- * Runs `work` while holding the lock file at `path`. The lock only saves a second download:
- * if two processes ever did take over one stale lock, each would still check what it keeps.
+ * Runs `work` while holding the lock file at `path`. The lock only avoids a second download:
+ * if two processes both took over a stale lock, each would still verify the file's checksum.
  */
 export async function withLock<T>(
   path: string,
@@ -21,7 +21,7 @@ export async function withLock<T>(
       await rm(path, { force: true });
     } else {
       await waiting.onWait();
-      await pause(POLL_MS, waiting.signal);
+      await sleep(POLL_MS, waiting.signal);
     }
   }
   const touch = () => utimes(path, new Date(), new Date()).catch(() => {});

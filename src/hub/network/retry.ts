@@ -4,9 +4,9 @@ import type { Task } from "../../task.js";
 
 const RETRY_WAITS_MS = [1000, 2000, 4000];
 /** The hub counts requests in windows of five minutes. */
-const LONGEST_WAIT_MS = 310_000;
+const MAX_WAIT_MS = 310_000;
 
-/** A failure that may pass: a broken connection or a busy server. */
+/** A failure that is worth a retry: a broken connection or a busy server. */
 export class TransientError extends Error {
   constructor(
     message: string,
@@ -18,9 +18,9 @@ export class TransientError extends Error {
 
 export class RateLimitError extends TransientError {}
 
-export interface Retrying extends Task {
+export interface RetryOptions extends Task {
   /** The count of failures starts again whenever this grows. */
-  headway?: () => number;
+  bytesDone?: () => number;
   /** Gives up at the first failure. */
   once?: boolean;
 }
@@ -29,23 +29,23 @@ export interface Retrying extends Task {
 export async function withRetries<T>(
   subject: string,
   attempt: () => Promise<T>,
-  { headway = () => 0, once = false, ...task }: Retrying,
+  { bytesDone = () => 0, once = false, ...task }: RetryOptions,
 ): Promise<T> {
-  let furthest = headway();
+  let furthest = bytesDone();
   for (let failures = 0; ; failures++) {
     try {
       return await attempt();
     } catch (error) {
       if (!(error instanceof TransientError)) throw error;
-      if (headway() > furthest) {
-        furthest = headway();
+      if (bytesDone() > furthest) {
+        furthest = bytesDone();
         failures = 0;
       }
-      if (once || failures === RETRY_WAITS_MS.length || error.retryAfterMs > LONGEST_WAIT_MS) {
+      if (once || failures === RETRY_WAITS_MS.length || error.retryAfterMs > MAX_WAIT_MS) {
         throw new EnvironmentError(`Cannot fetch ${subject}: ${error.message}. ${remedy(error)}`);
       }
       const ms = Math.max(RETRY_WAITS_MS[failures], error.retryAfterMs);
-      await (error instanceof RateLimitError ? countDown(ms, task) : pause(ms, task.signal));
+      await (error instanceof RateLimitError ? countDown(ms, task) : sleep(ms, task.signal));
     }
   }
 }
@@ -56,7 +56,7 @@ function remedy(error: TransientError): string {
   if (error instanceof RateLimitError) {
     return `That is its rate limit, which is higher with a token. Set HF_TOKEN, or try again ${when}.`;
   }
-  if (error.retryAfterMs > LONGEST_WAIT_MS) return `It asks you to try again ${when}.`;
+  if (error.retryAfterMs > MAX_WAIT_MS) return `It asks you to try again ${when}.`;
   return (
     "Check the network, and HTTPS_PROXY if you need a proxy, then run the command again: " +
     "it continues where it stopped."
@@ -68,11 +68,11 @@ async function countDown(ms: number, task: Task): Promise<void> {
   const total = Math.ceil(ms / 1000);
   for (let done = 0; done <= total; done++) {
     task.onProgress?.({ stage, done, total, unit: "steps" });
-    if (done < total) await pause(1000, task.signal);
+    if (done < total) await sleep(1000, task.signal);
   }
 }
 
 /** Waits, or throws the signal's own reason. */
-export async function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+export async function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }

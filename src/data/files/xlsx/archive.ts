@@ -8,7 +8,7 @@ import { checkLimit } from "../../table.js";
 
 const CHUNK_BYTES = 2 ** 20;
 
-/** Is told of each element of an XML file, by its name without a namespace prefix. */
+/** Callbacks for each element of an XML file, by its name without a namespace prefix. */
 export interface Visitor {
   open?(name: string, attributes: Record<string, string | undefined>): void;
   /** `text` is what stands between the element's end and the tag before it. */
@@ -54,7 +54,7 @@ export function openArchive(source: string, bytes: Uint8Array, task: Task): Arch
   async function walk(path: string, visitor: Visitor): Promise<void> {
     const xml = files.get(path);
     if (xml === undefined) throw damaged(source);
-    // Each file is read once, so that sheets cannot share one to get round the limit.
+    // Each file is read only once, or many sheets could name one file to get round the size limit.
     files.delete(path);
     const parser = xmlParser(source, visitor);
     const decoder = new TextDecoder();

@@ -56,7 +56,7 @@ export async function readGrid(workbook: Workbook, path: string): Promise<Grid> 
     if (row.length === 0) return;
     if (!(rowNumber > grid.length && rowNumber <= LAST_ROW)) throw damaged(source);
     workbook.cells += rowNumber - 1 - grid.length;
-    // Headers and empty rows count here, hence the margin. The table is checked exactly.
+    // A rough check, halved as headers and empty rows count too. `gridTable` makes the exact one.
     checkLimit(source, "cells", workbook.cells / 2);
     while (grid.length < rowNumber - 1) grid.push(NO_CELLS);
     grid.push(row);
