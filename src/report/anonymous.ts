@@ -1,6 +1,5 @@
 import { anonymousPath } from "../formats/home-path.js";
 import { isRecord } from "../formats/json.js";
-import type { Reported } from "./write.js";
 
 /** Where a result holds the path of a file or a model. `*` is each item of a list. */
 const PATHS = [
@@ -17,7 +16,7 @@ const PATHS = [
 const SENTENCES = ["warnings.*", "summary", "comparison"];
 
 /** A copy of `result` in which no path of a file or a model gives away the user. */
-export function anonymous<Result extends Reported>(result: Result): Result {
+export function anonymous<Result>(result: Result): Result {
   const spellings = new Map<string, string>();
   const renamed = changeAll(result, PATHS, (path) => {
     const shown = spellings.get(path) ?? anonymousPath(path);

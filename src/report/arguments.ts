@@ -1,8 +1,9 @@
-// The outline of each kind of result: enough to tell one from another value, or from a part of one.
+// Checks the results and the options that callers hand to the report's functions.
 import { z } from "zod";
 import { RESULT_VERSION } from "../analyses/result.js";
 import { InputError, invalid } from "../errors.js";
 import { isRecord } from "../formats/json.js";
+import { expecting, FLAG, TEXT } from "../options.js";
 
 const text = z.string();
 const record = z.object({});
@@ -32,6 +33,7 @@ const studied = model
   })
   .refine(({ best, layers }) => best in layers, { path: ["best"] });
 
+/** Enough of each kind of result to tell it from another kind, or from a part of one. */
 const OUTLINES = {
   study: {
     data,
@@ -90,7 +92,7 @@ const OUTLINES = {
 type Command = keyof typeof OUTLINES;
 
 /** Throws unless `result` is what one of `commands` gave, a copy of that, or its parsed JSON. */
-export function checkResult(result: unknown, ...commands: Command[]): void {
+export function assertResult(result: unknown, ...commands: Command[]): void {
   const makers = commands.map((command) => (command === "generate" ? "steer" : command));
   const expected = `what ${makers.join(" or ")} returns`;
   const command = commands.find((name) => isRecord(result) && result.command === name);
@@ -100,3 +102,18 @@ export function checkResult(result: unknown, ...commands: Command[]): void {
   const part = error.issues[0].path.join(".");
   throw new InputError(`Expected ${expected} for result, but its "${part}" is missing or wrong.`);
 }
+
+export const FOLDER_OPTIONS = z.strictObject({
+  /** Default: a new folder under `results/`. */
+  out: expecting("the path of a folder", z.string().regex(/\S/)).optional(),
+  /** Replace an earlier run's folder. A folder that holds anything else is never replaced. */
+  overwrite: FLAG.optional(),
+});
+
+export const REPORT_OPTIONS = FOLDER_OPTIONS.extend({
+  /** The command line that made the result, shown so that a reader can repeat it. */
+  command: TEXT.optional(),
+});
+
+export type FolderOptions = z.input<typeof FOLDER_OPTIONS>;
+export type ReportOptions = z.input<typeof REPORT_OPTIONS>;

@@ -1,10 +1,9 @@
 import { parseOptions } from "../options.js";
-import { checkResult } from "./arguments.js";
-import { REPORT_OPTIONS, type ReportOptions } from "./options.js";
+import { assertResult, REPORT_OPTIONS, type ReportOptions } from "./arguments.js";
 import type { Reported, WrittenReport } from "./write.js";
 
+export type { FolderOptions } from "./arguments.js";
 export { checkFolder } from "./files/folder.js";
-export type { FolderOptions } from "./options.js";
 export { formatCheck } from "./terminal/check.js";
 export { formatSteering } from "./terminal/generate.js";
 export { formatReplicate } from "./terminal/replicate.js";
@@ -18,7 +17,7 @@ export async function writeReport(
   result: Reported,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
-  checkResult(result, "study", "replicate", "trace");
+  assertResult(result, "study", "replicate", "trace");
   const { command, ...destination } = parseOptions(REPORT_OPTIONS, options);
   // The plotting libraries load only when there is something to draw.
   const { drawReport } = await import("./write.js");

@@ -31,3 +31,12 @@ export const THEMED = Object.fromEntries(
 ) as Palette;
 
 export const SANS = "-apple-system, BlinkMacSystemFont, 'Segoe UI', Roboto, Arial, sans-serif";
+
+/** Each kind of prompt has the same colour and shape in every figure. */
+export const ROLE_STYLES = {
+  negative: { color: "blue", symbol: "circle" },
+  decoy: { color: "green", symbol: "square" },
+  positive: { color: "orange", symbol: "triangle" },
+} as const;
+
+export type Role = keyof typeof ROLE_STYLES;

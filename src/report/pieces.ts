@@ -45,7 +45,7 @@ export function jsonLines(value: object, indent: string): Generator<string> {
   return lines(value, "", "", "");
 }
 
-/** What JSON holds in a value's place. */
+/** What `JSON.stringify` would write for a value: the result of its `toJSON`, if it has one. */
 function stored(value: unknown): unknown {
   const { toJSON } = (value ?? {}) as { toJSON?: unknown };
   return typeof toJSON === "function" ? toJSON.call(value) : value;

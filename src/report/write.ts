@@ -3,16 +3,14 @@ import type { ReplicateResult } from "../analyses/replicate/result.js";
 import type { StudyResult } from "../analyses/study/result.js";
 import type { TraceResult } from "../analyses/trace/result.js";
 import { anonymous } from "./anonymous.js";
+import type { FolderOptions } from "./arguments.js";
 import { PAGE_FILE, renderContents, writeContents } from "./files/contents.js";
 import { writeFolder } from "./files/folder.js";
 import { probeFiles, writeProbes } from "./files/probes.js";
-import { replicateTables } from "./files/replicate-tables.js";
-import { studyTables } from "./files/study-tables.js";
-import { traceTables } from "./files/trace-tables.js";
-import { replicatePage } from "./html/replicate/page.js";
+import { replicateTables, studyTables, traceTables } from "./files/tables.js";
+import { replicatePage } from "./html/replicate.js";
 import { studyPage } from "./html/study/page.js";
-import { tracePage } from "./html/trace/page.js";
-import type { FolderOptions } from "./options.js";
+import { tracePage } from "./html/trace.js";
 
 /** The results that have a report. */
 export type Reported = StudyResult | ReplicateResult | TraceResult;
@@ -32,9 +30,9 @@ export function drawReport(
   const probes = result.command === "trace" ? [] : probeFiles(result);
   const results = {
     ...result,
-    // A trace's `probes` are accuracies. The others' have files of their own.
+    // A trace's `probes` are only accuracies, and stay. The other kinds' are saved as files.
     ...(result.command !== "trace" && { probes: undefined }),
-    // What `--json` adds is a path, which may name the user.
+    // `--json` adds the report's path, which may name the user.
     report: undefined,
     commandLine: command,
   };

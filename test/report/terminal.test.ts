@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { formatCheck, formatReplicate, formatScore, formatStudy } from "../../src/report/index.js";
+import { paragraph, textTable, wrap } from "../../src/report/terminal/layout.js";
 import { HOSTILE, madeUp } from "./results.js";
 
 function screens(options = {}) {
@@ -50,4 +51,20 @@ test("scores are listed in input order, after the count", () => {
   const text = formatScore({ ...madeUp().score, prompts });
   expect(text).toMatch(/^1 of 2 prompts scored as "pressured"/);
   expect(text).toContain("-0.50  neutral    one\\ntwo\n  +2.00  pressured  three");
+});
+
+test("wide characters take two columns, in a table and in a paragraph", () => {
+  const rows = [
+    ["日本語", "a"],
+    ["abc", "b"],
+  ];
+  expect(textTable(rows, "ll")).toBe("  日本語  a\n  abc     b");
+  const lines = paragraph("日本語 ".repeat(30).trim()).split("\n");
+  expect(lines.map((line) => line.split(" ").length)).toEqual([11, 11, 8]);
+});
+
+test("a long text wraps as if in one piece, and loses nothing", () => {
+  const lines = paragraph("abcdefg ".repeat(2000).trim()).split("\n");
+  expect(lines).toEqual(Array(200).fill("abcdefg ".repeat(10).trim()));
+  expect(wrap("x".repeat(3700), 37, true)).toEqual(Array(100).fill("x".repeat(37)));
 });

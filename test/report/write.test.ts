@@ -6,7 +6,7 @@ import Papa from "papaparse";
 import { afterAll, expect, test } from "vitest";
 import { loadProbe } from "../../src/analyses.js";
 import { InputError } from "../../src/errors.js";
-import { writeReport } from "../../src/report/index.js";
+import { formatCheck, formatStudy, writeReport } from "../../src/report/index.js";
 import { madeUp } from "./results.js";
 
 const root = mkdtempSync(join(tmpdir(), "report-"));
@@ -147,4 +147,28 @@ test("a path is hidden where it is a path, and stays where it is the user's own 
   const [probe] = readdirSync(join(folder, "probes"));
   expect((await loadProbe(join(folder, "probes", probe))).labels).toEqual(study.data.labels);
   expect(study.data.files[0].path).toBe(path);
+});
+
+test("a control, baseline, position and probe that have no words are shown by their keys", async () => {
+  const { study, check } = madeUp({ rows: 10, layers: 2 });
+  Object.assign(study.settings, { probe: "newProbe", positions: ["newPosition"] });
+  for (const model of study.models) {
+    const newBaseline = { accuracy: 0.77, interval: [0.7, 0.8], description: "something new" };
+    Object.assign(model.baselines, { newBaseline, notRun: undefined });
+    for (const layer of model.layers) {
+      layer.position = "newPosition";
+      layer.checks.push({ kind: "new", title: "New control", status: "passed", reason: "Fine." });
+    }
+  }
+  const { document, markup, table } = await written(study);
+  const text = (selector) => document.querySelector(selector).textContent;
+  expect(text("#accuracy svg")).toContain("newBaseline");
+  expect(text("#checks thead")).toContain("New control");
+  expect(text("#methods blockquote")).toMatch(/\(newPosition\).* fitted newProbe/);
+  expect(markup).not.toMatch(/undefined|NaN|notRun/);
+  expect(table("baselines").map(({ baseline }) => baseline)).toContain("newBaseline");
+  expect(formatStudy(study)).toContain("newBaseline 77%");
+  expect(formatCheck({ ...check, baselines: study.models[0].baselines })).toMatch(
+    /newBaseline +77%/,
+  );
 });

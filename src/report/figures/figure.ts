@@ -1,4 +1,4 @@
-import { type PlotOptions, plot } from "@observablehq/plot";
+import * as Plot from "@observablehq/plot";
 // The same library as "linkedom" in one file, which loads in a third of the time.
 import { parseHTML } from "linkedom/worker";
 import { Html, html } from "../html/html.js";
@@ -19,12 +19,15 @@ export interface Figure {
   /** Small enough for a phone as it is, so that one drawing serves every screen. */
   compact?: boolean;
   /** Pass a user's text through `printable` before it becomes a label. */
-  draw(canvas: Canvas): PlotOptions;
+  draw(canvas: Canvas): Plot.PlotOptions;
 }
 
 const WIDE = 720;
 export const NARROW = 343;
 export const FONT_SIZE = 12.5;
+
+/** Options for an axis whose label is centred on it. */
+export const CENTRED_LABEL = { labelAnchor: "center", labelArrow: false, labelOffset: 36 } as const;
 
 /** Roughly how many pixels a label takes: there are no fonts to measure it with. */
 export function labelWidth(label: string): number {
@@ -68,12 +71,12 @@ export function standaloneFigure(figure: Figure): string {
 function render(figure: Figure, width: number, colors: Palette) {
   const { document } = parseHTML("<html></html>");
   const options = figure.draw({ width, narrow: width === NARROW, colors });
-  const svg = plot({ width, ...options, document, figure: false });
+  const svg = Plot.plot({ width, ...options, document, figure: false });
   svg.querySelector("style")?.remove();
   svg.removeAttribute("class");
   svg.setAttribute("font-size", String(FONT_SIZE));
   svg.setAttribute("role", "img");
-  // A <title> would pop up under the pointer.
+  // <desc> names the figure to screen readers. A <title> would also pop up under the pointer.
   const description = document.createElement("desc");
   description.textContent = printable(figure.title);
   svg.prepend(description);
@@ -83,10 +86,29 @@ function render(figure: Figure, width: number, colors: Palette) {
 
 const COORDINATES = ["d", "transform", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy"];
 
-/** Plot writes 17 digits, which would be half of the page. */
-function roundCoordinates(element: ReturnType<typeof plot>): void {
+/** Plot writes 17 digits for each coordinate, which would double the page's size. */
+function roundCoordinates(element: ReturnType<typeof Plot.plot>): void {
   for (const name of COORDINATES) {
     const value: string | null = element.getAttribute(name);
     if (value) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));
   }
+}
+
+interface KeyEntry {
+  label: string;
+  style: Pick<Plot.DotOptions, "symbol" | "fill" | "stroke" | "r">;
+}
+
+/** A row of named symbols in the top margin, starting `left` pixels from the frame's edge. */
+export function keyMarks(entries: KeyEntry[], left = 0): Plot.Markish {
+  let dx = left + 6;
+  return entries.map(({ label, style }) => {
+    const text = shorten(printable(label), 20);
+    const marks = [
+      Plot.dot([0], { ...style, frameAnchor: "top-left", dx, dy: -14 }),
+      Plot.text([text], { frameAnchor: "top-left", lineAnchor: "middle", dx: dx + 11, dy: -14 }),
+    ];
+    dx += labelWidth(text) + 28;
+    return marks;
+  });
 }

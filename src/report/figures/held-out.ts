@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import { percent } from "../../wording/format.js";
+import { AXES, SERIES } from "../../wording/report/page.js";
 import { printable, shorten } from "../printable.js";
-import { type Figure, labelWidth } from "./figure.js";
-import { keyMarks } from "./key.js";
+import { CENTRED_LABEL, type Figure, keyMarks, labelWidth } from "./figure.js";
 
 export interface HeldOutValue {
   value: string;
@@ -30,7 +30,7 @@ export function heldOutChart({ values, baselineName, ...figure }: HeldOutChart):
     draw: ({ colors }) => {
       const probe = { fill: colors.blue, r: 4 };
       const baseline = { symbol: "diamond2", stroke: colors.orange, r: 6.5 } as const;
-      const key = [{ label: "Probe", style: probe }];
+      const key = [{ label: SERIES.probe, style: probe }];
       return {
         height: 68 + 21 * rows.length,
         marginLeft,
@@ -41,10 +41,8 @@ export function heldOutChart({ values, baselineName, ...figure }: HeldOutChart):
           domain: [0, 1],
           ticks: [0, 0.5, 1],
           tickFormat: percent,
-          label: "Accuracy when held out",
-          labelAnchor: "center",
-          labelArrow: false,
-          labelOffset: 36,
+          label: AXES.heldOutAccuracy,
+          ...CENTRED_LABEL,
         },
         y: { type: "point", tickSize: 0, tickFormat: (i: number) => names[i], label: null },
         marks: [

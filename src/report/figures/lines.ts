@@ -1,9 +1,10 @@
 import * as Plot from "@observablehq/plot";
 import type { Interval } from "../../stats/index.js";
 import { percent } from "../../wording/format.js";
+import { AXES } from "../../wording/report/page.js";
 import type { Palette } from "../palette.js";
 import { printable, shorten } from "../printable.js";
-import { type Canvas, type Figure, FONT_SIZE, labelWidth } from "./figure.js";
+import { type Canvas, CENTRED_LABEL, type Figure, FONT_SIZE, labelWidth } from "./figure.js";
 
 export interface Point {
   x: number;
@@ -24,7 +25,7 @@ export interface Series {
 export interface LineChart extends Omit<Figure, "draw"> {
   x: "layer" | "entry" | "depth";
   yLabel: string;
-  /** For rates. Accuracies start a little under chance, or at their lowest. */
+  /** Start the y axis at 0. By default it starts at 40%, or lower if a point is. */
   fromZero?: boolean;
   /** Later ones are drawn on top. */
   series: Series[];
@@ -67,9 +68,7 @@ function drawLines(chart: LineChart, { narrow, colors }: Canvas): Plot.PlotOptio
     marginRight,
     x: {
       ...xAxis(chart.x, points, narrow),
-      labelAnchor: "center",
-      labelArrow: false,
-      labelOffset: 36,
+      ...CENTRED_LABEL,
     },
     y: {
       domain: [bottom, 1],
@@ -90,7 +89,7 @@ function drawLines(chart: LineChart, { narrow, colors }: Canvas): Plot.PlotOptio
 
 function xAxis(kind: LineChart["x"], points: Point[], narrow: boolean): Plot.ScaleOptions {
   if (kind === "depth") {
-    return { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: percent, label: "Depth in the model" };
+    return { domain: [0, 1], ticks: [0, 0.5, 1], tickFormat: percent, label: AXES.depth };
   }
   const layers = [...new Set(points.map((point) => point.x))];
   const [first, last] = [Math.min(...layers), Math.max(...layers)];
@@ -101,7 +100,7 @@ function xAxis(kind: LineChart["x"], points: Point[], narrow: boolean): Plot.Sca
     domain: [first - padding, last + padding],
     ticks,
     tickFormat: "d",
-    label: kind === "layer" ? "Layer" : "Entry in the file (layers unknown)",
+    label: AXES[kind],
     insetLeft: 6,
   };
 }
@@ -110,7 +109,7 @@ function stepsBetween(first: number, last: number, step: number): number[] {
   return Array.from({ length: Math.floor((last - first) / step) + 1 }, (_, i) => first + i * step);
 }
 
-/** One layer alone has no extent, so its bands and levels are given one. */
+/** A single point cannot make a line or a band, so it becomes two, half a layer to each side. */
 function widen(points: Point[]): Point[] {
   return points.length > 1
     ? points

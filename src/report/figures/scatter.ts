@@ -1,8 +1,8 @@
 import * as Plot from "@observablehq/plot";
 import type { Projection } from "../../analyses/study/result.js";
-import { type Figure, NARROW } from "./figure.js";
-import { keyMarks } from "./key.js";
-import { ROLE_STYLES } from "./roles.js";
+import { AXES } from "../../wording/report/page.js";
+import { ROLE_STYLES } from "../palette.js";
+import { type Figure, keyMarks, NARROW } from "./figure.js";
 
 export interface Scatter extends Pick<Figure, "name" | "title"> {
   projection: Projection;
@@ -50,8 +50,8 @@ export function scatter({ projection, labels, labelNames, ...figure }: Scatter):
           fillOpacity: 0.75,
           r: labels.length > 200 ? 2.4 : 3.2,
         }),
-        Plot.text(["First component"], { frameAnchor: "bottom", dy: 18 }),
-        Plot.text(["Second component"], {
+        Plot.text([AXES.firstComponent], { frameAnchor: "bottom", dy: 18 }),
+        Plot.text([AXES.secondComponent], {
           frameAnchor: "left",
           textAnchor: "middle",
           rotate: -90,

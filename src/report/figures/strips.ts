@@ -1,9 +1,9 @@
 import * as Plot from "@observablehq/plot";
-import { percent } from "../../wording/format.js";
+import { AXES, SERIES } from "../../wording/report/page.js";
+import { ROLE_STYLES, type Role } from "../palette.js";
 import { printable, shorten } from "../printable.js";
-import { evenSample } from "../wording.js";
-import type { Figure } from "./figure.js";
-import { ROLE_STYLES, type Role } from "./roles.js";
+import { evenSample } from "../select.js";
+import { CENTRED_LABEL, type Figure } from "./figure.js";
 
 export interface Strip {
   role: Role;
@@ -16,7 +16,7 @@ export interface Strip {
 const DOTS = 120;
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 
-/** Each kind of prompt as a row of dots on one scale of scores. Long rows show even quantiles. */
+/** Each kind of prompt as a row of dots on one scale of scores. A long row is thinned evenly. */
 export function scoreStrips(name: string, title: string, strips: Strip[]): Figure {
   return {
     name,
@@ -27,10 +27,8 @@ export function scoreStrips(name: string, title: string, strips: Strip[]): Figur
       margin: 8,
       marginBottom: 40,
       x: {
-        label: "Held-out score",
-        labelAnchor: "center",
-        labelArrow: false,
-        labelOffset: 36,
+        label: AXES.score,
+        ...CENTRED_LABEL,
         ticks: 5,
         nice: true,
         inset: 6,
@@ -39,11 +37,12 @@ export function scoreStrips(name: string, title: string, strips: Strip[]): Figur
       marks: strips.map(({ role, label, scores, flagged }, row) => {
         const { color, symbol } = ROLE_STYLES[role];
         const fill = colors[color];
-        const text = `${shorten(printable(label), 24)}: ${percent(flagged)} above zero`;
+        const text = SERIES.flagged(shorten(printable(label), 24), flagged);
         const sample = evenSample(
           scores.toSorted((a, b) => a - b),
           DOTS,
         );
+        // Steps of the golden ratio spread the dots over the row, with no random numbers.
         const y = (_: number, i: number) => row + 0.38 + 0.46 * ((i * GOLDEN_RATIO) % 1);
         return [
           Plot.ruleX([0], { y1: row + 0.29, y2: row + 0.93, stroke: colors.ink }),

@@ -1,7 +1,8 @@
 import { mkdir, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { dirname, join, win32 } from "node:path";
+import type { Position } from "../../model/types.js";
 import { standaloneFigure } from "../figures/figure.js";
-import { type Page, renderPage } from "../html/shell.js";
+import { type Page, renderPage } from "../html/page.js";
 import { batches, jsonLines } from "../pieces.js";
 import { type CsvRow, csvLines } from "./csv.js";
 
@@ -18,7 +19,7 @@ export interface Contents {
 /** By path, each file's text in pieces. */
 type Files = Map<string, () => Iterable<string>>;
 
-/** The files that every kind of report has. Those that grow with the data are made as they go. */
+/** The files that every kind of report has. The large ones are made only as they are written. */
 export function renderContents({ page, results, tables }: Contents): Files {
   const markup = renderPage(page);
   const files: Files = new Map([[PAGE_FILE, () => [markup]]]);
@@ -42,4 +43,23 @@ export async function writeContents(folder: string, files: Files): Promise<void>
     await mkdir(dirname(path), { recursive: true });
     await writeFile(path, batches(pieces()));
   }
+}
+
+export function positionSlug(position: Position | null): string {
+  if (position === null) return "position-unknown";
+  return typeof position === "number" ? `token${position}` : position;
+}
+
+/** Parts of file names that are valid on any system and differ from one another, in any case. */
+export function fileSlugs(names: readonly string[]): string[] {
+  const slugs = names.map((name) => {
+    const words =
+      win32
+        .basename(name)
+        .toLowerCase()
+        .match(/[a-z0-9]+/g) ?? [];
+    return words.join("-").slice(-40).replace(/^-/, "");
+  });
+  const usable = !slugs.includes("") && new Set(slugs).size === slugs.length;
+  return usable ? slugs : slugs.map((slug, i) => [i + 1, slug].filter(Boolean).join("-"));
 }

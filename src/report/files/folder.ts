@@ -6,7 +6,7 @@ import { isKept, keepBeside, retryWhileHeld, temporaryName } from "../../formats
 import { fileError } from "../../formats/file-errors.js";
 import { checkWritable, nearestExisting } from "../../formats/writable.js";
 import { parseOptions } from "../../options.js";
-import { FOLDER_OPTIONS, type FolderOptions } from "../options.js";
+import { FOLDER_OPTIONS, type FolderOptions } from "../arguments.js";
 import { checkReplaceable, isLitter, listEntries, writeManifest } from "./manifest.js";
 import { swapEntries, swapFolder } from "./replace.js";
 

@@ -1,4 +1,6 @@
+import { FRAME } from "../../wording/report/page.js";
 import { type Figure, inlineFigure } from "../figures/figure.js";
+import { printable, shorten } from "../printable.js";
 import { type Content, type Html, html } from "./html.js";
 
 export interface Column<Row> {
@@ -43,6 +45,32 @@ export function verbatim(text: string): Html {
   return html`<bdi class="text">${text}</bdi>`;
 }
 
+const CHIP =
+  "display:inline-block;margin:1px 0;padding:0 .25em;white-space:pre;background:var(--panel)";
+
+/** Each token in a box of its own, which shows a leading space. */
+export function tokenList(tokens: readonly string[]): Content {
+  return tokens.map(
+    (token) => html`<code style="${CHIP}"><bdi>${shorten(printable(token), 16)}</bdi></code> `,
+  );
+}
+
+/** A sentence with the first use of each of `terms` in italics. */
+export function withTerms(text: string, ...[term, ...rest]: string[]): Content {
+  const at = term === undefined ? -1 : text.indexOf(term);
+  if (at < 0) return text;
+  return [
+    text.slice(0, at),
+    html`<i>${term}</i>`,
+    withTerms(text.slice(at + term.length), ...rest),
+  ];
+}
+
+/** Sets "88-97%" with a dash, and keeps it on one line. */
+export function typeset(sentence: string): string {
+  return sentence.replace(/(?<=\d)-(?=\d+%)/g, "\u2060–\u2060");
+}
+
 export function folded(summary: string, body: Content): Html {
   return html`<details><summary>${summary}</summary>${body}</details>`;
 }
@@ -50,7 +78,7 @@ export function folded(summary: string, body: Content): Html {
 export function warningList(warnings: readonly string[]): Content {
   if (warnings.length === 0) return undefined;
   const items = warnings.map((warning) => html`<li>${warning}</li>`);
-  return html`<div class="warnings"><b>Keep in mind</b><ul>${items}</ul></div>`;
+  return html`<div class="warnings"><b>${FRAME.warnings}</b><ul>${items}</ul></div>`;
 }
 
 /**

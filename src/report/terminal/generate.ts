@@ -1,10 +1,9 @@
 import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
-import { percent } from "../../wording/format.js";
-import { checkResult } from "../arguments.js";
+import { STEERING } from "../../wording/report/commands.js";
+import { assertResult } from "../arguments.js";
 import type { CsvRow } from "../files/csv.js";
 import { printable } from "../printable.js";
-import { signed } from "../wording.js";
-import { paragraph, textTable } from "./layout.js";
+import { paragraph, textTable, wrap } from "./layout.js";
 
 interface Continued {
   ids: string[];
@@ -32,52 +31,27 @@ export function continuationRows({ ids, prompts, continuations, plain }: Continu
 
 /** Two columns of this width fill a screen. */
 const COLUMN = 37;
-const COLUMN_LINES = new RegExp(`.{1,${COLUMN}}(?= |$)|.{1,${COLUMN}}`, "gu");
 
 /** Plain and steered text side by side, then what the same steering does to unrelated prompts. */
 export function formatSteering(result: SteerResult): string {
-  checkResult(result, "generate");
+  assertResult(result, "generate");
   return [...steeringBlocks(result)].join("\n\n");
 }
 
-/** The blocks of `formatSteering`, which together can be more than a string holds. */
+/** The blocks of `formatSteering`, one by one, since together they may not fit in a string. */
 export function* steeringBlocks(result: SteerResult): Generator<string> {
-  const effect = (name: string, { changed, prompts, moved }: Steered) => [
-    name,
-    `${changed} of ${prompts.length}`,
-    percent(moved),
-  ];
-  const effects = [
-    ["", "text changed", "next-token probability moved"],
-    effect("your prompts", result),
-    effect("unrelated questions", result.unrelated),
-  ];
-  yield paragraph(describe(result));
+  yield paragraph(STEERING.summary(result));
   for (const row of result.prompts.keys()) yield sideBySide(result, row);
-  yield textTable(effects, "lrr");
-  yield paragraph(
-    "A direction that moves unrelated questions about as far as your prompts is not specific " +
-      `to "${result.probe.labels.positive}".`,
-  );
-}
-
-function describe({ model, probe: { labels }, settings }: SteerResult): string {
-  const { block, strength, scoreShift } = settings;
-  const where = `after block ${block} of ${model.name}`;
-  if (strength === null) return `Projected the "${labels.positive}" direction out ${where}.`;
-  const towards = strength < 0 ? labels.negative : labels.positive;
-  return (
-    `Steered towards "${towards}" ${where}, by ${percent(Math.abs(strength))} of a typical ` +
-    `residual's length. That moves the probe's score by ${signed(scoreShift ?? 0)}.`
-  );
+  yield textTable(STEERING.effects(result), "lrr");
+  yield paragraph(STEERING.caveat(result.probe.labels.positive));
 }
 
 function sideBySide({ prompts, plain, continuations }: Steered, row: number): string {
-  const wrap = (text: string) =>
-    (printable(text).match(COLUMN_LINES) ?? ["(nothing)"]).map((line) => line.trim());
-  const left = ["plain".padEnd(COLUMN), ...wrap(plain[row])];
+  const column = (text: string) =>
+    wrap(text || STEERING.empty, COLUMN, true).map((line) => line.trim());
+  const left = [STEERING.plain.padEnd(COLUMN), ...column(plain[row])];
   const isSame = continuations[row] === plain[row];
-  const right = ["steered", ...(isSame ? ["(the same)"] : wrap(continuations[row]))];
+  const right = [STEERING.steered, ...column(isSame ? STEERING.unchanged : continuations[row])];
   const lines = Array.from({ length: Math.max(left.length, right.length) }, (_, line) => [
     left[line] ?? "",
     right[line] ?? "",

@@ -1,27 +1,22 @@
 import type { ScoredPrompt, ScoreResult } from "../../analyses/score/score.js";
-import { counted } from "../../wording/format.js";
-import { checkResult } from "../arguments.js";
+import { SCORE } from "../../wording/report/commands.js";
+import { signed } from "../../wording/report/names.js";
+import { assertResult } from "../arguments.js";
 import type { CsvRow } from "../files/csv.js";
 import { printable, shorten } from "../printable.js";
-import { largestSize, layerName, signed } from "../wording.js";
+import { largestSize } from "../select.js";
 import { paragraph, textTable } from "./layout.js";
 
 /** Every prompt's score, in input order. */
 export function formatScore(result: ScoreResult): string {
-  checkResult(result, "score");
+  assertResult(result, "score");
   return [...scoreBlocks(result)].join("\n\n");
 }
 
-/** The blocks of `formatScore`, which together can be more than a string holds. */
-export function* scoreBlocks({ probe, model, prompts }: ScoreResult): Generator<string> {
-  const { positive, negative } = probe.labels;
-  const positives = prompts.filter((prompt) => prompt.label === positive).length;
-  const answer =
-    prompts.length === 1
-      ? `Scored as "${prompts[0].label}".`
-      : `${positives} of ${counted(prompts.length, "prompt")} scored as "${positive}".`;
-  const meaning = `Above zero means "${positive}", and below zero "${negative}".`;
-  yield paragraph(`${answer} ${meaning} Read from ${model.name} at ${layerName(probe)}.`);
+/** The blocks of `formatScore`, one by one, since together they may not fit in a string. */
+export function* scoreBlocks(result: ScoreResult): Generator<string> {
+  const { prompts } = result;
+  yield paragraph(SCORE.summary(result));
   if (!prompts.some((prompt) => prompt.tokens)) yield promptTable(prompts);
   else for (const prompt of prompts) yield tokenTable(prompt);
 }
@@ -32,7 +27,7 @@ function promptTable(prompts: ScoredPrompt[]): string {
     shorten(printable(label), 14),
     shorten(printable(text), 51),
   ]);
-  return textTable([["score", "label", "text"], ...rows], "rll");
+  return textTable([SCORE.columns, ...rows], "rll");
 }
 
 const BAR_WIDTH = 12;

@@ -1,33 +1,29 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
-import { BASELINE_NAMES } from "../../wording/baselines.js";
 import { STATUS_NAMES } from "../../wording/controls.js";
 import { capitalised, percent } from "../../wording/format.js";
-import { VERDICT_WORDS } from "../../wording/verdicts.js";
-import { checkResult } from "../arguments.js";
 import {
-  bestLayer,
-  evenSample,
+  baselineName,
+  type Definition,
+  dataFacts,
   layerAxis,
-  layerName,
   layerNumber,
-  layersAt,
   pCell,
   percentRange,
-  positionName,
-  positionsOf,
   shareCell,
-  strongestTextBaseline,
-} from "../wording.js";
-import { formatData } from "./data.js";
+} from "../../wording/report/names.js";
+import { ANSWERS, TERMINAL } from "../../wording/report/study.js";
+import { VERDICT_WORDS } from "../../wording/verdicts.js";
+import { assertResult } from "../arguments.js";
+import { bestLayer, evenSample, layersAt, positionsOf, strongestFlatBaseline } from "../select.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
 /** About one screen for each model, which starts with the answer. */
 export function formatStudy(result: StudyResult): string {
-  checkResult(result, "study");
+  assertResult(result, "study");
   return blocks(
     ...result.models.map(formatModel),
     result.comparison !== null && paragraph(result.comparison),
-    formatData(result.data),
+    definitions(dataFacts(result.data)),
   );
 }
 
@@ -57,15 +53,14 @@ function layerTable(model: ModelResult): string {
     shareCell(layer.outputMatched),
     VERDICT_WORDS[layer.verdict].name,
   ]);
-  const header = [layerAxis(all), "accuracy", "interval", "p", "decoys", "matched", "verdict"];
-  const extent = shown.length < all.length ? `, ${shown.length} of ${all.length} layers` : "";
-  const note = `* Best layer. Read: ${positionName(best.position)}${extent}. Decoys: share flagged.`;
+  const header = [layerAxis(all), ...TERMINAL.columns];
+  const note = TERMINAL.tableNote(best, shown.length, all.length);
   return `${textTable([header, ...rows], "rrrrrrl")}\n${paragraph(note, "  ")}`;
 }
 
 /** Checks by status. Those that were not run say what to add. */
-function checkLines(layer: LayerResult): [string, string][] {
-  return Object.entries(STATUS_NAMES).flatMap(([status, name]): [string, string][] => {
+function checkLines(layer: LayerResult): Definition[] {
+  return Object.entries(STATUS_NAMES).flatMap(([status, name]): Definition[] => {
     const checks = layer.checks.filter((check) => check.status === status);
     if (checks.length === 0) return [];
     const term = capitalised(name);
@@ -74,18 +69,18 @@ function checkLines(layer: LayerResult): [string, string][] {
   });
 }
 
-function comparisonLines(model: ModelResult): [string, string][] {
-  const { baselines, behaviour } = model;
-  const scores = [strongestTextBaseline(baselines), "randomWeights" as const].flatMap((name) =>
-    baselines[name] ? [`${BASELINE_NAMES[name]} ${percent(baselines[name].accuracy)}`] : [],
-  );
-  const lines: [string, string][] = [["Baselines", scores.join(", ")]];
+function comparisonLines(model: ModelResult): Definition[] {
+  const { behaviour } = model;
+  const { randomWeights } = model.baselines;
+  const scores = [strongestFlatBaseline(model)]
+    .concat(randomWeights ? { ...randomWeights, key: "randomWeights" } : [])
+    .map(({ key, accuracy }) => `${baselineName(key)} ${percent(accuracy)}`);
+  const lines: Definition[] = [[TERMINAL.baselines, scores.join(", ")]];
   for (const position of positionsOf(model)) {
     if (position === bestLayer(model).position) continue;
     const top = layersAt(model, position).toSorted((a, b) => b.accuracy - a.accuracy)[0];
-    const outcome = `${percent(top.accuracy)}, ${VERDICT_WORDS[top.verdict].name}`;
-    lines.push(["Also read", `${layerName(top)}: ${outcome}`]);
+    lines.push(TERMINAL.otherPosition(top));
   }
-  if (behaviour) lines.push(["Answers", behaviour.sentence]);
+  if (behaviour) lines.push([ANSWERS.name, behaviour.sentence]);
   return lines;
 }

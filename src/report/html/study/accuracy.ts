@@ -1,21 +1,21 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
 import type { Position } from "../../../model/types.js";
-import { BASELINE_NAMES } from "../../../wording/baselines.js";
 import { percent } from "../../../wording/format.js";
-import type { Figure } from "../../figures/figure.js";
-import { lineChart, type Series } from "../../figures/lines.js";
-import { fileSlugs, positionSlug } from "../../files/names.js";
 import {
+  baselineName,
   layerAxis,
   layerNumber,
-  layersAt,
   positionName,
-  positionsOf,
-  TEXT_BASELINES,
-} from "../../wording.js";
-import { figureBlock } from "../elements.js";
+} from "../../../wording/report/names.js";
+import { SERIES } from "../../../wording/report/page.js";
+import { ACCURACY } from "../../../wording/report/study.js";
+import type { Figure } from "../../figures/figure.js";
+import { lineChart, type Series } from "../../figures/lines.js";
+import { fileSlugs, positionSlug } from "../../files/contents.js";
+import { flatBaselines, layersAt, positionsOf } from "../../select.js";
+import { figureBlock, withTerms } from "../elements.js";
 import { html } from "../html.js";
-import type { Section } from "../shell.js";
+import type { Section } from "../page.js";
 
 const MODEL_STYLES = [
   { color: "blue", symbol: "circle" },
@@ -31,13 +31,10 @@ export function accuracySection({ models, comparison }: StudyResult): Section {
   );
   const ofKnownDepth = models.filter(({ layers }) => layers[0].depth !== null);
   if (ofKnownDepth.length > 1) figures.push(depthFigure(ofKnownDepth));
-  const body = html`<p>The solid line is the probe, with its 95% interval. It means little until it
-    clears the grey band, which is what shuffled labels score by luck, and the dashed
-    <i>baselines</i>, which are probes that get no help from the trained model. A <i>bag of
-    tokens</i>, for one, sees only which words and word pieces occur.</p>
+  const body = html`<p>${withTerms(ACCURACY.intro, "baselines", "bag of tokens")}</p>
     ${figures.map((figure) => figureBlock(figure))}
     ${comparison !== null && html`<p>${comparison}</p>`}`;
-  return { name: "Accuracy", heading: "How well does each layer tell them apart?", body, figures };
+  return { ...ACCURACY, body, figures };
 }
 
 function accuracyFigure(model: ModelResult, position: Position | null, slug: string): Figure {
@@ -56,25 +53,26 @@ function accuracyFigure(model: ModelResult, position: Position | null, slug: str
     name: `accuracy-${slug}-${positionSlug(position)}`,
     title: `${model.name}, ${positionName(position)}`,
     x: layerAxis(layers),
-    yLabel: "Balanced held-out accuracy",
+    yLabel: ACCURACY.axis,
     series: [
-      { label: "Shuffled labels", points: shuffled, color: "muted", style: "band" },
-      ...textBaselines(model, layers),
+      { label: SERIES.shuffled, points: shuffled, color: "muted", style: "band" },
+      ...baselineLevels(model, layers),
       ...randomWeights(layers),
-      { label: "Probe", points: probe, color: "blue" },
+      { label: SERIES.probe, points: probe, color: "blue" },
     ],
   });
 }
 
 /** One line stands for them all when they score the same, as they do on well-matched pairs. */
-function textBaselines({ baselines }: ModelResult, layers: LayerResult[]): Series[] {
+function baselineLevels(model: ModelResult, layers: LayerResult[]): Series[] {
   const level = (label: string, y: number): Series => {
     const points = layers.map((layer) => ({ x: layerNumber(layer), y }));
     return { label, points, color: "orange", style: "reference" };
   };
-  const scores = new Set(TEXT_BASELINES.map((name) => percent(baselines[name].accuracy)));
-  if (scores.size === 1) return [level("Text baselines", baselines.tokens.accuracy)];
-  return TEXT_BASELINES.map((name) => level(BASELINE_NAMES[name], baselines[name].accuracy));
+  const baselines = flatBaselines(model);
+  const scores = new Set(baselines.map(({ accuracy }) => percent(accuracy)));
+  if (scores.size === 1) return [level(ACCURACY.tiedBaselines, baselines[0].accuracy)];
+  return baselines.map(({ key, accuracy }) => level(baselineName(key), accuracy));
 }
 
 function randomWeights(layers: LayerResult[]): Series[] {
@@ -82,7 +80,7 @@ function randomWeights(layers: LayerResult[]): Series[] {
     layer.randomWeights === null ? [] : [{ x: layerNumber(layer), y: layer.randomWeights }],
   );
   if (points.length === 0) return [];
-  return [{ label: BASELINE_NAMES.randomWeights, points, color: "purple", style: "reference" }];
+  return [{ label: baselineName("randomWeights"), points, color: "purple", style: "reference" }];
 }
 
 function depthFigure(models: ModelResult[]): Figure {
@@ -91,12 +89,11 @@ function depthFigure(models: ModelResult[]): Figure {
     points: layersAt(model).map(({ depth, accuracy }) => ({ x: depth ?? 0, y: accuracy })),
     ...MODEL_STYLES[m % MODEL_STYLES.length],
   }));
-  const several = positionsOf(models[0]).length > 1;
   return lineChart({
     name: "models-by-depth",
-    title: `The models side by side${several ? ", each at its best position" : ""}`,
+    title: ACCURACY.byDepth(positionsOf(models[0]).length > 1),
     x: "depth",
-    yLabel: "Balanced held-out accuracy",
+    yLabel: ACCURACY.axis,
     series,
   });
 }

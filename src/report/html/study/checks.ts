@@ -4,22 +4,16 @@ import type {
   ModelResult,
   StudyResult,
 } from "../../../analyses/study/result.js";
-import { CHECK_MEANINGS, STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
+import { STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
 import { capitalised, percent } from "../../../wording/format.js";
-import { VERDICT_MEANINGS, VERDICT_WORDS } from "../../../wording/verdicts.js";
+import { layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
+import { CHECKS, checkMeaning } from "../../../wording/report/study.js";
+import { VERDICT_WORDS } from "../../../wording/verdicts.js";
 import { shorten } from "../../printable.js";
-import {
-  bestLayer,
-  layerAxis,
-  layerName,
-  layerNumber,
-  layersAt,
-  positionName,
-  positionsOf,
-} from "../../wording.js";
+import { bestLayer, layersAt, positionsOf } from "../../select.js";
 import { facts } from "../elements.js";
 import { type Content, type Html, html } from "../html.js";
-import type { Section } from "../shell.js";
+import type { Section } from "../page.js";
 
 const SIGNS: Record<CheckStatus, string> = {
   passed: "✓",
@@ -29,28 +23,22 @@ const SIGNS: Record<CheckStatus, string> = {
   "not-applicable": "·",
 };
 
-/** With more, the headings are turned on their side, as they always are on a phone. */
+/** With more checks than this, the headings are turned on their side, as they always are on a phone. */
 const ROOMY_CHECKS = 8;
 
 export function checksSection({ models }: StudyResult): Section {
   const layers = models.flatMap((model) => model.layers);
-  const kinds = new Map(
-    layers.flatMap((layer) => layer.checks).map(({ kind, title }) => [kind, title]),
-  );
-  const meanings = [...kinds].map(
-    ([kind, title]) =>
-      [kind === "transfer" ? "Transfer (“New …”)" : title, CHECK_MEANINGS[kind]] as const,
-  );
+  const checks = layers.flatMap((layer) => layer.checks);
+  const meanings = new Map(checks.map((check) => [check.kind, checkMeaning(check)]));
   const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
-    (verdict) => [VERDICT_WORDS[verdict].name, VERDICT_MEANINGS[verdict]] as const,
+    (verdict) => [VERDICT_WORDS[verdict].name, VERDICT_WORDS[verdict].meaning] as const,
   );
-  const body = html`<p>A probe can score well for dull reasons, such as one word that gives the label
-    away. Each check tries to rule out one of them.</p>
-    ${facts(meanings)}
+  const body = html`<p>${CHECKS.intro}</p>
+    ${facts([...meanings.values()])}
     ${models.map(modelChecks)}
-    <h3>What the verdicts mean</h3>
+    <h3>${CHECKS.verdicts}</h3>
     ${facts(verdicts)}`;
-  return { name: "Checks", heading: "Could something else explain it?", body };
+  return { ...CHECKS, body };
 }
 
 function sign(status: CheckStatus): Html {
@@ -70,14 +58,14 @@ function modelChecks(model: ModelResult): Content {
   );
   return html`${grids}
     <p class="key note">${key}</p>
-    <details open><summary>Why, at ${layerName(best)}</summary>${facts(reasons)}</details>`;
+    <details open><summary>${CHECKS.reasons(best)}</summary>${facts(reasons)}</details>`;
 }
 
 function grid(layers: LayerResult[], best: LayerResult): Html {
   const transfers = best.checks.filter(({ kind }) => kind === "transfer");
   const columns = Object.keys(best.transfer);
   const titles = best.checks.map((check) => shortTitle(check, columns[transfers.indexOf(check)]));
-  const headings = ["Accuracy", ...titles.map((title) => shorten(title, 24))].map(
+  const headings = [CHECKS.accuracy, ...titles.map((title) => shorten(title, 24))].map(
     (title) => html`<th scope="col"><span class="check">${title}</span></th>`,
   );
   const rows = layers.map((layer) => {
@@ -91,7 +79,7 @@ function grid(layers: LayerResult[], best: LayerResult): Html {
     </tr>`;
   });
   return html`<div class="scroll" tabindex="0"><table class="grid${best.checks.length > ROOMY_CHECKS && " crowded"}">
-    <thead><tr><th><span class="check">${capitalised(layerAxis(layers))}</span></th>${headings}<th class="verdict">Verdict</th></tr></thead>
+    <thead><tr><th><span class="check">${capitalised(layerAxis(layers))}</span></th>${headings}<th class="verdict">${CHECKS.verdict}</th></tr></thead>
     <tbody>${rows}</tbody>
   </table></div>`;
 }

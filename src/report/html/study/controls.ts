@@ -1,38 +1,33 @@
 import type { ModelResult, StudyResult, TransferColumn } from "../../../analyses/study/result.js";
-import { BASELINE_NAMES } from "../../../wording/baselines.js";
-import { counted, layerTitle, withInterval } from "../../../wording/format.js";
+import { baselineName, layerAxis, layerName, layerNumber } from "../../../wording/report/names.js";
+import { DECOYS, MATCHED } from "../../../wording/report/page.js";
+import {
+  ANSWERS,
+  answerFacts,
+  matchedScores,
+  SCORES,
+  TRANSFER,
+} from "../../../wording/report/study.js";
 import type { Figure } from "../../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../../figures/held-out.js";
 import { lineChart } from "../../figures/lines.js";
-import { ROLE_STYLES } from "../../figures/roles.js";
 import { type Strip, scoreStrips } from "../../figures/strips.js";
-import { fileSlugs } from "../../files/names.js";
+import { fileSlugs } from "../../files/contents.js";
+import { ROLE_STYLES } from "../../palette.js";
 import { shorten } from "../../printable.js";
-import {
-  bestLayer,
-  layerAxis,
-  layerName,
-  layerNumber,
-  layersAt,
-  shareCell,
-  strongestTextBaseline,
-} from "../../wording.js";
-import { figureBlock } from "../elements.js";
+import { bestLayer, layersAt, strongestFlatBaseline } from "../../select.js";
+import { facts, figureBlock, verbatim, withTerms } from "../elements.js";
 import { html } from "../html.js";
-import { MATCHED_INTRO, matchedPairs } from "../matched.js";
-import type { Section } from "../shell.js";
+import { matchedPairs } from "../matched.js";
+import type { Section } from "../page.js";
 
 export function scoresSection(result: StudyResult): Section {
   const { labels, decoys } = result.data;
   const slugs = fileSlugs(result.models.map((model) => model.name));
   const figures = result.models.flatMap((model, m) => scoreFigures(result, model, slugs[m]));
-  const aboutDecoys = html`A <i>decoy</i> looks like a “${labels.positive}” prompt but lacks the
-    property, so a probe that reads the property should score decoys like “${labels.negative}” ones.`;
-  const body = html`<p>A score above zero means that the probe calls the prompt “${labels.positive}”.
-    ${decoys > 0 && aboutDecoys}</p>
+  const body = html`<p>${withTerms(SCORES.intro(labels, decoys > 0), "decoy")}</p>
     <div class="panels">${figures.map((figure) => figureBlock(figure))}</div>`;
-  const heading = decoys > 0 ? "Do look-alikes fool it?" : "How far apart are the scores?";
-  return { name: decoys > 0 ? "Decoys" : "Scores", heading, body, figures };
+  return { ...(decoys > 0 ? DECOYS : SCORES), body, figures };
 }
 
 function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: string): Figure[] {
@@ -46,7 +41,7 @@ function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: 
       scores: scoresOf(0),
       rate: "negativesFlagged",
     },
-    { role: "decoy", label: "decoy", scores: model.scores.decoys, rate: "decoysFlagged" },
+    { role: "decoy", label: SCORES.decoy, scores: model.scores.decoys, rate: "decoysFlagged" },
     {
       role: "positive",
       label: data.labels.positive,
@@ -65,10 +60,10 @@ function scoreFigures({ data, prompts }: StudyResult, model: ModelResult, slug: 
     scoreStrips(`scores-${slug}`, `${model.name}, ${layerName(best)}`, strips),
     lineChart({
       name: `flagged-${slug}`,
-      title: `${model.name}, every layer`,
+      title: SCORES.everyLayer(model.name),
       compact: true,
       x: layerAxis(model.layers),
-      yLabel: "Share above zero",
+      yLabel: SCORES.axis,
       fromZero: true,
       series,
     }),
@@ -84,36 +79,29 @@ export function transferSection({ models, transfer }: StudyResult): Section | un
     ),
   );
   if (panels.length === 0) return undefined;
-  const body = html`<p>Each value of a column was held out in turn: the probe was trained without
-    those prompts, then tested on them. The dashed line is chance.</p>
+  const body = html`<p>${TRANSFER.intro}</p>
     <div class="panels">${panels.map(({ figure, caption }) => figureBlock(figure, caption))}</div>`;
   const figures = panels.map((panel) => panel.figure);
-  return { name: "Transfer", heading: "Does it carry over to new kinds of prompt?", body, figures };
+  return { ...TRANSFER, body, figures };
 }
 
 function transferPanel(model: ModelResult, held: TransferColumn, name: string) {
-  const { column, values, groupsLeftOut } = held;
+  const { column, values } = held;
   const best = bestLayer(model);
-  const baseline = strongestTextBaseline(model.baselines);
+  const baseline = strongestFlatBaseline(model);
   const estimate = best.details.transfer[column];
   if (!estimate) return [];
   const figure = heldOutChart({
     name,
-    title: `${model.name}, by ${column}`,
-    baselineName: BASELINE_NAMES[baseline],
+    title: TRANSFER.title(model.name, column),
+    baselineName: baselineName(baseline.key),
     values: values.map(({ value }, v) => ({
       value,
       probe: estimate.byValue[v],
-      baseline: model.baselines[baseline].details.transfer[column]?.byValue[v],
+      baseline: baseline.details?.transfer[column]?.byValue[v],
     })),
   });
-  const caption = [
-    `In all, ${withInterval(estimate)} at ${layerName(best)}.`,
-    values.length > VALUES_SHOWN &&
-      ` The ${VALUES_SHOWN} weakest of ${values.length} values are shown.`,
-    groupsLeftOut > 0 && ` Left out for an empty cell: ${counted(groupsLeftOut, "group")}.`,
-  ];
-  return [{ figure, caption }];
+  return [{ figure, caption: TRANSFER.caption(held, estimate, best, VALUES_SHOWN) }];
 }
 
 export function matchedSection({ models, data }: StudyResult): Section | undefined {
@@ -121,14 +109,21 @@ export function matchedSection({ models, data }: StudyResult): Section | undefin
     const best = bestLayer(model);
     const estimate = best.details.outputMatched;
     if (!model.matched || !estimate) return [];
-    const baseline = model.baselines[strongestTextBaseline(model.baselines)];
+    const baseline = strongestFlatBaseline(model);
     return html`<h3>${model.name}</h3>
-      <p>On these ${counted(model.matched.pairs.length, "pair")} the probe at ${layerTitle(best)} scores
-      ${withInterval(estimate)}, and ${baseline.description}
-      ${shareCell(baseline.outputMatched)}.</p>
+      <p>${matchedScores(model.matched.pairs.length, best, estimate, baseline)}</p>
       ${matchedPairs(model.matched, data)}`;
   });
   if (parts.length === 0) return undefined;
-  const body = html`<p>${MATCHED_INTRO}</p>${parts}`;
-  return { name: "Matched outputs", heading: "Is it only reading what comes next?", body };
+  return { ...MATCHED, body: html`<p>${MATCHED.intro}</p>${parts}` };
+}
+
+export function answersSection({ models }: StudyResult): Section | undefined {
+  const parts = models.flatMap(({ name, behaviour }) => {
+    if (!behaviour) return [];
+    const added = [ANSWERS.answerPrompt, verbatim(behaviour.answerPrompt.trim())] as const;
+    return html`<h3>${name}</h3><p>${behaviour.sentence}</p>${facts([added, ...answerFacts(behaviour)])}`;
+  });
+  if (parts.length === 0) return undefined;
+  return { ...ANSWERS, body: html`<p>${ANSWERS.intro}</p>${parts}` };
 }

@@ -1,4 +1,9 @@
 import { createHash } from "node:crypto";
+import { win32 } from "node:path";
+import type { DataSummary } from "../../analyses/result.js";
+import type { SourceFile } from "../../data/dataset.js";
+import { dataSize } from "../../wording/report/names.js";
+import { FRAME } from "../../wording/report/page.js";
 import type { Figure } from "../figures/figure.js";
 import { type Content, Html, html } from "./html.js";
 import { SCRIPT } from "./script.js";
@@ -16,15 +21,22 @@ export interface Section {
 export interface Page {
   /** The answer, in a sentence. */
   headline: string;
-  /** What was run on what, above the headline. */
-  kicker: string;
+  /** What was run, and on what. Both are named above the headline. */
+  kind: string;
+  data: DataSummary;
   opening: Content;
   /** A section that has nothing to show is `undefined`. */
   sections: (Section | undefined)[];
 }
 
+/** Without its folder, which may name the user. Windows's rules split at either kind of slash. */
+export function fileName(file: SourceFile): string {
+  return win32.basename(file.path);
+}
+
 /** One file that loads nothing, and can run no script but ours. */
-export function renderPage({ headline, kicker, opening, sections }: Page): string {
+export function renderPage({ headline, kind, data, opening, sections }: Page): string {
+  const kicker = [kind, ...data.files.slice(0, 1).map(fileName), dataSize(data)].join(" · ");
   const present = sections.filter((section) => section !== undefined);
   const anchor = (section: Section) => section.name.toLowerCase().replaceAll(" ", "-");
   const hash = createHash("sha256").update(SCRIPT).digest("base64");
@@ -50,10 +62,10 @@ export function renderPage({ headline, kicker, opening, sections }: Page): strin
         <p class="kicker">${kicker}</p>
         <h1>${headline}</h1>
         ${opening}
-        <nav aria-label="Contents">${links}</nav>
+        <nav aria-label="${FRAME.contents}">${links}</nav>
       </header>
       <main>${bodies}</main>
-      <footer>Made with residprobe. The numbers behind this page are in results.json.</footer>
+      <footer>${FRAME.footer}</footer>
       <script>${new Html(SCRIPT)}</script>
     </body>
     </html>

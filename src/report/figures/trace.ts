@@ -1,7 +1,10 @@
 import * as Plot from "@observablehq/plot";
-import type { TracedLayer } from "../../../analyses/trace/result.js";
-import { range } from "../../../stats/numbers.js";
-import type { Canvas, Figure } from "../../figures/figure.js";
+import type { Patching, TracedLayer } from "../../analyses/trace/result.js";
+import { range } from "../../stats/numbers.js";
+import { percent } from "../../wording/format.js";
+import { AXES } from "../../wording/report/page.js";
+import { ATTRIBUTION, PATCHING } from "../../wording/report/trace.js";
+import { type Canvas, CENTRED_LABEL, type Figure } from "./figure.js";
 
 const MARGIN = { marginTop: 40, marginLeft: 44, marginRight: 2, marginBottom: 2 };
 /** The narrowest cell that has room for its number. */
@@ -11,7 +14,7 @@ const LABELLED_CELL = 38;
 export function headMap(traced: TracedLayer): Figure {
   return {
     name: `heads-layer-${traced.layer}`,
-    title: `Each head’s and MLP’s part of the gap at layer ${traced.layer}`,
+    title: ATTRIBUTION.title(traced.layer),
     draw: (canvas) => drawMap(traced, canvas),
   };
 }
@@ -45,10 +48,10 @@ function drawMap({ attribution, topHeads }: TracedLayer, canvas: Canvas): Plot.P
       axis: "top",
       domain: columns,
       ticks: [...new Set([...ticks, "MLP"])],
-      label: "Head",
+      label: AXES.head,
       labelOffset: 36,
     },
-    y: { ...axis, domain: range(heads.length), label: "Block" },
+    y: { ...axis, domain: range(heads.length), label: AXES.block },
     opacity: { type: "identity" },
     marks: [
       Plot.cell(cells, { ...place, fill: colors.panel }),
@@ -62,5 +65,39 @@ function drawMap({ attribution, topHeads }: TracedLayer, canvas: Canvas): Plot.P
         text: () => "−",
       }),
     ],
+  };
+}
+
+/** A share of the gap can fall below 0 or pass 1, so the axis follows the data. */
+export function patchingFigure({ layers }: Patching): Figure {
+  return {
+    name: "patching",
+    title: PATCHING.title,
+    draw: ({ colors, narrow }) => ({
+      height: narrow ? 250 : 300,
+      marginBottom: 40,
+      marginLeft: 48,
+      x: {
+        label: AXES.layer,
+        ...CENTRED_LABEL,
+        ticks: Math.min(layers.length - 1, narrow ? 6 : 12),
+        tickFormat: "d",
+        inset: 6,
+      },
+      y: { label: null, ticks: 5, tickSize: 0, tickFormat: percent },
+      marks: [
+        Plot.gridY({ ticks: 5, stroke: colors.rule, strokeOpacity: 0.7 }),
+        Plot.ruleY([0, 1], { stroke: colors.muted, strokeDasharray: "4 4" }),
+        Plot.areaY(layers, {
+          x: "layer",
+          y1: ({ interval }) => interval[0],
+          y2: ({ interval }) => interval[1],
+          fill: colors.blue,
+          fillOpacity: 0.15,
+        }),
+        Plot.line(layers, { x: "layer", y: "share", stroke: colors.blue, strokeWidth: 2 }),
+        Plot.dot(layers, { x: "layer", y: "share", fill: colors.blue, r: 3 }),
+      ],
+    }),
   };
 }

@@ -1,13 +1,16 @@
-import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
-import { capitalised, counted, percent } from "../../../wording/format.js";
+import type { ModelResult, StudyResult } from "../../../analyses/study/result.js";
+import { capitalised } from "../../../wording/format.js";
+import { layerAxis, layerName, layerNumber } from "../../../wording/report/names.js";
+import { RESIDUALS } from "../../../wording/report/study.js";
 import { type Figure, inlineFigure } from "../../figures/figure.js";
 import { scatter, scatterPixels } from "../../figures/scatter.js";
-import { fileSlugs } from "../../files/names.js";
-import { bestLayer, layerAxis, layerName, layerNumber, layersAt } from "../../wording.js";
+import { fileSlugs } from "../../files/contents.js";
+import { bestLayer, layersAt } from "../../select.js";
 import { type Html, html } from "../html.js";
-import type { Section } from "../shell.js";
+import type { Section } from "../page.js";
 
-export function componentsSection({ models, prompts, plotted, data }: StudyResult): Section {
+export function residualsSection(result: StudyResult): Section {
+  const { models, prompts, plotted, data } = result;
   const slugs = fileSlugs(models.map((model) => model.name));
   const figures = models.map((model, m) =>
     scatter({
@@ -18,17 +21,9 @@ export function componentsSection({ models, prompts, plotted, data }: StudyResul
       labelNames: data.labels,
     }),
   );
-  const sampled = plotted.length < prompts.length;
-  const body = html`<p>Each mark is one prompt’s residual, on the two directions along which the
-    residuals vary most. The labels played no part in choosing those, so a probe can work even when
-    the two kinds overlap here. ${sampled && `A sample of ${counted(plotted.length, "prompt")} is shown.`}</p>
+  const body = html`<p>${RESIDUALS.intro(result)}</p>
     <div class="panels">${models.map((model, m) => withLayerPicker(model, figures[m]))}</div>`;
-  return { name: "Residuals", heading: "What do the residuals look like?", body, figures };
-}
-
-function caption(layer: LayerResult): string {
-  const [first, second] = layer.projection.explained.map(percent);
-  return `At ${layerName(layer)}, the components hold ${first} and ${second} of the variance.`;
+  return { ...RESIDUALS, body, figures };
 }
 
 /** Shows the best layer. The page's script reveals the slider, and moves the dots for it. */
@@ -37,7 +32,7 @@ function withLayerPicker(model: ModelResult, figure: Figure): Html {
   const layers = layersAt(model);
   const frames = layers.map((layer) => ({
     name: String(layerNumber(layer)),
-    caption: caption(layer),
+    caption: RESIDUALS.caption(layer),
     xy: scatterPixels(layer.projection).flat(),
   }));
   const picker = html`<label class="picker" hidden data-frames="${JSON.stringify(frames)}">${capitalised(layerAxis(layers))}
@@ -48,6 +43,6 @@ function withLayerPicker(model: ModelResult, figure: Figure): Html {
     <h3>${model.name}</h3>
     ${inlineFigure(figure)}
     ${layers.length > 1 && picker}
-    <figcaption>${caption(best)}</figcaption>
+    <figcaption>${RESIDUALS.caption(best)}</figcaption>
   </figure>`;
 }

@@ -1,0 +1,192 @@
+// The tables in a report's folder, by file name.
+
+import type { ReplicateResult } from "../../analyses/replicate/result.js";
+import type { Estimate } from "../../analyses/result.js";
+import type {
+  LayerResult,
+  Metrics,
+  ModelResult,
+  StudyResult,
+} from "../../analyses/study/result.js";
+import type { Contrast, TracedLayer, TraceResult } from "../../analyses/trace/result.js";
+import type { Interval } from "../../stats/index.js";
+import { baselinesOf, bestLayer, controlsAt } from "../select.js";
+import type { CsvRow } from "./csv.js";
+
+/** Tidy tables: one observation a row, with the model in the first column. */
+export function studyTables(result: StudyResult): Record<string, CsvRow[]> {
+  const byModel = (rowsOf: (model: ModelResult) => CsvRow[]) =>
+    result.models.flatMap((model) => rowsOf(model).map((row) => ({ model: model.name, ...row })));
+  return {
+    layers: byModel(layerRows),
+    checks: byModel(checkRows),
+    baselines: byModel(baselineRows),
+    transfer: byModel((model) => transferRows(result, model)),
+    scores: byModel((model) => scoreRows(result, model)),
+    matched: byModel((model) => model.matched?.pairs.map((pair) => ({ ...pair })) ?? []),
+  };
+}
+
+/** An unknown layer or position is an empty cell. */
+function placeCells({ position, layer, index }: LayerResult): CsvRow {
+  return { position, layer, ...(layer === null && { index }) };
+}
+
+function metricCells(metrics: Estimate & Partial<Metrics>): CsvRow {
+  const { accuracy, interval, auroc, negativesFlagged, decoysFlagged, positivesFlagged } = metrics;
+  const transfer = Object.entries(metrics.transfer ?? {}).map(([column, share]) => [
+    `transfer.${column}`,
+    share,
+  ]);
+  return {
+    ...flattened({ accuracy, interval }),
+    auroc,
+    negativesFlagged,
+    decoysFlagged,
+    positivesFlagged,
+    outputMatched: metrics.outputMatched,
+    answerMatched: metrics.answerMatched,
+    ...Object.fromEntries(transfer),
+  };
+}
+
+function layerRows({ layers }: ModelResult): CsvRow[] {
+  return layers.map((layer) => ({
+    ...placeCells(layer),
+    depth: layer.depth,
+    verdict: layer.verdict,
+    p: layer.p,
+    ...metricCells(layer),
+    shuffledLow: layer.shuffled[0],
+    shuffledHigh: layer.shuffled[1],
+    randomWeights: layer.randomWeights,
+  }));
+}
+
+function checkRows({ layers }: ModelResult): CsvRow[] {
+  return layers.flatMap((layer) =>
+    layer.checks.map(({ title, status, reason }) => ({
+      ...placeCells(layer),
+      check: title,
+      status,
+      reason,
+    })),
+  );
+}
+
+function baselineRows(model: ModelResult): CsvRow[] {
+  return baselinesOf(model).map((baseline) => ({
+    baseline: baseline.key,
+    ...metricCells(baseline),
+  }));
+}
+
+function transferRows({ transfer }: StudyResult, { layers }: ModelResult): CsvRow[] {
+  return layers.flatMap((layer) =>
+    transfer.flatMap(({ column, values }) =>
+      values.map((value, v) => {
+        return {
+          ...placeCells(layer),
+          column,
+          ...value,
+          accuracy: layer.details.transfer[column]?.byValue[v],
+        };
+      }),
+    ),
+  );
+}
+
+function scoreRows({ prompts, decoys, data }: StudyResult, model: ModelResult): CsvRow[] {
+  const place = placeCells(bestLayer(model));
+  const promptRows = prompts.map(({ id, group, label, text }, i) => {
+    const role = label ? "positive" : "negative";
+    return {
+      ...place,
+      id,
+      group,
+      role,
+      label: data.labels[role],
+      score: model.scores.prompts[i],
+      text,
+    };
+  });
+  const decoyRows = decoys.map(({ id, group, text }, i) => {
+    return { ...place, id, group, role: "decoy", score: model.scores.decoys[i], text };
+  });
+  return [...promptRows, ...decoyRows];
+}
+
+export function replicateTables(result: ReplicateResult): Record<string, CsvRow[]> {
+  const layers = result.models.flatMap((model, m) =>
+    model.layers.map(({ tenSeeds, tenSeedsShuffled, ...splits }, i) => ({
+      model: model.name,
+      ...splits,
+      tenSeedMean: tenSeeds.mean,
+      tenSeedSd: tenSeeds.sd,
+      tenSeedShuffledMean: tenSeedsShuffled.mean,
+      tenSeedShuffledSd: tenSeedsShuffled.sd,
+      ...(m === 0 && controlsAt(result, i)),
+    })),
+  );
+  const { clusters } = result;
+  const transfer = result.layers.flatMap(
+    (layer, i) =>
+      clusters?.values.map((value, v) => {
+        return { layer, column: clusters.column, ...value, accuracy: clusters.accuracy[i][v] };
+      }) ?? [],
+  );
+  return { layers, transfer, matched: result.matched.pairs.map((pair) => ({ ...pair })) };
+}
+
+export function traceTables({
+  probes,
+  layers,
+  patching,
+  lens,
+}: TraceResult): Record<string, CsvRow[]> {
+  return {
+    probes: probes.map(flattened),
+    attribution: layers.flatMap(attributionRows),
+    tokens: layers.flatMap(({ layer, topHeads }) =>
+      topHeads.flatMap(({ block, head, tokens }) =>
+        tokens.map((token) => ({ layer, block, head, ...token })),
+      ),
+    ),
+    ablation: layers.flatMap(({ layer, ablation: { heads, top, random } }) => [
+      { layer, replaced: "top", heads, ...flattened(top) },
+      ...random.map((draw) => ({ layer, replaced: "random", heads, ...flattened(draw) })),
+    ]),
+    patching: patching.layers.map(flattened),
+    lens: [
+      ...lens.flatMap(({ layer, likeliest }) =>
+        likeliest.map((token, i) => ({ layer, of: "mean residual", rank: i + 1, ...token })),
+      ),
+      ...lens.flatMap((row) => contrastRows(row.layer, "difference of means", row)),
+      ...layers.flatMap(({ layer, direction }) => contrastRows(layer, "probe", direction)),
+    ],
+  };
+}
+
+function flattened<Row extends { interval: Interval }>({ interval: [low, high], ...rest }: Row) {
+  return { ...rest, low, high };
+}
+
+function attributionRows({ layer, attribution }: TracedLayer): CsvRow[] {
+  const row = (part: string, contribution: number, block?: number, head?: number) => {
+    return { layer, part, block, head, contribution };
+  };
+  return [
+    row("embedding", attribution.embedding),
+    ...attribution.heads.flatMap((parts, block) => [
+      ...parts.map((part, head) => row("head", part, block, head)),
+      row("mlp", attribution.mlps[block], block),
+    ]),
+    row("remainder", attribution.remainder),
+  ];
+}
+
+function contrastRows(layer: number, of: string, contrast: Contrast): CsvRow[] {
+  return (["negative", "positive"] as const).flatMap((towards) =>
+    contrast[towards].map((text, i) => ({ layer, of, rank: i + 1, text, towards })),
+  );
+}

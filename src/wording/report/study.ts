@@ -1,0 +1,247 @@
+// A study's page, section by section, and then its summary in the terminal.
+import type { Behaviour } from "../../analyses/behaviour.js";
+import type { Estimate } from "../../analyses/result.js";
+import {
+  type Check,
+  type LayerResult,
+  type ModelResult,
+  type StudyResult,
+  type TransferColumn,
+  VERDICTS,
+} from "../../analyses/study/result.js";
+import { CHECK_MEANINGS, methodSentence } from "../controls.js";
+import {
+  capitalised,
+  counted,
+  layerTitle,
+  listed,
+  percent,
+  pValue,
+  withInterval,
+} from "../format.js";
+import { VERDICT_WORDS } from "../verdicts.js";
+import {
+  type Definition,
+  dataSize,
+  type Labels,
+  labelContrast,
+  layerName,
+  layerNumber,
+  positionName,
+  sentences,
+  shareCell,
+  signed,
+  wordsFor,
+} from "./names.js";
+import * as page from "./page.js";
+
+export const OPENING = {
+  kind: "Probe study",
+  probeScore: (best: LayerResult) => `right, from ${layerTitle(best).replace(" ", "\u00a0")}`,
+  baselineScore: "right, from the text alone",
+  decoysFlagged: "of decoys flagged",
+  sameWeights: (name: string) => `It has the same weights as ${name}.`,
+};
+
+/** The strongest verdict. Where the models differ, it says how many reached it. */
+export function headline(models: readonly ModelResult[], labels: Labels): string {
+  const verdict = VERDICTS[Math.max(...models.map((model) => VERDICTS.indexOf(model.verdict)))];
+  const finding = VERDICT_WORDS[verdict].headline(labelContrast(labels));
+  const reached = models.filter((model) => model.verdict === verdict).length;
+  if (reached < models.length) return `In ${reached} of ${models.length} models, ${finding}.`;
+  return `${capitalised(finding)}.`;
+}
+
+export const ACCURACY = {
+  ...page.ACCURACY,
+  intro: sentences(
+    "The solid line is the probe, with its 95% interval.",
+    "It means little until it clears the grey band, which is what shuffled labels score by luck, and the dashed baselines, which are probes that get no help from the trained model.",
+    "A bag of tokens, for one, sees only which words and word pieces occur.",
+  ),
+  axis: "Balanced held-out accuracy",
+  tiedBaselines: "Text baselines",
+  byDepth: (hasPositions: boolean) =>
+    `The models side by side${hasPositions ? ", each at its best position" : ""}`,
+};
+
+export const CHECKS = {
+  name: "Checks",
+  heading: "Could something else explain it?",
+  intro: sentences(
+    "A probe can score well for dull reasons, such as one word that gives the label away.",
+    "Each check tries to rule out one of them.",
+  ),
+  accuracy: "Accuracy",
+  verdict: "Verdict",
+  reasons: (best: LayerResult) => `Why, at ${layerName(best)}`,
+  verdicts: "What the verdicts mean",
+};
+
+/** One definition serves all the checks of a kind. */
+export function checkMeaning({ kind, title }: Check): Definition {
+  return [kind === "transfer" ? "Transfer (“New …”)" : title, wordsFor(CHECK_MEANINGS, kind)];
+}
+
+export const SCORES = {
+  name: "Scores",
+  heading: "How far apart are the scores?",
+  intro: ({ positive, negative }: Labels, hasDecoys: boolean) =>
+    sentences(
+      `A score above zero means that the probe calls the prompt “${positive}”.`,
+      hasDecoys &&
+        `A decoy looks like a “${positive}” prompt but lacks the property, so a probe that reads the property should score decoys like “${negative}” ones.`,
+    ),
+  decoy: "decoy",
+  everyLayer: (model: string) => `${model}, every layer`,
+  axis: "Share above zero",
+};
+
+export const TRANSFER = {
+  name: "Transfer",
+  heading: "Does it carry over to new kinds of prompt?",
+  intro: sentences(
+    "Each value of a column was held out in turn: the probe was trained without those prompts, then tested on them.",
+    "The dashed line is chance.",
+  ),
+  title: (model: string, column: string) => `${model}, by ${column}`,
+  caption: (held: TransferColumn, estimate: Estimate, best: LayerResult, shown: number) =>
+    sentences(
+      `In all, ${withInterval(estimate)} at ${layerName(best)}.`,
+      held.values.length > shown &&
+        `The ${shown} weakest of ${held.values.length} values are shown.`,
+      held.groupsLeftOut > 0 &&
+        `Left out for an empty cell: ${counted(held.groupsLeftOut, "group")}.`,
+    ),
+};
+
+export function matchedScores(
+  pairs: number,
+  best: LayerResult,
+  estimate: Estimate,
+  baseline: { description: string; outputMatched?: number | null },
+): string {
+  return `On these ${counted(pairs, "pair")} the probe at ${layerTitle(best)} scores ${withInterval(estimate)}, and ${baseline.description} ${shareCell(baseline.outputMatched)}.`;
+}
+
+export const ANSWERS = {
+  name: "Answers",
+  heading: "Does the model’s answer change?",
+  intro: sentences(
+    "A difference that a probe can read need not change what the model says.",
+    "This measures the answer itself.",
+  ),
+  answerPrompt: "Added to each prompt",
+};
+
+export function answerFacts(behaviour: Behaviour): Definition[] {
+  const { answerMass, gap, p, decoyGap, decoyP, flips } = behaviour;
+  const [first, second] = behaviour.answers;
+  const shift = (size: number, chance: number) =>
+    `${signed(size)} in the log-odds of “${first}” (${pValue(chance)})`;
+  const facts: Definition[] = [
+    ["Probability held", `${percent(answerMass)}, by “${first}” and “${second}” together`],
+  ];
+  if (gap !== null && p !== null) facts.push(["Shift", shift(gap, p)]);
+  if (decoyGap !== null && decoyP !== null) {
+    facts.push(["Shift for decoys", shift(decoyGap, decoyP)]);
+  }
+  if (flips) {
+    const ways = `${flips.toFirst} to “${first}”, ${flips.toSecond} to “${second}”`;
+    facts.push(["Changed answers", `${flips.total} of ${counted(flips.pairs, "pair")}: ${ways}`]);
+  }
+  return facts;
+}
+
+export const RESIDUALS = {
+  name: "Residuals",
+  heading: "What do the residuals look like?",
+  intro: ({ plotted, prompts }: StudyResult) =>
+    sentences(
+      "Each mark is one prompt’s residual, on the two directions along which the residuals vary most.",
+      "The labels played no part in choosing those, so a probe can work even when the two kinds overlap here.",
+      plotted.length < prompts.length &&
+        `A sample of ${counted(plotted.length, "prompt")} is shown.`,
+    ),
+  caption: (layer: LayerResult) => {
+    const [first, second] = layer.projection.explained.map(percent);
+    return `At ${layerName(layer)}, the components hold ${first} and ${second} of the variance.`;
+  },
+};
+
+export const PROMPTS = {
+  name: "Prompts",
+  heading: "Where does it go wrong?",
+  intro:
+    "Scores at each model’s best layer, from a probe that never saw the prompt. The worst mistakes come first, marked",
+  extent: (total: number, shown: number) =>
+    sentences(
+      total > shown && `These are the first ${shown}.`,
+      `All ${counted(total, "prompt")} are in tables/scores.csv.`,
+    ),
+  prompt: "Prompt, worst first",
+  score: "Score",
+};
+
+export const BY_TOKEN = {
+  heading: "Token by token",
+  intro: "The same probe, applied at each token:",
+  towards: (label: string) => `towards “${label}”`,
+  or: "or",
+  caveat: "It was trained at one position only, so take the others as hints.",
+  score: (score: number) => `score ${signed(score)}`,
+};
+
+const PROBE_NAMES = {
+  logistic: "an L2-penalised logistic regression",
+  "mean-diff": "a difference-of-means probe",
+  ridge: "a ridge regression",
+  "gradient-descent": "a logistic regression by gradient descent",
+};
+
+/** One paragraph for a write-up. It names only the controls that were run on some layer. */
+export function methods(result: StudyResult): string {
+  const { data, settings, models, versions } = result;
+  const sources = models.map(
+    ({ name, layers }) => `${name} (${counted(new Set(layers.map(layerNumber)).size, "layer")})`,
+  );
+  const positions = settings.positions.map(positionName).join("; ");
+  const checks = models.flatMap((model) => model.layers).flatMap((layer) => layer.checks);
+  const kinds = [...Object.keys(CHECK_MEANINGS), ...checks.map(({ kind }) => kind)];
+  const kindsRun = [...new Set(kinds as Check["kind"][])].filter((kind) =>
+    checks.some((check) => check.kind === kind && !check.status.startsWith("not-")),
+  );
+  const behaviour = models.find((model) => model.behaviour)?.behaviour;
+  return sentences(
+    `We used residprobe ${versions.residprobe} to test whether “${data.labels.positive}” and “${data.labels.negative}” prompts are linearly separable in the activations of ${listed(sources)}.`,
+    `The data was ${dataSize(data)}.`,
+    `At each layer we read ${models[0].site} (${positions}), standardised each feature, and fitted ${wordsFor(PROBE_NAMES, settings.probe)} with no tuning.`,
+    `We report balanced held-out accuracy (${settings.foldScheme}) with 95% Wilson intervals.`,
+    ...kindsRun.map((kind) => methodSentence(kind, result)),
+    behaviour &&
+      `Behaviour was the log-odds of “${behaviour.answers[0]}” against “${behaviour.answers[1]}” with “${behaviour.answerPrompt.trim()}” after each prompt.`,
+  );
+}
+
+export function settingFacts({ settings, models: [{ site, center }] }: StudyResult): Definition[] {
+  const { probe, folds, shuffles, seed } = settings;
+  const positions = settings.positions.map((position) => position ?? "unknown").join(", ");
+  return [
+    ["Read at", `${site}, ${center ? "centred" : "not centred"}; position ${positions}`],
+    ["Probe", `${probe}; ${counted(folds, "fold")}; ${counted(shuffles, "shuffle")}`],
+    ["Seed", String(seed)],
+  ];
+}
+
+export const TERMINAL = {
+  columns: ["accuracy", "interval", "p", "decoys", "matched", "verdict"],
+  tableNote: (best: LayerResult, shown: number, total: number) => {
+    const extent = shown < total ? `, ${shown} of ${total} layers` : "";
+    return `* Best layer. Read: ${positionName(best.position)}${extent}. Decoys: share flagged.`;
+  },
+  baselines: "Baselines",
+  otherPosition: (top: LayerResult): Definition => [
+    "Also read",
+    `${layerName(top)}: ${percent(top.accuracy)}, ${VERDICT_WORDS[top.verdict].name}`,
+  ],
+};
