@@ -1,6 +1,6 @@
 // npm run format
+import { installDependencies } from "./steps/checkout.js";
 import { perform } from "./steps/commands.js";
-import { installDependencies } from "./steps/dependencies.js";
 import { format } from "./steps/lint.js";
 
 perform(() => {

@@ -1,9 +1,8 @@
 // npm run package: makes the tarball, with a prebuilt addon for each platform.
+import { compileTypeScript, installDependencies } from "./steps/checkout.js";
 import { perform, SetupError } from "./steps/commands.js";
-import { installDependencies } from "./steps/dependencies.js";
 import { requireNode } from "./steps/requirements.js";
 import { packTarball, tarballPath } from "./steps/tarball.js";
-import { compileTypeScript } from "./steps/typescript.js";
 import { canBuild, PREBUILT } from "./steps/variants.js";
 
 perform(() => {
