@@ -67,7 +67,8 @@ export function refuseOptions(call: string, options: unknown): void {
 type Namer = (keys: string[]) => string;
 
 function parseNamed<Schema extends z.ZodType>(schema: Schema, given: unknown, nameOf: Namer) {
-  const { data, error } = schema.safeParse(given, { reportInput: true });
+  // A schema runs only a few times, so compiling it would cost more than it saves.
+  const { data, error } = schema.safeParse(given, { reportInput: true, jitless: true });
   if (!error) return data;
   // A misspelled key is the likely cause of a missing one.
   const issue = error.issues.find(({ code }) => code === "unrecognized_keys") ?? error.issues[0];
