@@ -80,6 +80,26 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/check.js"),
   },
   {
+    name: "cross",
+    operands: ["OPTIONS"],
+    summary: "Write crossed pairs, whose wording cannot give the label away",
+    examples: [
+      "options.csv --out crossed.csv",
+      "options.csv --sources people.txt --templates templates.json --out crossed.json",
+    ],
+    flags: {
+      ...flags.output("The dataset to write: a .json or a .csv"),
+      sources: { describe: "A list of who speaks, such as my aunt (default: the example's)" },
+      templates: { describe: "The sentences to fill (default: the example's)" },
+      seed: flags.number("For dealing the options to templates and sources (default: 0)"),
+      model: flags.model("Whose tokens to count. Repeat for several (default: gpt2)", true).model,
+      sheet: flags.PROMPTS.sheet,
+      encoding: flags.PROMPTS.encoding,
+    },
+    fixedReading: "it writes prompts, and reads no residuals.",
+    load: () => import("./commands/cross.js"),
+  },
+  {
     name: "extract",
     operands: ["DATA"],
     summary: "Save residuals as float32 [prompt, layer, width]",

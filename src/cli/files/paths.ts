@@ -2,7 +2,16 @@ import { existsSync } from "node:fs";
 import { anonymousPath, expandHome } from "../../formats/home-path.js";
 
 /** The arguments that can name something a command reads. */
-const SOURCES = ["operands", "with", "negatives", "model", "residuals", "steer"] as const;
+const SOURCES = [
+  "operands",
+  "with",
+  "negatives",
+  "model",
+  "residuals",
+  "steer",
+  "sources",
+  "templates",
+] as const;
 
 export type PathArgs = { out?: string } & {
   [Key in (typeof SOURCES)[number]]?: string | readonly string[];

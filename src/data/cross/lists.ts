@@ -1,0 +1,101 @@
+// Finding and opening the three lists: options, sources and templates.
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { InputError } from "../../errors.js";
+import { readTable } from "../files/read.js";
+import { recordTable } from "../files/records.js";
+import type { DatasetOptions } from "../options.js";
+import { quote, quoteAll, type Table } from "../table.js";
+
+export const LIST_NAMES = ["options", "sources", "templates"] as const;
+export type ListName = (typeof LIST_NAMES)[number];
+
+/** A file's path, or its rows. */
+export type List = string | readonly unknown[];
+export type Lists = Record<ListName, List>;
+
+const bundled = (name: string) =>
+  fileURLToPath(new URL(`../../../examples/crossed/${name}.json`, import.meta.url));
+
+const BUNDLED = {
+  options: bundled("topics"),
+  sources: bundled("sources"),
+  templates: bundled("templates"),
+};
+
+/** Each list's name in a folder, before its ending. */
+const STEMS = { options: /^(options|topics)$/i, sources: /^sources$/i, templates: /^templates$/i };
+const ENDING = /\.(json|jsonl|csv|tsv|txt|xlsx)$/i;
+
+/** The lists that were given, then those in the folder that `options` names, and then our own. */
+export function findLists(options: List, given: Partial<Lists>): Lists {
+  const isFolder =
+    typeof options === "string" && existsSync(options) && statSync(options).isDirectory();
+  const find = (name: ListName) => (isFolder ? findIn(options, name) : undefined);
+  const found = isFolder ? find("options") : options;
+  if (found === undefined) {
+    throw new InputError(`${options} holds no options.csv, options.json or topics.json.`);
+  }
+  return {
+    options: found,
+    sources: given.sources ?? find("sources") ?? BUNDLED.sources,
+    templates: given.templates ?? find("templates") ?? BUNDLED.templates,
+  };
+}
+
+function findIn(folder: string, name: ListName): string | undefined {
+  const files = readdirSync(folder).filter(
+    (file) => ENDING.test(file) && STEMS[name].test(file.replace(ENDING, "")),
+  );
+  if (files.length > 1) {
+    throw new InputError(`${folder} holds ${quoteAll(files)}. Keep one, or name the file to use.`);
+  }
+  return files.length > 0 ? join(folder, files[0]) : undefined;
+}
+
+/** The columns that mark each list's header, under roles that the readers look for. */
+const HEADERS: Record<ListName, DatasetOptions> = {
+  options: { text: "options", negative: "option_a", positive: "option_b", label: "verb" },
+  sources: { text: "source", label: "sources" },
+  templates: { text: "frame", negative: "mention", positive: "endorsement" },
+};
+
+/** `isBundled`: it is the example's list, or a copy. */
+export async function openList(
+  name: ListName,
+  list: List,
+  reading: DatasetOptions,
+): Promise<Table & { isBundled: boolean }> {
+  if (typeof list !== "string") return { ...rowTable(name, list), isBundled: false };
+  try {
+    const { table, file } = await readTable(list, { ...reading, ...HEADERS[name] });
+    const ours = await readTable(BUNDLED[name], {});
+    return { ...table, isBundled: file.sha256 === ours.file.sha256 };
+  } catch (error) {
+    // A dataset's row is never a bare list, but a pair of options may be: [["tea", "coffee"]].
+    const hasBareList = error instanceof InputError && error.message.endsWith("but got a list.");
+    if (name !== "options" || !hasBareList || !/\.json$/i.test(list)) throw error;
+    const { decode } = await import("../files/encoding.js");
+    const { text } = await decode(await readFile(list), reading.encoding);
+    return { ...rowTable(list, [JSON.parse(text)].flat()), isBundled: false };
+  }
+}
+
+function rowTable(source: string, rows: readonly unknown[]): Table {
+  const records = rows.map((row) => (Array.isArray(row) ? { options: row } : row));
+  return recordTable(source, records, {});
+}
+
+/** For a spreadsheet that has no header, whose first row was taken for one. */
+export function restoreFirstRow(table: Table, header: string): void {
+  const { source, columns, entries } = table;
+  if (!entries[0].isTabular) return;
+  const cells = new Map(columns.map((column) => [column, column]));
+  entries.unshift({ source, place: "its first row", cells, isTabular: true });
+  table.warnings.push(
+    `${source}: its first row, ${quoteAll(columns)}, is read as data. ` +
+      `If it is a header, change it to ${quote(header)}.`,
+  );
+}
