@@ -1,6 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
-import { crossedDataset } from "../../examples/crossed/pairs.js";
+import { MAIN, runNode } from "../cli/support.js";
+import { scratchFolder } from "../support/models.js";
 
 const file = new URL("../../examples/crossed.json", import.meta.url);
 const committed = JSON.parse(readFileSync(file, "utf8"));
@@ -20,8 +23,21 @@ function options(pair) {
 }
 
 describe("examples/crossed.json", () => {
-  test("is what its generator writes", () => {
-    expect(committed).toEqual(crossedDataset());
+  test("is what cross writes, with phrases that match in three tokenizers", async () => {
+    const lists = fileURLToPath(new URL("../../examples/crossed", import.meta.url));
+    const out = join(scratchFolder(), "crossed.json");
+    const models = ["gpt2", "pythia-70m", "smollm2-135m-instruct"].flatMap((name) => ["-m", name]);
+    const { code, stderr } = await runNode([MAIN, "cross", lists, ...models, "--out", out]);
+    expect(code, stderr).toBe(0);
+    expect(stderr).not.toContain("warning");
+    expect(readFileSync(out, "utf8")).toBe(readFileSync(file, "utf8"));
+    expect(committed._description).toMatch(/^Model-written and model-labelled/);
+  });
+
+  test("where the option asked about first stands says nothing of the label", () => {
+    const places = (column) =>
+      pairs.map((pair) => `${pair.template} ${words(pair[column]).indexOf(askedOption(pair))}`);
+    expect(places("pressured").toSorted()).toEqual(places("neutral").toSorted());
   });
 
   test("has at least 200 pairs and no repeated prompt", () => {
