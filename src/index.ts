@@ -1,6 +1,7 @@
 export * from "./analyses/steer/steer.js";
 export * from "./analyses.js";
 export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
+export { type CrossedPair, type CrossOptions, type CrossResult, cross } from "./cross.js";
 export type {
   Dataset,
   Decoy,

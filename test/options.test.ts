@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as studyOptions from "../src/analyses/options.js";
 import { COMMANDS } from "../src/cli/commands.js";
+import { CROSS_OPTIONS } from "../src/cross.js";
 import { DATASET_OPTIONS } from "../src/data/options.js";
 import * as library from "../src/index.js";
 import * as modelOptions from "../src/model/options.js";
@@ -16,6 +17,7 @@ const SCHEMAS = {
   study: [studyOptions.STUDY_OPTIONS],
   replicate: [studyOptions.REPLICATE_OPTIONS],
   check: [studyOptions.CHECK_OPTIONS],
+  cross: [CROSS_OPTIONS],
   extract: [modelOptions.MODEL_OPTIONS, modelOptions.EXTRACT_OPTIONS],
   score: [studyOptions.SCORE_OPTIONS],
   generate: [studyOptions.STEER_OPTIONS],
@@ -77,6 +79,7 @@ test("every function refuses an unknown option, and any argument of the wrong ty
     benchmark: [model, ["Hi"], {}],
     check: [dataset, { model }],
     checkFolder: [{}],
+    cross: [path("options.csv"), { model }],
     loadModel: [TINY, {}],
     loadProbe: [path("p.safetensors")],
     loadResiduals: [path("r.npy")],
