@@ -37,10 +37,9 @@ else()
 endif()
 
 add_library(engine STATIC
-  native/attention.cpp native/crew.cpp native/engine.cpp native/graph.cpp native/jobs.cpp
-  native/layers.cpp
-  native/blocks/block.cpp native/blocks/gpt2.cpp native/blocks/llama.cpp native/blocks/neox.cpp
-  native/kernels/select.cpp)
+  native/runtime/engine.cpp native/runtime/graph.cpp native/runtime/thread_pool.cpp
+  native/ops/attention.cpp native/ops/linear.cpp native/ops/matrix.cpp
+  native/blocks/block.cpp native/kernels/select.cpp)
 find_package(Threads REQUIRED)
 target_link_libraries(engine PUBLIC ggml-cpu ggml-base Threads::Threads)
 
@@ -90,7 +89,7 @@ elseif(processor MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
   add_level(neon)
 endif()
 
-add_library(residprobe SHARED native/binding/addon.cpp native/binding/requests.cpp ${CMAKE_JS_SRC})
+add_library(residprobe SHARED native/binding/addon.cpp ${CMAKE_JS_SRC})
 set_target_properties(residprobe PROPERTIES PREFIX "" SUFFIX ".node")
 target_include_directories(residprobe SYSTEM PRIVATE ${CMAKE_JS_INC})
 target_compile_definitions(residprobe PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS

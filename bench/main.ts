@@ -4,7 +4,7 @@ import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { readPrompts } from "../dist/index.js";
 import { kernelLevel } from "../dist/native/load.js";
-import { threadCount } from "../dist/native/threads.js";
+import { threadCount } from "../dist/native/machine.js";
 import { accuracy } from "./accuracy.js";
 import { commands } from "./commands.js";
 import { headline, many, precisions, shapes } from "./extraction.js";

@@ -1,5 +1,4 @@
-// The addon's entry. JavaScript owns the weights and activations; an Engine lends threads to them.
-#include "../kernels/select.h"
+// The addon's entry. JavaScript owns the weights and activations; an Engine computes on them.
 #include "requests.h"
 
 #ifdef __linux__
@@ -10,18 +9,19 @@
 namespace residprobe {
 namespace {
 
-constexpr int kMostThreads = 256;
+constexpr int kMaxThreads = 1 << 12;
 
-// An engine and whether a job has it. A job keeps it alive past `dispose`.
+// An engine, and whether a call is running on it. That call keeps it alive past `dispose`.
 struct Shared {
   Shared(const Kernels& kernels, int threads) : engine(kernels, threads) {}
   Engine engine;
   bool isBusy = false;
 };
 
-class Job : public Napi::AsyncWorker {
+class EngineWorker : public Napi::AsyncWorker {
  public:
-  Job(Napi::Env env, std::shared_ptr<Shared> shared, Pins pins, std::function<void(Engine&)> work)
+  EngineWorker(Napi::Env env, std::shared_ptr<Shared> shared, Pins pins,
+               std::function<void(Engine&)> work)
       : AsyncWorker(env, "residprobe"),
         deferred(Napi::Promise::Deferred::New(env)),
         shared_(std::move(shared)),
@@ -68,7 +68,7 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
     std::vector<std::pair<const char*, const Kernels*>> levels;
     for (const Kernels* level : supportedKernels()) levels.emplace_back(level->name, level);
     kernels_ = options.choice("level", levels);
-    shared_ = std::make_shared<Shared>(*kernels_, options.integer("threads", 1, kMostThreads));
+    shared_ = std::make_shared<Shared>(*kernels_, options.integer("threads", 1, kMaxThreads));
   }
 
  private:
@@ -81,21 +81,22 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
 
   Napi::Value start(Pins& pins, std::function<void(Engine&)> work) {
     idleEngine();
-    auto* job = new Job(Env(), shared_, std::move(pins), std::move(work));  // deletes itself
-    job->Queue();
-    return job->deferred.Promise();
+    auto* worker =
+        new EngineWorker(Env(), shared_, std::move(pins), std::move(work));  // deletes itself
+    worker->Queue();
+    return worker->deferred.Promise();
   }
 
   Napi::Value packedSize(const Napi::CallbackInfo& info) {
-    const Weights shape = readShape({info[0], "matrix", nullptr});
+    const PackedMatrix shape = readShape({info[0], "matrix", nullptr});
     const size_t bytes = packedBytes(*kernels_, shape.precision, shape.inputs, shape.outputs);
     return Napi::Number::New(Env(), double(bytes));
   }
 
   Napi::Value startPack(const Napi::CallbackInfo& info) {
     Pins pins;
-    const Packing packing = readPacking({info[0], "request", &pins}, *kernels_);
-    return start(pins, [packing](Engine& engine) { pack(engine, packing); });
+    const PackRequest request = readPackRequest({info[0], "request", &pins}, *kernels_);
+    return start(pins, [request](Engine& engine) { pack(engine, request); });
   }
 
   Napi::Value startForward(const Napi::CallbackInfo& info) {
@@ -107,15 +108,15 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
 
   Napi::Value startProject(const Napi::CallbackInfo& info) {
     Pins pins;
-    const Projection projection = readProjection({info[0], "request", &pins}, *kernels_);
-    return start(pins, [projection](Engine& engine) { project(engine, projection); });
+    const ProjectRequest request = readProjectRequest({info[0], "request", &pins}, *kernels_);
+    return start(pins, [request](Engine& engine) { project(engine, request); });
   }
 
   void addProductNow(const Napi::CallbackInfo& info) {
     const Arguments target(info[0], "sum", nullptr);
-    const Dense sum = readDense(target);
-    const Dense left = readDense({info[1], "left", nullptr});
-    const Dense right = readDense({info[2], "right", nullptr});
+    const Matrix sum = readMatrix(target);
+    const Matrix left = readMatrix({info[1], "left", nullptr});
+    const Matrix right = readMatrix({info[2], "right", nullptr});
     target.require(
         sum.rows == left.rows && sum.columns == right.columns && left.columns == right.rows, "rows",
         "those of the product");
@@ -131,7 +132,7 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
     cancel(info);
     shared_.reset();
 #ifdef __GLIBC__
-    // The scratch was spread over the heaps of whichever threads ran the jobs.
+    // The scratch was spread over the heaps of whichever threads ran the calls.
     malloc_trim(0);
 #endif
   }
@@ -157,7 +158,7 @@ void prepare([[maybe_unused]] const Napi::CallbackInfo& info) {
 #endif
 }
 
-// Frees a buffer now and not at some later garbage collection. No job may be using it.
+// Frees a buffer now and not at some later garbage collection. No call may be using it.
 void release(const Napi::CallbackInfo& info) {
   auto buffer = info[0].As<Napi::ArrayBuffer>();
 #ifdef __linux__
@@ -171,6 +172,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   Napi::Array levels = Napi::Array::New(env);
   for (const Kernels* level : supportedKernels()) levels.Set(levels.Length(), level->name);
   exports.Set("levels", levels);
+  exports.Set("qBlockSize", kQBlockSize);
+  exports.Set("topK", kTopK);
+  exports.Set("chunkRows", kChunkRows);
   exports.Set("Engine", EngineObject::define(env));
   exports.Set("prepare", Napi::Function::New(env, prepare));
   exports.Set("release", Napi::Function::New(env, release));

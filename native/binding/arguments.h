@@ -32,10 +32,10 @@ class Arguments {
     return value.As<Napi::Number>().DoubleValue();
   }
 
-  int integer(const char* key, int least, int most) const {
+  int integer(const char* key, int min, int max) const {
     const double value = number(key);
-    if (!(value >= least && value <= most && value == std::floor(value))) {
-      fail(key, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+    if (!(value >= min && value <= max && value == std::floor(value))) {
+      fail(key, "a whole number from " + std::to_string(min) + " to " + std::to_string(max));
     }
     return int(value);
   }

@@ -5,7 +5,29 @@
 namespace residprobe {
 namespace {
 
-constexpr int kChunkRows = 240;
+void runBlock(Engine& engine, const Block& block, const Step& step) {
+  Graph graph(engine);
+  const Paths paths(step.slots, step.cache.parents, engine.kernels.lanes);
+  const Taps& taps = step.taps;
+  Tensor x = graph.input(step.stream, block.qkv.inputs, int(step.slots.size()));
+
+  // mid = x + attention(norm(x))
+  Tensor qkv = linear(graph, normalize(graph, x, block.attentionNorm), block.qkv);
+  Tensor queries = ropeAndStoreKv(graph, qkv, block.heads, step.cache, paths);
+  if (step.kvOnly) return graph.compute(queries);
+  Tensor heads =
+      attend(graph, queries, block.heads, step.cache, paths, taps.pattern, taps.patternWidth);
+  if (step.headScale) heads = graph.rescale(heads, step.headScale, step.headShift);
+  Tensor attention = linear(graph, graph.output(heads, taps.heads), block.attentionOut);
+  Tensor mid = graph.add(x, graph.output(attention, taps.attentionOut));
+  graph.output(mid, taps.residualMid);
+
+  // x = mid + mlp(norm(mid))
+  LazyRows normalized = normalize(graph, block.parallel ? x : mid, block.mlpNorm);
+  Tensor hidden = linear(graph, normalized, block.mlpIn);
+  Tensor mlp = linear(graph, activate(graph, hidden, block.activation, block.gated), block.mlpOut);
+  graph.compute(graph.output(graph.add(mid, graph.output(mlp, taps.mlpOut)), step.stream));
+}
 
 template <class Value>
 Value* skipRows(Value* values, size_t rows, size_t width) {
@@ -28,38 +50,14 @@ Step chunkOf(Step step, const Block& block, int first, int rows) {
 
 }  // namespace
 
-BlockGraph::BlockGraph(Engine& engine, const Step& step)
-    : Graph(engine),
-      taps(step.taps),
-      step_(step),
-      paths_(step.slots, step.context.parents, engine.kernels.lanes) {}
-
-Tensor BlockGraph::attention(const Block& block, const Rows& x) {
-  queries_ = remember(*this, linear(*this, x, block.qkv), block.heads, step_.context, paths_);
-  Tensor heads =
-      attend(*this, queries_, block.heads, step_.context, paths_, taps.pattern, taps.patternWidth);
-  if (step_.headScale) {
-    Tensor scale = input(step_.headScale, widthOf(heads), rowsOf(heads));
-    Tensor shift = input(step_.headShift, widthOf(heads), rowsOf(heads));
-    heads = rescale(heads, scale, shift);
-  }
-  return output(linear(*this, output(heads, taps.heads), block.attentionOut), taps.attentionOut);
-}
-
-void BlockGraph::run(const Block& block) {
-  Tensor x = input(step_.stream, block.qkv.inputs, int(step_.slots.size()));
-  Tensor result = output(block.family(*this, block, x), step_.stream);
-  compute(step_.keysOnly ? queries_ : result);
-}
-
 void forward(Engine& engine, const Block& block, const Step& step) {
   const int rows = int(step.slots.size()), tileRows = engine.kernels.tileRows;
   if (rows == 0) return;
-  // Even chunks of whole tiles: a short last one would read all the weights for a few rows.
-  const int chunkRows = tileRows * piecesOf(piecesOf(rows, tileRows), piecesOf(rows, kChunkRows));
+  // Chunks are whole tiles, and of equal size: a short last one would read all the weights for a
+  // few rows.
+  const int chunkRows = tileRows * ceilDiv(ceilDiv(rows, tileRows), ceilDiv(rows, kChunkRows));
   for (int first = 0; first < rows; first += chunkRows) {
-    const Step chunk = chunkOf(step, block, first, std::min(chunkRows, rows - first));
-    BlockGraph(engine, chunk).run(block);
+    runBlock(engine, block, chunkOf(step, block, first, std::min(chunkRows, rows - first)));
   }
 }
 

@@ -7,34 +7,34 @@
 namespace residprobe {
 namespace {
 
-constexpr int kAtOnce = 8;
+constexpr int kUnroll = 8;
 
-inline void prefetchHead(const HeadJob& job, const float* stored, int key) {
-  if (key >= job.pathLength) return;
-  const float* head = stored + size_t(job.path[key]) * job.headWidth;
-  for (int d = 0; d < job.headWidth; d += 16) prefetch(reinterpret_cast<uintptr_t>(head + d));
+inline void prefetchHead(const HeadArgs& args, const float* stored, int key) {
+  if (key >= args.pathLength) return;
+  const float* head = stored + size_t(args.path[key]) * args.headWidth;
+  for (int d = 0; d < args.headWidth; d += 16) prefetch(reinterpret_cast<uintptr_t>(head + d));
 }
 
-// queries [headWidth][lane] -> scores [key][lane], for kAtOnce keys.
-inline void scoreKeys(const HeadJob& job, int first, const float* queries, float* scores) {
-  const float* keys[kAtOnce];
-  Floats sums[kAtOnce];
-  UNROLLED for (int i = 0; i < kAtOnce; i++) {
-    keys[i] = job.keys + size_t(job.path[least(first + i, job.pathLength - 1)]) * job.headWidth;
+// queries [headWidth][lane] -> scores [key][lane], for kUnroll keys.
+inline void scoreKeys(const HeadArgs& args, int first, const float* queries, float* scores) {
+  const float* keys[kUnroll];
+  Floats sums[kUnroll];
+  UNROLLED for (int i = 0; i < kUnroll; i++) {
+    keys[i] = args.keys + size_t(args.path[min(first + i, args.pathLength - 1)]) * args.headWidth;
     sums[i] = splat(0.f);
   }
-  // A generated token is alone with its keys and values, which come from main memory.
-  for (int i = 0; job.queryCount == 1 && i < kAtOnce; i++) {
-    prefetchHead(job, job.keys, first + kAtOnce + i);
-    prefetchHead(job, job.values, first + i);
+  // In generation there is one query, so keys and values are read once, from main memory.
+  for (int i = 0; args.queryCount == 1 && i < kUnroll; i++) {
+    prefetchHead(args, args.keys, first + kUnroll + i);
+    prefetchHead(args, args.values, first + i);
   }
-  for (int d = 0; d < job.headWidth; d++) {
+  for (int d = 0; d < args.headWidth; d++) {
     const Floats query = load(queries + d * kLanes);
-    UNROLLED for (int i = 0; i < kAtOnce; i++) sums[i] =
+    UNROLLED for (int i = 0; i < kUnroll; i++) sums[i] =
         timesPlus(query, splat(keys[i][d]), sums[i]);
   }
-  const Floats scale = splat(1.f / sqrtf(float(job.headWidth)));
-  UNROLLED for (int i = 0; i < kAtOnce; i++) {
+  const Floats scale = splat(args.scale);
+  UNROLLED for (int i = 0; i < kUnroll; i++) {
     store(scores + (first + i) * kLanes, times(sums[i], scale));
   }
 }
@@ -53,11 +53,11 @@ inline Floats exponentiate(float* scores, int count) {
 
 // weights [key][lane] -> mixed [headWidth][lane], for `Count` features from `first`.
 template <int Count>
-void mixValues(const HeadJob& job, int first, const float* weights, Floats scale, float* mixed) {
+void mixValues(const HeadArgs& args, int first, const float* weights, Floats scale, float* mixed) {
   Floats sums[Count];
   UNROLLED for (int i = 0; i < Count; i++) sums[i] = splat(0.f);
-  for (int key = 0; key < job.pathLength; key++) {
-    const float* value = job.values + size_t(job.path[key]) * job.headWidth + first;
+  for (int key = 0; key < args.pathLength; key++) {
+    const float* value = args.values + size_t(args.path[key]) * args.headWidth + first;
     const Floats weight = load(weights + key * kLanes);
     UNROLLED for (int i = 0; i < Count; i++) sums[i] = timesPlus(weight, splat(value[i]), sums[i]);
   }
@@ -65,21 +65,21 @@ void mixValues(const HeadJob& job, int first, const float* weights, Floats scale
       store(mixed + (first + i) * kLanes, times(sums[i], scale));
 }
 
-// The same sums for a lone query, with a feature in each lane and not a query.
-inline void mixValuesAlone(const HeadJob& job, const float* weights, float scale) {
+// As `mixValues`, for a single query: each lane then holds one feature.
+inline void mixValuesAlone(const HeadArgs& args, const float* weights, float scale) {
   constexpr int kVectors = 4;
-  for (int first = 0; first < job.headWidth; first += kVectors * kLanes) {
+  for (int first = 0; first < args.headWidth; first += kVectors * kLanes) {
     Floats sums[kVectors];
     UNROLLED for (Floats& sum : sums) sum = splat(0.f);
-    for (int key = 0; key < job.pathLength; key++) {
-      const float* value = job.values + size_t(job.path[key]) * job.headWidth;
+    for (int key = 0; key < args.pathLength; key++) {
+      const float* value = args.values + size_t(args.path[key]) * args.headWidth;
       UNROLLED for (int i = 0; i < kVectors; i++) {
-        const int at = least(first + i * kLanes, job.headWidth - kLanes);
+        const int at = min(first + i * kLanes, args.headWidth - kLanes);
         sums[i] = timesPlus(splat(weights[key * kLanes]), load(value + at), sums[i]);
       }
     }
     UNROLLED for (int i = 0; i < kVectors; i++) {
-      store(job.output + least(first + i * kLanes, job.headWidth - kLanes),
+      store(args.output + min(first + i * kLanes, args.headWidth - kLanes),
             times(sums[i], splat(scale)));
     }
   }
@@ -92,39 +92,41 @@ inline void storeLanes(const float* from, int count, int queries, float* to, siz
   }
 }
 
-void attend(const HeadJob& job, std::byte* scratch) {
+void attend(const HeadArgs& args, std::byte* scratch) {
   auto* features = reinterpret_cast<float*>(scratch);  // [headWidth][lane]
-  float* scores = features + job.headWidth * kLanes;   // [key][lane]
-  for (int d = 0; d < job.headWidth; d++) store(features + d * kLanes, splat(0.f));
-  for (int q = 0; q < job.queryCount; q++) {
-    const float* query = job.queries + q * job.queryStride;
-    for (int d = 0; d < job.headWidth; d++) features[d * kLanes + q] = query[d];
+  float* scores = features + args.headWidth * kLanes;  // [key][lane]
+  for (int d = 0; d < args.headWidth; d++) store(features + d * kLanes, splat(0.f));
+  for (int q = 0; q < args.queryCount; q++) {
+    const float* query = args.queries + q * args.queryStride;
+    for (int d = 0; d < args.headWidth; d++) features[d * kLanes + q] = query[d];
   }
-  for (int key = 0; key < job.pathLength; key += kAtOnce) scoreKeys(job, key, features, scores);
+  for (int key = 0; key < args.pathLength; key += kUnroll) scoreKeys(args, key, features, scores);
 
-  float* ownScores = scores + (job.pathLength - job.queryCount) * kLanes;
-  for (int later = 1; later < job.queryCount; later++) {
-    for (int q = 0; q < later; q++) ownScores[later * kLanes + q] = -INFINITY;
+  // Mask the keys that come after each query, and those before its window.
+  for (int q = 0; q < args.queryCount; q++) {
+    const int own = args.pathLength - args.queryCount + q;
+    for (int key = own + 1; key < args.pathLength; key++) scores[key * kLanes + q] = -INFINITY;
+    for (int key = 0; key <= own - args.window; key++) scores[key * kLanes + q] = -INFINITY;
   }
-  const Floats scale = exponentiate(scores, job.pathLength);
+  const Floats scale = exponentiate(scores, args.pathLength);
 
-  if (job.queryCount == 1 && job.headWidth >= kLanes) {
+  if (args.queryCount == 1 && args.headWidth >= kLanes) {
     store(features, scale);
-    mixValuesAlone(job, scores, features[0]);
+    mixValuesAlone(args, scores, features[0]);
   } else {
     int d = 0;
-    for (; d + kAtOnce <= job.headWidth; d += kAtOnce) {
-      mixValues<kAtOnce>(job, d, scores, scale, features);
+    for (; d + kUnroll <= args.headWidth; d += kUnroll) {
+      mixValues<kUnroll>(args, d, scores, scale, features);
     }
-    for (; d < job.headWidth; d++) mixValues<1>(job, d, scores, scale, features);
-    storeLanes(features, job.headWidth, job.queryCount, job.output, job.outputStride);
+    for (; d < args.headWidth; d++) mixValues<1>(args, d, scores, scale, features);
+    storeLanes(features, args.headWidth, args.queryCount, args.output, args.outputStride);
   }
 
-  if (!job.pattern) return;
-  for (int key = 0; key < job.pathLength; key++) {
+  if (!args.pattern) return;
+  for (int key = 0; key < args.pathLength; key++) {
     store(scores + key * kLanes, times(load(scores + key * kLanes), scale));
   }
-  storeLanes(scores, job.pathLength, job.queryCount, job.pattern, job.patternStride);
+  storeLanes(scores, args.pathLength, args.queryCount, args.pattern, args.patternStride);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ void packStrips(const double* from, int count, size_t lineStride, int depth, siz
   }
   to += whole * depth;
   for (int first = whole; first < count; first += Width) {
-    const int lines = least(Width, count - first);
+    const int lines = min(Width, count - first);
     for (int k = 0; k < depth; k++, to += Width) {
       const double* line = from + first * lineStride + k * depthStride;
       UNROLLED for (int i = 0; i < Width; i++) to[i] = i < lines ? line[i * lineStride] : 0.;
@@ -51,9 +51,9 @@ OUT_OF_LINE void denseTile(const double* left, size_t rowStride, const double* r
   }
 }
 
-// sum += factor * left * right for Depth rows of `right`, which stream by in place, side by side.
+// sum += factor * left * right for Depth rows of `right`, which are read without packing.
 template <int Depth>
-void addRows(const Dense& sum, const Dense& left, const Dense& right, int k, int columns,
+void addRows(const Matrix& sum, const Matrix& left, const Matrix& right, int k, int columns,
              double factor) {
   double amounts[kDenseRows][Depth];
   for (int r = 0; r < sum.rows; r++) {
@@ -77,12 +77,12 @@ void addRows(const Dense& sum, const Dense& left, const Dense& right, int k, int
   }
 }
 
-void addTiles(const Dense& sum, const Dense& left, const Dense& right, double factor,
+void addTiles(const Matrix& sum, const Matrix& left, const Matrix& right, double factor,
               std::byte* scratch) {
   auto* rows = reinterpret_cast<double*>(scratch);
   double* columns = rows + kDenseBlock * kDenseDepth;
   for (int k = 0; k < left.columns; k += kDenseDepth) {
-    const int depth = least(kDenseDepth, left.columns - k);
+    const int depth = min(kDenseDepth, left.columns - k);
     // Rows that are used once are not worth packing.
     const bool usesOnce = sum.columns <= kDenseColumns && left.columnStride == 1;
     const int inPlace = usesOnce ? sum.rows / kDenseRows * kDenseRows : 0;
@@ -100,8 +100,8 @@ void addTiles(const Dense& sum, const Dense& left, const Dense& right, double fa
         } else {
           denseTile<true>(rows + row * depth, 0, strip, depth, product[0]);
         }
-        const int width = least(kDenseColumns, sum.columns - column);
-        for (int r = 0; r < least(kDenseRows, sum.rows - row); r++) {
+        const int width = min(kDenseColumns, sum.columns - column);
+        for (int r = 0; r < min(kDenseRows, sum.rows - row); r++) {
           double* to = sum.values + (row + r) * sum.rowStride + column * sum.columnStride;
           for (int c = 0; c < width; c++) to[c * sum.columnStride] += factor * product[r][c];
         }
@@ -110,7 +110,7 @@ void addTiles(const Dense& sum, const Dense& left, const Dense& right, double fa
   }
 }
 
-void addProduct(const Dense& sum, const Dense& left, const Dense& right, double factor,
+void addProduct(const Matrix& sum, const Matrix& left, const Matrix& right, double factor,
                 std::byte* scratch) {
   const bool isThin = sum.rows <= kDenseRows && sum.columnStride == 1 && right.columnStride == 1;
   const int streamed = isThin ? sum.columns / kDoubleLanes * kDoubleLanes : 0;
@@ -120,7 +120,7 @@ void addProduct(const Dense& sum, const Dense& left, const Dense& right, double 
     for (; k < left.columns; k++) addRows<1>(sum, left, right, k, streamed, factor);
   }
   if (streamed == sum.columns) return;
-  const auto rest = [streamed](Dense matrix) {
+  const auto rest = [streamed](Matrix matrix) {
     matrix.values += streamed;
     matrix.columns -= streamed;
     return matrix;

@@ -3,21 +3,23 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 namespace residprobe {
 
 enum class Precision { q16, q8, f32 };
 enum class Dtype { f32, f16, bf16 };
+enum class NormKind { layer, rms };
 enum class Activation { geluTanh, geluErf, silu };
 
-// Rows are padded with zeros to a multiple of this. It is also the size of a q8 block.
-constexpr int kStep = 32;
+// The values in a Q16Block or Q8Block, for each output. Rows are padded to a multiple of this.
+constexpr int kQBlockSize = 32;
 
-// How many of a row's largest values `findLargest` finds.
-constexpr int kLargest = 3;
+// How many of a row's largest values `topK` finds.
+constexpr int kTopK = 3;
 
 // A matrix and its bias, packed in panels of `Kernels::panelWidth` outputs.
-struct Weights {
+struct PackedMatrix {
   Precision precision;
   int inputs;
   int outputs;
@@ -36,8 +38,9 @@ struct StoredMatrix {
 };
 
 struct Norm {
+  NormKind kind;
   const float* gain;  // [width]
-  const float* bias;  // [width] for a layer norm, null for an RMS norm
+  const float* bias;  // [width], or null
   float epsilon;
 };
 
@@ -48,11 +51,13 @@ struct ExpSum {
 };
 
 // One head for the last `queryCount` tokens of a path through the prefix tree.
-struct HeadJob {
+struct HeadArgs {
   const int32_t* path;  // [pathLength] slots, from the first token on
   int pathLength;
   int queryCount;  // at most `Kernels::lanes`
   int headWidth;
+  float scale;  // multiplies each dot product of a query and a key
+  int window;   // a query sees this many tokens, counting its own
   const float* queries;
   size_t queryStride;
   const float* keys;    // [slot, headWidth]
@@ -63,8 +68,8 @@ struct HeadJob {
   size_t patternStride;
 };
 
-// A window on a float64 matrix.
-struct Dense {
+// A float64 matrix, or a part of one.
+struct Matrix {
   double* values;
   int rows;
   int columns;
@@ -77,6 +82,7 @@ constexpr int kDenseBlock = 192;
 constexpr int kDenseDepth = 192;
 constexpr size_t kDenseScratch = 2 * sizeof(double) * kDenseBlock * kDenseDepth;
 
+// A tile is `tileRows` rows of activations, and a panel is `panelWidth` outputs of a matrix.
 // Scratch and packed memory is aligned to 64 bytes.
 struct Kernels {
   const char* name;
@@ -89,10 +95,10 @@ struct Kernels {
   // Enough for `packPanel` and `multiply`.
   size_t (*scratchBytes)(int inputs);
   // `panel` counts from the stored matrix's first output.
-  void (*packPanel)(const StoredMatrix&, int panel, const Weights&, std::byte* scratch);
-  void (*packRow)(const float* row, const Weights&, std::byte* tile, int place);
+  void (*packPanel)(const StoredMatrix&, int panel, const PackedMatrix&, std::byte* scratch);
+  void (*packRow)(const float* row, const PackedMatrix&, std::byte* tile, int place);
   // Writes one panel's columns of `output`, which is [rows, outputs].
-  void (*multiply)(const std::byte* tiles, int rows, const Weights&, int panel, float* output,
+  void (*multiply)(const std::byte* tiles, int rows, const PackedMatrix&, int panel, float* output,
                    std::byte* scratch);
 
   void (*normalize)(const float* row, int width, const Norm&, float* output);
@@ -101,11 +107,14 @@ struct Kernels {
   void (*logSoftmax)(const float* row, int width, float* output);
   // Overwrites `row`.
   ExpSum (*expSum)(float* row, int width);
-  void (*findLargest)(const float* row, int width, int32_t* indices);
+  void (*topK)(const float* row, int width, int32_t* indices);
   // Needs `lanes * (headWidth + pathLength + 8)` floats of scratch.
-  void (*attend)(const HeadJob&, std::byte* scratch);
-  void (*addProduct)(const Dense& sum, const Dense& left, const Dense& right, double factor,
+  void (*attend)(const HeadArgs&, std::byte* scratch);
+  void (*addProduct)(const Matrix& sum, const Matrix& left, const Matrix& right, double factor,
                      std::byte* scratch);
 };
+
+// The levels that this CPU can run, fastest first.
+std::vector<const Kernels*> supportedKernels();
 
 }  // namespace residprobe

@@ -20,7 +20,7 @@ extern const Kernels LEVEL_TABLE = {
     .activate = activate,
     .logSoftmax = logSoftmax,
     .expSum = expSum,
-    .findLargest = findLargest,
+    .topK = topK,
     .attend = attend,
     .addProduct = addProduct,
 };

@@ -8,8 +8,8 @@ namespace {
 
 constexpr int kPanelWidth = 2 * kLanes;
 
-// For each kStep inputs, a header is followed by float [kStep][output] in f32, a FineStep in q16
-// and a CoarseStep in q8.
+// A panel is this header and then one block for each kQBlockSize inputs: a Q16Block, a Q8Block, or
+// in f32 float [kQBlockSize][output]. `terms` holds each output's `winogradTerm`.
 struct alignas(64) PanelHeader {
   float scales[kPanelWidth];
   float biases[kPanelWidth];
@@ -17,40 +17,43 @@ struct alignas(64) PanelHeader {
 };
 
 // [place][output][2], with the pairs of inputs placed as `pairAt` says.
-struct FineStep {
-  int16_t values[kStep / 2][kPanelWidth * 2];
+struct Q16Block {
+  int16_t values[kQBlockSize / 2][kPanelWidth * 2];
 };
 
-struct CoarseStep {
+struct Q8Block {
   int16_t units[kPanelWidth * 2];  // each output's unit, twice
-  int8_t multiples[kStep / 2][kPanelWidth * 2];
+  int8_t multiples[kQBlockSize / 2][kPanelWidth * 2];
 };
 
-// A header is followed by [step][row][kStep] values: int16, or float for f32.
+// A tile is this header and then [block][row][kQBlockSize] values: int16, or float for f32.
 struct alignas(64) TileHeader {
   float scales[kTileRows];
   int32_t terms[kTileRows];
 };
 
-// The first input of the pair at this place in a step. Winograd's partners lie side by side.
-constexpr int pairAt(int place) { return place / 2 * 2 + place % 2 * (kStep / 2); }
+// The first input of the pair at this place in a block. The two pairs that Winograd's product
+// combines are next to each other.
+constexpr int pairAt(int place) { return place / 2 * 2 + place % 2 * (kQBlockSize / 2); }
 
-constexpr int stepsIn(int inputs) { return (inputs + kStep - 1) / kStep; }
+constexpr int qBlocksIn(int inputs) { return (inputs + kQBlockSize - 1) / kQBlockSize; }
 constexpr size_t valueBytes(Precision precision) { return precision == Precision::f32 ? 4 : 2; }
 constexpr size_t wholeLines(size_t bytes) { return (bytes + 63) / 64 * 64; }
 
 size_t panelBytes(Precision precision, int inputs) {
-  const size_t stepBytes =
-      precision == Precision::q8 ? sizeof(CoarseStep) : kStep * kPanelWidth * valueBytes(precision);
-  return wholeLines(sizeof(PanelHeader) + stepsIn(inputs) * stepBytes);
+  const size_t blockBytes = precision == Precision::q8
+                                ? sizeof(Q8Block)
+                                : kQBlockSize * kPanelWidth * valueBytes(precision);
+  return wholeLines(sizeof(PanelHeader) + qBlocksIn(inputs) * blockBytes);
 }
 
 size_t tileBytes(Precision precision, int inputs) {
-  return sizeof(TileHeader) + size_t(stepsIn(inputs)) * kTileRows * kStep * valueBytes(precision);
+  return sizeof(TileHeader) +
+         size_t(qBlocksIn(inputs)) * kTileRows * kQBlockSize * valueBytes(precision);
 }
 
 // An odd number of cache lines, so that a column does not fall in one cache set.
-constexpr size_t scratchStride(int inputs) { return size_t(stepsIn(inputs)) * kStep + 16; }
+constexpr size_t scratchStride(int inputs) { return size_t(qBlocksIn(inputs)) * kQBlockSize + 16; }
 
 size_t scratchBytes(int inputs) {
   return (kPanelWidth + 1) * scratchStride(inputs) * sizeof(float);
@@ -87,11 +90,11 @@ void readOutputs(const StoredMatrix& stored, int first, int count, int inputs, f
   const size_t stride = scratchStride(inputs), outputs = stored.outputs;
   const std::byte* values = stored.values;
   if (stored.transposed) {
-    // Each input is on a page of its own, so gather a few into one place before turning them.
+    // Each input's row is on another memory page, so copy a small square first, then transpose it.
     constexpr int kInputs = 16;
     float square[kInputs][kPanelWidth] = {};
     for (int start = 0; start < inputs; start += kInputs) {
-      for (int k = start; k < least(inputs, start + kInputs); k++) {
+      for (int k = start; k < min(inputs, start + kInputs); k++) {
         const size_t ahead = ((k + kInputs) * outputs + first) * (Type == Dtype::f32 ? 4 : 2);
         for (int line = 0; line < 3; line++) prefetch(uintptr_t(values) + ahead + 64 * line);
         for (int o = 0; o < count; o++) {
@@ -110,34 +113,36 @@ void readOutputs(const StoredMatrix& stored, int first, int count, int inputs, f
   }
 }
 
-inline void packQuantized(const float* row, int output, const Weights& weights, PanelHeader* header,
-                          int16_t* values) {
-  const int steps = stepsIn(weights.inputs);
-  const bool isCoarse = weights.precision == Precision::q8;
-  const float limit = isCoarse ? kCoarseNormLimit : kNormLimit;
-  header->scales[output] = quantize(row, weights.inputs, limit, values, kStep);
-  if (isCoarse) {
-    auto* to = reinterpret_cast<CoarseStep*>(header + 1);
-    for (int step = 0; step < steps; step++, to++) {
-      int8_t multiples[kStep];
-      to->units[2 * output] = to->units[2 * output + 1] = coarsen(values + step * kStep, multiples);
-      for (int pair = 0; pair < kStep / 2; pair++) {
+inline void packQuantized(const float* row, int output, const PackedMatrix& weights,
+                          PanelHeader* header, int16_t* values) {
+  const int blocks = qBlocksIn(weights.inputs);
+  const bool isQ8 = weights.precision == Precision::q8;
+  const float limit = isQ8 ? kQ8NormLimit : kNormLimit;
+  header->scales[output] = quantize(row, weights.inputs, limit, values, kQBlockSize);
+  if (isQ8) {
+    auto* to = reinterpret_cast<Q8Block*>(header + 1);
+    for (int block = 0; block < blocks; block++, to++) {
+      int8_t multiples[kQBlockSize];
+      to->units[2 * output] = to->units[2 * output + 1] =
+          quantizeQ8(values + block * kQBlockSize, multiples);
+      for (int pair = 0; pair < kQBlockSize / 2; pair++) {
         memcpy(&to->multiples[pair][2 * output], multiples + pairAt(pair), 2);
       }
     }
   } else {
-    auto* to = reinterpret_cast<FineStep*>(header + 1);
-    for (int step = 0; step < steps; step++, to++) {
-      UNROLLED for (int pair = 0; pair < kStep / 2; pair++) {
-        memcpy(&to->values[pair][2 * output], values + step * kStep + pairAt(pair), 4);
+    auto* to = reinterpret_cast<Q16Block*>(header + 1);
+    for (int block = 0; block < blocks; block++, to++) {
+      UNROLLED for (int pair = 0; pair < kQBlockSize / 2; pair++) {
+        memcpy(&to->values[pair][2 * output], values + block * kQBlockSize + pairAt(pair), 4);
       }
     }
   }
-  header->terms[output] = winogradTerm(values, steps, kStep);
+  header->terms[output] = winogradTerm(values, blocks, kQBlockSize);
 }
 
-void packPanel(const StoredMatrix& stored, int panel, const Weights& weights, std::byte* scratch) {
-  const int first = panel * kPanelWidth, count = least(kPanelWidth, stored.outputs - first);
+void packPanel(const StoredMatrix& stored, int panel, const PackedMatrix& weights,
+               std::byte* scratch) {
+  const int first = panel * kPanelWidth, count = min(kPanelWidth, stored.outputs - first);
   const size_t bytes = panelBytes(weights.precision, weights.inputs);
   std::byte* target = weights.panels + (stored.firstOutput / kPanelWidth + panel) * bytes;
   memset(target, 0, bytes);
@@ -166,20 +171,20 @@ void packPanel(const StoredMatrix& stored, int panel, const Weights& weights, st
   }
 }
 
-void packRow(const float* row, const Weights& weights, std::byte* tile, int place) {
-  constexpr size_t kStride = kTileRows * kStep;
+void packRow(const float* row, const PackedMatrix& weights, std::byte* tile, int place) {
+  constexpr size_t kStride = kTileRows * kQBlockSize;
   const int width = weights.inputs;
   auto* header = reinterpret_cast<TileHeader*>(tile);
   if (weights.precision == Precision::f32) {
-    float* to = reinterpret_cast<float*>(header + 1) + place * kStep;
-    for (int start = 0; start < width; start += kStep, to += kStride) {
-      for (int k = 0; k < kStep; k++) to[k] = start + k < width ? row[start + k] : 0.f;
+    float* to = reinterpret_cast<float*>(header + 1) + place * kQBlockSize;
+    for (int start = 0; start < width; start += kQBlockSize, to += kStride) {
+      for (int k = 0; k < kQBlockSize; k++) to[k] = start + k < width ? row[start + k] : 0.f;
     }
     return;
   }
-  int16_t* to = reinterpret_cast<int16_t*>(header + 1) + place * kStep;
+  int16_t* to = reinterpret_cast<int16_t*>(header + 1) + place * kQBlockSize;
   header->scales[place] = quantize(row, width, kNormLimit, to, kStride);
-  header->terms[place] = place < kWinogradRows ? winogradTerm(to, stepsIn(width), kStride) : 0;
+  header->terms[place] = place < kWinogradRows ? winogradTerm(to, qBlocksIn(width), kStride) : 0;
 }
 
 }  // namespace

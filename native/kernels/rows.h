@@ -7,7 +7,7 @@
 namespace residprobe {
 namespace {
 
-constexpr int least(int a, int b) { return a < b ? a : b; }
+constexpr int min(int a, int b) { return a < b ? a : b; }
 
 // Lanes past `count` read as zero.
 inline Floats loadUpTo(const float* from, int count) {
@@ -26,25 +26,25 @@ inline void storeUpTo(float* to, Floats v, int count) {
 
 inline Floats magnitude(Floats v) { return larger(subtract(splat(0.f), v), v); }
 
-// Folds a row into kStep running values and then into one, so that the order of the terms is the
-// same for every vector width.
+// Folds a row into kQBlockSize running values and then into one, so that the order of the terms is
+// the same for every vector width.
 template <class Step, class Join>
 float fold(const float* row, int width, Step step, Join join) {
-  Floats running[kStep / kLanes];
+  Floats running[kQBlockSize / kLanes];
   for (Floats& v : running) v = splat(0.f);
   int at = 0;
-  for (; at + kStep <= width; at += kStep) {
-    UNROLLED for (int i = 0; i < kStep / kLanes; i++) {
+  for (; at + kQBlockSize <= width; at += kQBlockSize) {
+    UNROLLED for (int i = 0; i < kQBlockSize / kLanes; i++) {
       running[i] = step(running[i], load(row + at + i * kLanes));
     }
   }
-  float lanes[kStep];
-  UNROLLED for (int i = 0; i < kStep / kLanes; i++, at += kLanes) {
+  float lanes[kQBlockSize];
+  UNROLLED for (int i = 0; i < kQBlockSize / kLanes; i++, at += kLanes) {
     const bool hasTail = at < width;
     store(lanes + i * kLanes,
           hasTail ? step(running[i], loadUpTo(row + at, width - at)) : running[i]);
   }
-  UNROLLED for (int half = kStep / 2; half > 0; half /= 2) {
+  UNROLLED for (int half = kQBlockSize / 2; half > 0; half /= 2) {
     for (int i = 0; i < half; i++) lanes[i] = join(lanes[i], lanes[i + half]);
   }
   return lanes[0];
@@ -69,7 +69,7 @@ inline float largestMagnitude(const float* row, int width) {
 }
 
 void normalize(const float* row, int width, const Norm& norm, float* output) {
-  const Floats mean = splat(norm.bias ? sumOf(row, width) / float(width) : 0.f);
+  const Floats mean = splat(norm.kind == NormKind::layer ? sumOf(row, width) / float(width) : 0.f);
   for (int at = 0; at < width; at += kLanes) {
     storeUpTo(output + at, subtract(loadUpTo(row + at, width - at), mean), width - at);
   }
@@ -144,21 +144,21 @@ void activate(Activation kind, const float* row, const float* factors, int width
   }
 }
 
-// Largest first, and of equal values the earliest. -1 fills the places that are left over, and all
-// of them when a value is not finite.
-void findLargest(const float* row, int width, int32_t* indices) {
-  for (int place = 0; place < kLargest; place++) indices[place] = -1;
+// The indices of the kTopK largest values, largest first. Ties go to the lower index. Unused places
+// hold -1, and so do all of them if any value is not finite.
+void topK(const float* row, int width, int32_t* indices) {
+  for (int place = 0; place < kTopK; place++) indices[place] = -1;
   const float total = sumOf(row, width);
   if (total - total != 0.f) return;
   float cutoff = -INFINITY;
   for (int at = 0; at < width; at++) {
     if (row[at] <= cutoff) continue;
-    int place = kLargest - 1;
+    int place = kTopK - 1;
     for (; place > 0 && (indices[place - 1] < 0 || row[at] > row[indices[place - 1]]); place--) {
       indices[place] = indices[place - 1];
     }
     indices[place] = at;
-    if (indices[kLargest - 1] >= 0) cutoff = row[indices[kLargest - 1]];
+    if (indices[kTopK - 1] >= 0) cutoff = row[indices[kTopK - 1]];
   }
 }
 
@@ -172,8 +172,8 @@ float sumExponentials(const float* row, int width, float max, float* output) {
 }
 
 void logSoftmax(const float* row, int width, float* output) {
-  int32_t largest[kLargest];
-  findLargest(row, width, largest);
+  int32_t largest[kTopK];
+  topK(row, width, largest);
   const float top = largest[0] < 0 ? NAN : row[largest[0]];
   const float logSum = logf(sumExponentials(row, width, top, output));
   for (int at = 0; at < width; at++) output[at] = row[at] - top - logSum;

@@ -1,6 +1,6 @@
-#include "select.h"
-
 #include <array>
+
+#include "kernels.h"
 
 #if defined(HAS_avx2) && defined(_MSC_VER)
 #include <intrin.h>

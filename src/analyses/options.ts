@@ -3,13 +3,13 @@ import type { ImportedResiduals } from "../artifacts/residuals.js";
 import {
   GENERATE_OPTIONS,
   LAYERS,
-  LOADED_MODEL,
   MODEL_NAME,
   MODEL_OPTIONS,
   POSITION,
   SITE_OPTIONS,
   TOKEN_POSITION,
 } from "../model/options.js";
+import { LOADED_MODEL } from "../model/types.js";
 import { COUNT, callback, expecting, FLAG, oneOf, oneOrMore, PATH, TEXT } from "../options.js";
 import { PROBE_KINDS } from "../stats/probes/names.js";
 

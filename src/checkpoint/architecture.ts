@@ -1,7 +1,42 @@
-import type { BlockSettings } from "../native/addon.js";
+import type { BlockSettings, HeadSizes, NormKind } from "../native/addon.js";
+import type { Config } from "./config.js";
 
-/** The sizes and settings of a model, in one vocabulary for every family. */
-export interface Architecture extends BlockSettings {
+/** All that residprobe knows about one family of models. families/index.ts lists them. */
+export interface Family {
+  /** `ModelInfo.family`. It is part of a model's identity, so it must never change. */
+  name: string;
+  /** The values of `model_type` in config.json. */
+  modelTypes: string[];
+  /** `general.architecture` in llama.cpp. */
+  llamaCppName: string;
+  /** Prompts get a start token by default, even though the tokenizer adds none. */
+  addsBos?: boolean;
+  /** Refuses any setting that is not implemented. */
+  readConfig(config: Config): ModelSettings & { block(layer: number): BlockSpec };
+  layout(architecture: Architecture): Layout;
+}
+
+/** One block's settings. A new one should be optional: see `architectureKey` in model/identity.ts. */
+export interface BlockSpec extends BlockSettings {
+  /** The kind of the norms before attention and before the MLP. */
+  norm: NormKind;
+  /** A width of 0 means no rotary positions. */
+  rotary: { width: number; base: number };
+}
+
+/** 1 / sqrt(headWidth), with the root in float32. */
+export function standardScale(headWidth: number): number {
+  return 1 / Math.fround(Math.sqrt(headWidth));
+}
+
+/** The sizes and settings of a model, in the same words for every family. */
+export interface Architecture extends ModelSettings {
+  family: string;
+  /** [layer] */
+  blocks: BlockSpec[];
+}
+
+interface ModelSettings extends HeadSizes {
   layers: number;
   width: number;
   /** The width inside the MLP. */
@@ -9,7 +44,7 @@ export interface Architecture extends BlockSettings {
   vocabulary: number;
   context: number;
   epsilon: number;
-  rotaryBase: number;
+  finalNorm: NormKind;
   /** The embedding and the output matrix are one, unless both are stored. */
   tied: boolean;
   /** The matrices to which the config gives a bias. */
@@ -25,7 +60,7 @@ export interface MatrixPart {
   count: number;
 }
 
-/** Where a canonical matrix's outputs are stored. */
+/** Where the outputs of one of the engine's matrices are stored. */
 export interface MatrixLayout {
   inputs: number;
   outputs: number;
@@ -39,12 +74,13 @@ export const MLP_MATRICES = ["mlpIn", "mlpOut"] as const;
 export const BLOCK_MATRICES = [...ATTENTION_MATRICES, ...MLP_MATRICES] as const;
 export type BlockMatrix = (typeof BLOCK_MATRICES)[number];
 
-/** Norms and embeddings are named like matrices, without `.weight`. */
+/** As with matrices, the names of norms and embeddings leave out `.weight`. */
 export interface BlockLayout extends Record<BlockMatrix, MatrixLayout> {
   attentionNorm: string;
   mlpNorm: string;
 }
 
+/** The names and shapes of a family's tensors. */
 export interface Layout {
   /** What some checkpoints put before every name but the output matrix's. */
   prefix: string;

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
 import { toFloats } from "../formats/floats.js";
-import type { Norm, PackRequest } from "../native/addon.js";
+import type { Norm, NormKind, PackRequest } from "../native/addon.js";
 import {
   type Architecture,
   BLOCK_MATRICES,
@@ -9,10 +9,10 @@ import {
   type MatrixPart,
   stacked,
 } from "./architecture.js";
-import { layoutOf } from "./families/index.js";
+import { familyOf } from "./families/index.js";
 import { DTYPE_BYTES, type StoredTensor, type Tensors } from "./tensors.js";
 
-/** Consecutive outputs of a canonical matrix, in the checkpoint's own dtype. */
+/** Consecutive outputs of one of the engine's matrices, in the checkpoint's own dtype. */
 export type Slab = Required<Omit<PackRequest, "matrix" | "inputScales">>;
 
 /** A model's tensors in one layout for every family. */
@@ -21,14 +21,14 @@ export class Checkpoint {
   /** The names under which the embedding and the output matrix are stored. */
   private readonly embedding: string;
   private readonly output: string;
-  /** The matrices of blocks to which the config gives no bias. */
+  /** The blocks' matrices that have no bias, according to the config. */
   private readonly unbiased = new Map<string, MatrixPart>();
 
   constructor(
     readonly architecture: Architecture,
     readonly tensors: Tensors,
   ) {
-    this.layout = layoutOf(architecture);
+    this.layout = familyOf(architecture).layout(architecture);
     const { embedding, unembedding } = this.layout;
     const stored = (...names: string[]) =>
       names.find((name) => tensors.has(`${name}.weight`)) ?? names[0];
@@ -67,8 +67,8 @@ export class Checkpoint {
   }
 
   /** The weights in one block's matrices, and in the one that makes queries, keys and values. */
-  weightCounts(): { all: number; qkv: number } {
-    const block = this.layout.block(0);
+  weightCounts(layer: number): { all: number; qkv: number } {
+    const block = this.layout.block(layer);
     const counts = BLOCK_MATRICES.map((name) => block[name].inputs * block[name].outputs);
     return { all: counts.reduce((a, b) => a + b), qkv: block.qkv.inputs * block.qkv.outputs };
   }
@@ -78,7 +78,7 @@ export class Checkpoint {
     return stacked(width, [this.output, vocabulary]);
   }
 
-  /** The blocks' stored biases that are not zero, and that the config leaves out of the model. */
+  /** Biases that are stored and not zero, but that the config says the model does not have. */
   unusedBiases(): string[] {
     const isStray = ({ name, outputs }: MatrixPart): boolean =>
       this.tensors.has(`${name}.bias`) &&
@@ -132,11 +132,12 @@ export class Checkpoint {
     };
   }
 
-  readNorm(name: string): Norm {
-    const { width, epsilon, family } = this.architecture;
+  readNorm(name: string, kind: NormKind): Norm {
+    const { width, epsilon } = this.architecture;
     const gain = readFloats(this.tensors.get(`${name}.weight`, [width]), 0, width);
-    const bias = family === "llama" ? undefined : this.bias(name, width);
-    return { gain, bias: bias && readFloats(bias, 0, width), epsilon };
+    // As in transformers, an RMS norm ignores any bias that is stored.
+    const bias = kind === "layer" ? this.bias(name, width) : undefined;
+    return { kind, gain, bias: bias && readFloats(bias, 0, width), epsilon };
   }
 
   /** Writes [token, width]. Only the rows in use are read, each once. */

@@ -89,7 +89,7 @@ export class Config {
     if (rotaryWidth % 2 !== 0 || rotaryWidth > headWidth) {
       throw this.unsupported(oldKeys.share, `a share that covers an even part of ${headWidth}`);
     }
-    return { rotaryBase: rope.positive("rope_theta", oldBase), rotaryWidth };
+    return { width: rotaryWidth, base: rope.positive("rope_theta", oldBase) };
   }
 
   unsupported(key: string, supported: string): InputError {

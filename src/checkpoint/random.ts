@@ -19,7 +19,7 @@ function normalTable(): Float32Array {
   return table;
 }
 
-/** AES in counter mode picks from the table, so any stretch of a tensor can be made on its own. */
+/** AES in counter mode picks from the table, so any part of a tensor can be made on its own. */
 function fillNormal(values: Float32Array, first: number, key: Buffer, table: Float32Array): void {
   const counter = Buffer.alloc(16);
   counter.writeUIntBE(Math.floor(first / DRAWS_PER_CIPHER_BLOCK), 10, 6);
@@ -51,6 +51,6 @@ export function randomTensors(seed: number): Tensors {
     };
     return { dtype: "F32", readSync, read: async (target, offset) => readSync(target, offset) };
   };
-  // Nothing optional is stored, so a tied model stays tied.
+  // `has` denies every optional tensor, so a tied model stays tied.
   return { has: () => false, get, close: async () => {} };
 }

@@ -1,7 +1,9 @@
 import { invalid } from "../errors.js";
 import { parse, parseOptions } from "../options.js";
-import { BENCHMARK_OPTIONS, type BenchmarkOptions, LOADED_MODEL } from "./options.js";
-import type { BlockTiming, Model, ModelInfo, Prompt } from "./types.js";
+import type { BlockTiming } from "./options.js";
+import { BENCHMARK_OPTIONS, type BenchmarkOptions } from "./options.js";
+import type { Model, ModelInfo, Prompt } from "./types.js";
+import { LOADED_MODEL } from "./types.js";
 
 export interface Throughput {
   tokensPerSecond: number;

@@ -1,18 +1,19 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
-import { readArchitecture } from "../checkpoint/families/index.js";
+import { familyOf, readArchitecture } from "../checkpoint/families/index.js";
 import { InputError } from "../errors.js";
 import { parseRecord } from "../formats/json.js";
 import { resolveModel } from "../hub/index.js";
 import { parse, parseOptions } from "../options.js";
 import type { Task } from "../task.js";
+import { digestOf } from "./identity.js";
+import type { TextOptions } from "./options.js";
 import { MODEL_NAME, TOKENIZER_OPTIONS } from "./options.js";
 import { chatFrame } from "./text/chat.js";
 import { defineTokenizer, type NamedTokens, type TokenizerFiles } from "./text/definition.js";
-import { digestOf } from "./text/digest.js";
 import { PromptTokenizer, type TokenizerSettings } from "./text/tokenizer.js";
 import { Vocabulary } from "./text/vocabulary.js";
-import type { TextOptions, Tokenizer } from "./types.js";
+import type { Tokenizer } from "./types.js";
 
 const MAX_FILE_BYTES = 100_000_000;
 
@@ -27,7 +28,7 @@ export async function loadTokenizer(
   return (await describeModel(parse(MODEL_NAME, name, "name"), checked)).tokenizer;
 }
 
-/** All that a model's small files say. */
+/** What is known of a model from its config and tokenizer files, without its weights. */
 export interface Description {
   name: string;
   architecture: Architecture;
@@ -72,7 +73,7 @@ export async function describeModel(
   const tokenOf = (name?: string | null) => (name ? vocabulary.idOf(name) : undefined);
   const automaticStart = vocabulary.automaticStart();
   const startsByDefault =
-    !isChat && (architecture.family === "gpt2" || automaticStart !== undefined);
+    !isChat && (familyOf(architecture).addsBos || automaticStart !== undefined);
   const [first] = wholeNumbers(tokenOf(automaticStart ?? named.bos_token), config.bos_token_id);
   const starts = options.bos ?? startsByDefault;
   if (starts && first === undefined) {

@@ -1,15 +1,15 @@
-import { createHash } from "node:crypto";
-import type { Architecture } from "../checkpoint/architecture.js";
 import { Checkpoint } from "../checkpoint/checkpoint.js";
-import { layoutOf } from "../checkpoint/families/index.js";
+import { familyOf } from "../checkpoint/families/index.js";
 import { randomTensors } from "../checkpoint/random.js";
 import { shardOpener } from "../checkpoint/tensors.js";
 import { invalid } from "../errors.js";
 import { resolveModel } from "../hub/index.js";
 import { kernelLevel } from "../native/load.js";
-import { threadCount } from "../native/threads.js";
+import { threadCount } from "../native/machine.js";
 import { parse, parseOptions } from "../options.js";
 import { type Description, describeModel } from "./describe.js";
+import { architectureKey, digestOf } from "./identity.js";
+import type { ModelOptions } from "./options.js";
 import {
   EXTRACT_OPTIONS,
   GENERATE_OPTIONS,
@@ -18,12 +18,12 @@ import {
   RUN_OPTIONS,
 } from "./options.js";
 import { capture } from "./pass/capture.js";
-import type { Reader } from "./pass/context.js";
+import type { ModelContext } from "./pass/context.js";
 import { inspect } from "./pass/inspect.js";
-import { embeddings, headWeights, logits } from "./pass/lens.js";
 import { run } from "./pass/run.js";
 import { Runtime } from "./pass/runtime.js";
-import type { Model, ModelInfo, ModelOptions } from "./types.js";
+import { embeddings, headWeights, logits } from "./pass/weight-queries.js";
+import type { Model, ModelInfo } from "./types.js";
 import { defaultBudget } from "./weights/memory-plan.js";
 
 /**
@@ -35,7 +35,7 @@ export async function loadModel(name = "gpt2", options: ModelOptions = {}): Prom
   return openModel(await describeModel(parse(MODEL_NAME, name, "name"), checked), checked);
 }
 
-/** The second half of `loadModel`. */
+/** Downloads and checks the weights of a model that `describeModel` has accepted. */
 export async function openModel(
   { name, architecture, tokenizer }: Description,
   options: ModelOptions,
@@ -44,7 +44,8 @@ export async function openModel(
   const { threads, maxMemory = defaultBudget() } = options;
 
   const files = await resolveModel(name, { weights: true, signal, onProgress });
-  const openTensors = shardOpener(files.name, files.weights, layoutOf(architecture).prefix);
+  const { prefix } = familyOf(architecture).layout(architecture);
+  const openTensors = shardOpener(files.name, files.weights, prefix);
   const checkpoint = new Checkpoint(architecture, await openTensors());
   let unusedBiases: string[];
   try {
@@ -59,10 +60,10 @@ export async function openModel(
     tokenizer.settings;
   const info: ModelInfo = {
     name: files.name,
-    identity: digest(
+    identity: digestOf(
       files.weights.map(({ sha256 }) => sha256).sort(),
       architectureKey(architecture),
-      // The same weights are another model under a config that calls for these.
+      // A config that used these biases would make another model of the same weights.
       ...(unusedBiases.length > 0 ? [unusedBiases] : []),
     ),
     tokenizer: tokenizerDigest,
@@ -83,43 +84,32 @@ export async function openModel(
   return modelOf({ info, tokenizer, runtime, usesCache: cache });
 }
 
-/** Saved probes record the identity, so these settings and their order must never change. */
-function architectureKey(architecture: Architecture): unknown[] {
-  const { family, layers, heads, activation, epsilon, rotaryWidth, rotaryBase } = architecture;
-  const { parallel, tied } = architecture;
-  return [family, layers, heads, activation, epsilon, rotaryWidth, rotaryBase, parallel, tied];
-}
-
-function digest(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
-}
-
-function modelOf(reader: Reader): Model {
-  const { info, tokenizer, runtime } = reader;
+function modelOf(model: ModelContext): Model {
+  const { info, tokenizer, runtime } = model;
   return {
     info,
     tokenizer,
     engine: { kernels: kernelLevel(), threads: runtime.settings.threads },
-    run: async (prompts, options) => run(reader, prompts, parseOptions(RUN_OPTIONS, options)),
+    run: async (prompts, options) => run(model, prompts, parseOptions(RUN_OPTIONS, options)),
     async extract(prompts, given) {
       const { position, ...options } = parseOptions(EXTRACT_OPTIONS, given);
-      return (await run(reader, prompts, { ...options, positions: [position] })).residuals[0];
+      return (await run(model, prompts, { ...options, positions: [position] })).residuals[0];
     },
     async generate(prompts, given) {
       const { tokens, ...options } = parseOptions(GENERATE_OPTIONS, given);
-      return (await run(reader, prompts, { ...options, generate: { tokens } })).continuations;
+      return (await run(model, prompts, { ...options, generate: { tokens } })).continuations;
     },
-    capture: (prompts, options) => capture(reader, prompts, options),
-    inspect: (prompts, options) => inspect(reader, prompts, options),
-    headWeights: (layer) => headWeights(reader, layer),
-    embeddings: (tokens) => embeddings(reader, tokens),
-    logits: (vectors, options) => logits(reader, vectors, options),
+    capture: (prompts, options) => capture(model, prompts, options),
+    inspect: (prompts, options) => inspect(model, prompts, options),
+    headWeights: (layer) => headWeights(model, layer),
+    embeddings: (tokens) => embeddings(model, tokens),
+    logits: (vectors, options) => logits(model, vectors, options),
     withRandomWeights(seed) {
       if (!Number.isInteger(seed)) throw invalid("seed", "a whole number", seed);
       const openTensors = async () => randomTensors(seed);
-      const identity = digest(info.identity, "random", seed);
+      const identity = digestOf(info.identity, "random", seed);
       return modelOf({
-        ...reader,
+        ...model,
         info: { ...info, name: `${info.name} with random weights`, identity },
         runtime: new Runtime({ ...runtime.settings, openTensors, keepWeights: false }),
       });

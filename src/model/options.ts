@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { COUNT, callback, expecting, FLAG, INDEX, oneOf, TEXT } from "../options.js";
 import { TASK_OPTIONS } from "../task.js";
-import { SITES } from "./readout.js";
-import { NAMED_POSITIONS } from "./text/positions.js";
-import type { BlockTiming, BlockView, Model, Prompt, Residual, Site } from "./types.js";
+import { SITES, type Site } from "./readout.js";
+import { NAMED_POSITIONS, NAMED_TOKENS } from "./text/positions.js";
 
 export const PRECISIONS = ["q16", "q8", "f32"] as const;
 
@@ -13,17 +12,10 @@ function positionAmong<const Names extends readonly string[]>(names: Names, asid
 }
 
 export const POSITION = positionAmong(NAMED_POSITIONS);
-export const TOKEN_POSITION = positionAmong(z.enum(NAMED_POSITIONS).exclude(["mean"]).options);
+export const TOKEN_POSITION = positionAmong(NAMED_TOKENS);
 export const LAYERS = expecting("a list of at least one layer", z.array(INDEX).min(1).readonly());
 export const MODEL_NAME = expecting("a model's name or folder", z.string());
-export const LOADED_MODEL = expecting(
-  "what loadModel returns",
-  z.custom<Model>((value) => typeof (value as Model | undefined)?.run === "function"),
-);
 export const TOKEN_IDS = expecting("a list of token ids", z.array(INDEX).readonly());
-
-/** The tokenizer checks each prompt, and names it in its complaint. */
-export const PROMPTS = expecting("an array", z.custom<readonly Prompt[]>(Array.isArray));
 
 /** What is read from a model: one vector for each prompt. */
 export const READOUT = z.object({
@@ -80,6 +72,46 @@ export const ENCODE_OPTIONS = z.strictObject({
   /** Room to leave for a continuation. */
   newTokens: INDEX.optional(),
 });
+
+/** Consecutive tokens of one prompt, at one layer. */
+export interface Residual {
+  layer: number;
+  /** The prompt's place in the list. */
+  prompt: number;
+  /** The index of the first token in `values`. Zero for a mean. */
+  token: number;
+  /** [token, width] */
+  values: Float32Array;
+}
+
+/** One batch's time in one block. */
+export interface BlockTiming {
+  layer: number;
+  /** The batch's tokens, with a shared prefix counted once. */
+  tokens: number;
+  /** The multiplies and additions in its matrix products. */
+  operations: number;
+  milliseconds: number;
+}
+
+/** What one block did at one token of one prompt. */
+export interface BlockView {
+  layer: number;
+  prompt: number;
+  /** The index of the token. */
+  token: number;
+  /** [width]: the stream before and after the block, and what attention and the MLP added. */
+  before: Float32Array;
+  after: Float32Array;
+  attentionOut: Float32Array;
+  mlpOut: Float32Array;
+  /** [head, head width]: each head's result, before the output projection. */
+  heads: Float32Array;
+  /** [head, token + 1]: each head's attention to this token and those before it. */
+  pattern: Float32Array;
+  /** [token + 1, head width]: the values that a head mixes. Call it before `onBlock` returns. */
+  valuesOf(head: number): Float32Array;
+}
 
 /** Changes the residual stream between two blocks. */
 const HOOK = z.strictObject({

@@ -1,16 +1,33 @@
 import type { Architecture } from "../checkpoint/architecture.js";
 import { InputError, invalid, suggestion } from "../errors.js";
-import type { Site } from "./types.js";
+import type { Taps } from "../native/addon.js";
 
-export const SITES = [
-  "resid_pre",
-  "resid_mid",
-  "resid_post",
-  "attn_out",
-  "mlp_out",
-  "final_norm",
-] as const;
-const FINAL_NORM = /^ln_(f|final)$/;
+/** Where a site's values come from. With no field set, they are the block's output. */
+export interface SiteSource {
+  /** The addon copies them from inside the block. */
+  tap?: Exclude<keyof Taps, "heads" | "pattern">;
+  /** They are the block's input, so the block itself need not run. */
+  isInput?: boolean;
+  /** They are the last block's output after the model's final norm, so the site has one layer. */
+  isFinalNorm?: boolean;
+  /** Other libraries' names for the site. */
+  spellings?: string[];
+}
+
+// This table declares every site. Types, options, flags and stored formats follow.
+const SOURCES = {
+  resid_pre: { isInput: true },
+  resid_mid: { tap: "residualMid" },
+  resid_post: {},
+  attn_out: { tap: "attentionOut" },
+  mlp_out: { tap: "mlpOut" },
+  final_norm: { isFinalNorm: true, spellings: ["ln_f", "ln_final"] },
+} satisfies Record<string, SiteSource>;
+
+export type Site = keyof typeof SOURCES;
+export const SITES = Object.keys(SOURCES) as Site[];
+export const sourceOf = (site: Site): SiteSource => SOURCES[site];
+
 /** TransformerLens writes `hook_resid_post`, or with its layer `blocks.7.hook_resid_post`. */
 const SPELLING = /^(?:blocks\.(\d+)\.)?(?:hook_)?(.*)$/s;
 
@@ -23,7 +40,7 @@ export function parseSite(written: string): { site: Site; layer?: number } {
         "Use final_norm (or ln_final) for the norm's output, as in transformers.",
     );
   }
-  const site = FINAL_NORM.test(name) ? "final_norm" : SITES.find((known) => known === name);
+  const site = SITES.find((known) => known === name || sourceOf(known).spellings?.includes(name));
   if (!site) {
     const error = invalid("site", `one of ${SITES.join(", ")}`, written);
     throw new InputError(error.message + suggestion(name, SITES));
@@ -34,17 +51,17 @@ export function parseSite(written: string): { site: Site; layer?: number } {
 /** A site and its layers, checked against the model. Layers keep the order they were given in. */
 export function resolveSite(
   options: { site?: string; layers?: readonly number[] },
-  { layers: count, parallel }: Architecture,
+  { layers: count, blocks }: Architecture,
 ): { site: Site; layers: number[] } {
   const { site: written = "resid_post" } = options;
   const { site, layer: ownLayer } = parseSite(written);
-  if (site === "resid_mid" && parallel) {
+  if (sourceOf(site).tap === "residualMid" && blocks.some(({ parallel }) => parallel)) {
     throw new InputError(
       "This model has no resid_mid: its attention and MLP both read resid_pre. Use that or resid_post.",
     );
   }
 
-  const only = site === "final_norm" ? count - 1 : ownLayer;
+  const only = sourceOf(site).isFinalNorm ? count - 1 : ownLayer;
   const isFixed = typeof only === "number";
   const { layers = isFixed ? [only] : Array.from({ length: count }, (_, layer) => layer) } =
     options;

@@ -1,4 +1,6 @@
-import type { Family, Precision } from "../native/addon.js";
+import { z } from "zod";
+import type { Precision } from "../native/addon.js";
+import { expecting } from "../options.js";
 import type {
   CaptureOptions,
   EncodeOptions,
@@ -9,32 +11,37 @@ import type {
   Readout,
   RunOptions,
 } from "./options.js";
+import type { EncodedPrompt, IdentifiedPrompt, TokenView } from "./text/positions.js";
 
+export type { Precision } from "../native/addon.js";
 export type * from "./options.js";
-export type { Precision };
+export type { Site } from "./readout.js";
+export type { EncodedPrompt, Position, TokenView } from "./text/positions.js";
 
-/** `final_norm` is the last block's output after the model's closing norm. It has one layer. */
-export type Site = "resid_pre" | "resid_mid" | "resid_post" | "attn_out" | "mlp_out" | "final_norm";
+/** The tokenizer checks each prompt, and names it in its complaint. */
+export const PROMPTS = expecting("an array", z.custom<readonly Prompt[]>(Array.isArray));
 
-/** Which token is read. An index counts from the first token fed, or from the end if negative. */
-export type Position = "last" | "last-word" | "mean" | number;
+export const LOADED_MODEL = expecting(
+  "what loadModel returns",
+  z.custom<Model>((value) => typeof (value as Model | undefined)?.run === "function"),
+);
 
 /**
- * A prompt's id names it in errors. A bare string is named by its place in the list. What the
- * model's own `encodePrompts` returned is not tokenized again.
+ * A bare string is named by its place in the list. What the model's own `encodePrompts` returned is
+ * not tokenized again.
  */
-export type Prompt = string | { id: string; text: string } | EncodedPrompt;
+export type Prompt = string | IdentifiedPrompt | EncodedPrompt;
 
 /** What a model is and how it is being read. Plain data. */
 export interface ModelInfo {
   name: string;
   /** A sha256 of the weights' content and the architecture, the same under any name. */
   identity: string;
-  /** A sha256 of all that decides a text's tokens. Some stored files lack it, and the next. */
+  /** A sha256 of all that decides a text's tokens. Some stored files lack this and `template`. */
   tokenizer?: string;
   /** A sha256 of the chat template, if it is in use. */
   template?: string;
-  family: Family;
+  family: string;
   layers: number;
   width: number;
   heads: number;
@@ -45,25 +52,6 @@ export interface ModelInfo {
   chat: boolean;
   system?: string;
   controlTokens: boolean;
-}
-
-/** One or more tokens that together spell whole characters. */
-export interface TokenView {
-  text: string;
-  /** The tokens are those from `start` up to, but not including, `end`. */
-  start: number;
-  end: number;
-}
-
-/** A prompt as the model sees it. */
-export interface EncodedPrompt {
-  id: string;
-  /** As it was given, without the suffix. */
-  text: string;
-  tokens: number[];
-  /** The user's own text is `tokens.slice(textStart, textEnd)`. */
-  textStart: number;
-  textEnd: number;
 }
 
 export interface Tokenizer {
@@ -86,27 +74,6 @@ export interface Residuals extends Omit<Readout, "layer"> {
   layers: number[];
 }
 
-/** Consecutive tokens of one prompt, at one layer. */
-export interface Residual {
-  layer: number;
-  /** The prompt's place in the list. */
-  prompt: number;
-  /** The index of the first token in `values`. Zero for a mean. */
-  token: number;
-  /** [token, width] */
-  values: Float32Array;
-}
-
-/** One batch's time in one block. */
-export interface BlockTiming {
-  layer: number;
-  /** The batch's tokens, with a shared prefix counted once. */
-  tokens: number;
-  /** The multiplies and additions in its matrix products. */
-  operations: number;
-  milliseconds: number;
-}
-
 export interface RunResult {
   /** One for each position. */
   residuals: Residuals[];
@@ -115,25 +82,6 @@ export interface RunResult {
   logProbabilities: Float32Array;
   /** [prompt][token]: log P(token | the tokens before it), and 0 for the first token. */
   tokenLogProbabilities: Float32Array[];
-}
-
-/** What one block did at one token of one prompt. */
-export interface BlockView {
-  layer: number;
-  prompt: number;
-  /** The index of the token. */
-  token: number;
-  /** [width]: the stream before and after the block, and what attention and the MLP added. */
-  before: Float32Array;
-  after: Float32Array;
-  attentionOut: Float32Array;
-  mlpOut: Float32Array;
-  /** [head, head width]: each head's result, before the output projection. */
-  heads: Float32Array;
-  /** [head, token + 1]: each head's attention to this token and those before it. */
-  pattern: Float32Array;
-  /** [token + 1, head width]: the values that a head mixes. Call it before `onBlock` returns. */
-  valuesOf(head: number): Float32Array;
 }
 
 /** The matrix through which a block's heads write to the stream. */
@@ -147,7 +95,7 @@ export interface HeadWeights {
 export interface Model {
   readonly info: ModelInfo;
   readonly tokenizer: Tokenizer;
-  /** What it runs on. */
+  /** The CPU level of the kernels, and the number of threads. */
   readonly engine: { kernels: string; threads: number };
   run(prompts: readonly Prompt[], options: RunOptions): Promise<RunResult>;
   extract(prompts: readonly Prompt[], options?: ExtractOptions): Promise<Residuals>;

@@ -1,8 +1,8 @@
-import type { Matrix } from "./matrix.js";
+// The types of the C++ addon. native/binding/requests.h reads these requests.
 
 export type Precision = "q16" | "q8" | "f32";
 export type Dtype = "F32" | "F16" | "BF16";
-export type Family = "gpt2" | "gpt-neox" | "llama";
+export type NormKind = "layer" | "rms";
 export type Activation = "gelu-tanh" | "gelu-erf" | "silu";
 
 export interface MatrixShape {
@@ -16,33 +16,43 @@ export interface PackedMatrix extends MatrixShape {
   packed: Uint8Array;
 }
 
-/** A layer norm, or without a bias an RMS norm. */
 export interface Norm {
+  kind: NormKind;
   gain: Float32Array;
   bias?: Float32Array;
   epsilon: number;
 }
 
-export interface BlockSettings {
-  family: Family;
+export interface HeadSizes {
   heads: number;
-  keyHeads: number;
+  /** Fewer than `heads` for grouped-query attention. */
+  kvHeads: number;
   headWidth: number;
-  /** How many of each head's features turn with position. */
-  rotaryWidth: number;
+}
+
+/** What a block computes. native/blocks/block.cpp has the equation. */
+export interface BlockSettings {
+  /** Multiplies each dot product of a query and a key. */
+  attentionScale: number;
+  /** A token attends to this many tokens, counting itself. Default: all. */
+  window?: number;
+  /** How many of each head's features are rotated by position. */
+  rotary: { width: number };
   activation: Activation;
+  /** The activation multiplies a second set of values, as in SwiGLU. */
+  gated: boolean;
   /** Attention and the MLP both read the block's input. */
   parallel: boolean;
 }
 
 export interface Block {
-  settings: BlockSettings;
+  settings: HeadSizes & BlockSettings;
   attentionNorm: Norm;
   /** All queries, then keys, then values. */
   qkv: PackedMatrix;
   attentionOut: PackedMatrix;
   mlpNorm: Norm;
-  /** For Llama, the gate and then the values. */
+  /** When gated, the gates and then the values. */
   mlpIn: PackedMatrix;
   mlpOut: PackedMatrix;
 }
@@ -53,7 +63,7 @@ export interface PackRequest {
   values: Uint8Array;
   dtype: Dtype;
   transposed: boolean;
-  /** A multiple of 32. */
+  /** A multiple of `Addon.qBlockSize`. */
   firstOutput: number;
   outputs: number;
   bias?: Float32Array;
@@ -61,34 +71,36 @@ export interface PackRequest {
   inputScales?: Float32Array;
 }
 
-/** What a step may do besides advancing the stream. The first five are written by it. */
-export interface StepExtras {
+/** Arrays that a step fills with what the block computes on the way. */
+export interface Taps {
   /** [row, width] */
   attentionOut?: Float32Array;
   residualMid?: Float32Array;
   mlpOut?: Float32Array;
   /** [row, head, head width], before the output projection. */
   heads?: Float32Array;
-  /** [row, head, patternWidth] */
+  /** [row, head, token], for any number of tokens that the longest path fits in. Pass zeros. */
   pattern?: Float32Array;
-  patternWidth?: number;
-  /** Heads become `heads * headScale + headShift`. */
-  headScale?: Float32Array;
-  headShift?: Float32Array;
-  /** Store keys and values, and leave the stream as it is. */
-  keysOnly?: boolean;
 }
 
-export interface Step extends StepExtras {
+export interface TapsAndEdits extends Taps {
+  /** [row, head, head width]: heads become `heads * headScale + headShift`. */
+  headScale?: Float32Array;
+  headShift?: Float32Array;
+}
+
+export interface Step extends TapsAndEdits {
+  /** Store keys and values, and leave the stream as it is. */
+  kvOnly?: boolean;
   /** [row]: each token's place in the prefix tree, parents before children. */
   slots: Int32Array;
   /** [row, width], replaced by the block's output. */
   stream: Float32Array;
   /** [slot]: an earlier slot, or -1 for a first token. */
   parents: Int32Array;
-  /** [2, key head, slot, head width] */
-  keysAndValues: Float32Array;
-  /** [position, rotaryWidth]: cosines, then sines. */
+  /** [2, kv head, slot, head width] */
+  kvCache: Float32Array;
+  /** [position, rotary width]: cosines, then sines. */
   rotations: Float32Array;
 }
 
@@ -102,7 +114,7 @@ export interface ProjectRequest {
   activation?: Activation;
   logSoftmax?: boolean;
   output?: Float32Array;
-  /** [row, 3]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
+  /** [row, `Addon.topK`]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
   largest?: Int32Array;
   /**
    * Writes only the log-softmax of chosen outputs, after the norm and the matrix. Row r's are
@@ -111,14 +123,13 @@ export interface ProjectRequest {
   picks?: { starts: Int32Array; outputs: Int32Array; logProbabilities: Float32Array };
 }
 
-/** Threads that run one job at a time. A job's arrays must be left alone until it settles. */
+/** Threads that run one call at a time. A call's arrays must be left alone until it settles. */
 export interface Engine {
   packedBytes(shape: MatrixShape): number;
   pack(request: PackRequest): Promise<void>;
   forward(block: Block, step: Step): Promise<void>;
   project(request: ProjectRequest): Promise<void>;
-  addProduct(sum: Matrix, left: Matrix, right: Matrix, factor: number): void;
-  /** Makes the running job reject soon. */
+  /** Makes the running call reject soon. */
   cancel(): void;
   dispose(): void;
 }
@@ -126,9 +137,14 @@ export interface Engine {
 export interface Addon {
   /** The kernels that this CPU can run, fastest first. */
   levels: string[];
+  /** Weights are packed in blocks of this many values. */
+  qBlockSize: number;
+  topK: number;
+  /** The most rows that go through a block at once. */
+  chunkRows: number;
   Engine: new (options: { level: string; threads: number }) => Engine;
-  /** Readies a large new buffer for heavy use. */
+  /** Asks the system to back a large new buffer with huge pages. */
   prepare(buffer: ArrayBufferLike): void;
-  /** Frees a buffer at once. No job may be using it. */
+  /** Frees a buffer at once. No call may be using it. */
   release(buffer: ArrayBufferLike): void;
 }

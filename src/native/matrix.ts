@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import type { Engine } from "./addon.js";
 import { createEngine } from "./load.js";
-import { threadCount } from "./threads.js";
+import { threadCount } from "./machine.js";
 
-/** A float64 matrix, or a window on one. Swap the sizes and the strides to transpose it. */
+/** A float64 matrix, or a part of one. Swap the sizes and the strides to transpose it. */
 export interface Matrix {
   data: Float64Array;
   rows: number;
@@ -12,8 +12,13 @@ export interface Matrix {
   columnStride: number;
 }
 
-/** By their number of threads, which sleep when idle and do not keep the process alive. */
-const engines = new Map<number | undefined, Engine>();
+/** The addon's engine, with its one method for float64. That blocks until it is done. */
+interface Multiplier extends Engine {
+  addProduct(sum: Matrix, left: Matrix, right: Matrix, factor: number): void;
+}
+
+/** One engine for each thread limit. Idle threads sleep, and do not keep the process alive. */
+const engines = new Map<number | undefined, Multiplier>();
 const threadLimit = new AsyncLocalStorage<number>();
 
 /** Runs `work` with at most `threads` threads for its products. Undefined sets no limit. */
@@ -25,7 +30,7 @@ export function withThreads<Result>(threads: number | undefined, work: () => Res
 /** `sum += factor * left * right`. `sum` has a column stride of 1 and shares no cell with the others. */
 export function addProduct(sum: Matrix, left: Matrix, right: Matrix, factor = 1): void {
   const threads = threadLimit.getStore();
-  const engine = engines.get(threads) ?? createEngine(threadCount(threads));
+  const engine = engines.get(threads) ?? (createEngine(threadCount(threads)) as Multiplier);
   engines.set(threads, engine);
   engine.addProduct(sum, left, right, factor);
 }

@@ -5,7 +5,10 @@ import { load } from "../support/models.js";
 
 const threadsOfProducts = vi.hoisted(() => new Set());
 
-vi.mock("../../src/native/threads.js", () => ({ threadCount: (wanted = 4) => wanted }));
+vi.mock("../../src/native/machine.js", async (original) => ({
+  ...(await original()),
+  threadCount: (wanted = 4) => wanted,
+}));
 vi.mock("../../src/native/load.js", async (original) => {
   const actual = await original();
   function createEngine(threads) {

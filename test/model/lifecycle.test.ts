@@ -19,7 +19,7 @@ const { prompts } = await reference("gpt2");
 const many = Array.from({ length: 400 }, (_, index) => `${index} ${prompts[index % 4]}`);
 
 describe("misuse", () => {
-  test("overlapping calls take turns", async () => {
+  test("overlapping calls take leases", async () => {
     const model = await loadTiny("llama");
     const call = (text, index) => (index % 2 ? model.extract([text]) : model.generate([text]));
     const together = await Promise.all(prompts.map(call));
@@ -158,11 +158,11 @@ describe("stored results", () => {
     freshCache();
     const options = { models: [fixture("gpt2")], answers: ["a", "b"], answerPrompt: " a or b" };
     const first = await study(toDataset(PAIRS), options);
-    const turns = vi.spyOn(Runtime.prototype, "takeTurn");
-    onTestFinished(() => turns.mockRestore());
+    const leases = vi.spyOn(Runtime.prototype, "withLease");
+    onTestFinished(() => leases.mockRestore());
     expect((await study(toDataset(PAIRS), options)).models).toEqual(first.models);
     expect(first.models[0].telling.length).toBeGreaterThan(0);
-    expect(turns).not.toHaveBeenCalled();
+    expect(leases).not.toHaveBeenCalled();
   });
 
   test("a result is never served for another setting", async () => {

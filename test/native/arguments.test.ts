@@ -47,7 +47,7 @@ const CALLS = {
   forward: (block, step) => {
     const room = () => new Float32Array(step.stream.length);
     const taps = { attentionOut: room(), mlpOut: room(), residualMid: room(), heads: room() };
-    const pattern = { pattern: new Float32Array(50 * 4 * 50), patternWidth: 50 };
+    const pattern = { pattern: new Float32Array(50 * 4 * 50) };
     return [block, { ...step, ...taps, ...pattern, headScale: room(), headShift: room() }];
   },
   pack: ({ qkv: matrix }) => {
@@ -110,7 +110,7 @@ test("a cycle among the parents is refused", () =>
     await expect(engine.forward(block, step)).rejects.toThrow(/before its child/);
   }));
 
-test("an engine runs one job at a time, and outlives being disposed of in mid-job", () =>
+test("an engine runs one call at a time, and outlives being disposed of in mid-call", () =>
   withEngine(levels[0], 3, async (engine) => {
     const { block, step } = await smallBlock(engine, 20_000);
     const running = engine.forward(block, step);

@@ -21,9 +21,9 @@ PARTS = {
 class HookedModel:
     """A checkpoint in float32 with eager attention, run one prompt at a time."""
 
-    def __init__(self, source, revision=None):
+    def __init__(self, source, revision=None, **config):
         self.model = AutoModelForCausalLM.from_pretrained(
-            source, revision=revision, dtype=torch.float32, attn_implementation="eager"
+            source, revision=revision, dtype=torch.float32, attn_implementation="eager", **config
         ).eval()
         self.config = self.model.config
         blocks, final_norm, attention, projection, mlp_norm = PARTS[self.config.model_type]

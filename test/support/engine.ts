@@ -43,13 +43,15 @@ export async function smallBlock(engine, rows = 50) {
   const [width, hidden, heads, headWidth] = [24, 19, 4, 6];
   const matrix = (inputs, outputs) =>
     packed(engine, "q16", inputs, noise(inputs * outputs, outputs));
-  const norm = () => ({ gain: noise(width, 1), epsilon: 1e-5 });
+  const norm = () => ({ kind: "rms", gain: noise(width, 1), epsilon: 1e-5 });
   const settings = {
-    family: "llama",
     heads,
-    keyHeads: 2,
+    kvHeads: 2,
     headWidth,
-    rotaryWidth: 4,
+    rotary: { width: 4 },
+    attentionScale: 0.4,
+    window: 23,
+    gated: true,
     activation: "silu",
   };
   const block = {
@@ -66,7 +68,7 @@ export async function smallBlock(engine, rows = 50) {
     slots,
     stream: noise(rows * width, 2),
     parents: slots.map((slot) => slot - 1),
-    keysAndValues: new Float32Array(rows * width),
+    kvCache: new Float32Array(rows * width),
     rotations: noise(rows * 4, 3),
   };
   return { block, step };

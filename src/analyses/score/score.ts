@@ -1,6 +1,6 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
-import { PROMPTS } from "../../model/options.js";
 import type { ModelInfo, Prompt } from "../../model/types.js";
+import { PROMPTS } from "../../model/types.js";
 import { parse, parseOptions } from "../../options.js";
 import { scoreRows } from "../../stats/features/standardize.js";
 import { SCORE_OPTIONS, type ScoreOptions } from "../options.js";

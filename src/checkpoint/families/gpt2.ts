@@ -1,41 +1,58 @@
 import {
   type Architecture,
   BLOCK_MATRICES,
+  type BlockSpec,
+  type Family,
   type Layout,
   type MatrixLayout,
   stacked,
+  standardScale,
 } from "../architecture.js";
 import type { Config } from "../config.js";
 
-export function gpt2Architecture(config: Config): Architecture {
+export const GPT2: Family = {
+  name: "gpt2",
+  modelTypes: ["gpt2"],
+  llamaCppName: "gpt2",
+  addsBos: true,
+  readConfig,
+  layout,
+};
+
+function readConfig(config: Config) {
   config.only("scale_attn_weights", true);
   config.only("scale_attn_by_inverse_layer_idx", false);
   config.only("add_cross_attention", false);
-  // transformers takes the names that other families use, too, and lets them win.
+  // transformers also accepts the keys that other families use, and prefers them.
   const either = (own: string, common: string) => (config.get(common) === undefined ? own : common);
   const width = config.size(either("n_embd", "hidden_size"), "width");
   const heads = config.divisor(either("n_head", "num_attention_heads"), width);
+  const block: BlockSpec = {
+    norm: "layer",
+    attentionScale: standardScale(width / heads),
+    rotary: { width: 0, base: 0 },
+    activation: config.activation("activation_function", "gelu_new"),
+    gated: false,
+    parallel: false,
+  };
   return {
-    family: "gpt2",
     layers: config.size(either("n_layer", "num_hidden_layers"), "layers"),
     width,
     hidden: config.size("n_inner", "hidden", 4 * width),
     heads,
-    keyHeads: heads,
+    kvHeads: heads,
     headWidth: width / heads,
     vocabulary: config.size("vocab_size", "vocabulary"),
     context: config.size(either("n_positions", "max_position_embeddings"), "context"),
-    activation: config.activation("activation_function", "gelu_new"),
     epsilon: config.positive("layer_norm_epsilon", 1e-5),
-    rotaryWidth: 0,
-    rotaryBase: 0,
-    parallel: false,
+    finalNorm: block.norm,
+    block: () => block,
     tied: config.flag("tie_word_embeddings", true),
     biased: [...BLOCK_MATRICES],
   };
 }
 
-export function gpt2Layout({ width, hidden }: Architecture): Layout {
+function layout({ width, hidden }: Architecture): Layout {
   // All four block matrices are stored [input, output].
   const transposed = (name: string, inputs: number, outputs: number): MatrixLayout => ({
     ...stacked(inputs, [name, outputs]),

@@ -1,22 +1,21 @@
-import type { Architecture, Layout } from "../architecture.js";
+import type { Architecture, Family } from "../architecture.js";
 import { Config } from "../config.js";
-import { gpt2Architecture, gpt2Layout } from "./gpt2.js";
-import { llamaArchitecture, llamaLayout } from "./llama.js";
-import { neoxArchitecture, neoxLayout } from "./neox.js";
+import { GPT2 } from "./gpt2.js";
+import { LLAMA } from "./llama.js";
+import { GPT_NEOX } from "./neox.js";
 
-const MODEL_TYPES = new Map<unknown, (config: Config) => Architecture>([
-  ["gpt2", gpt2Architecture],
-  ["gpt_neox", neoxArchitecture],
-  ["llama", llamaArchitecture],
-  ["qwen2", llamaArchitecture],
-]);
-
-const LAYOUTS = { gpt2: gpt2Layout, "gpt-neox": neoxLayout, llama: llamaLayout };
+const FAMILIES: Family[] = [GPT2, GPT_NEOX, LLAMA];
 
 export function readArchitecture(values: Record<string, unknown>, model: string): Architecture {
   const config = new Config(values, model);
-  const read = MODEL_TYPES.get(config.get("model_type"));
-  if (!read) throw config.unsupported("model_type", [...MODEL_TYPES.keys()].join(", "));
+  const family = FAMILIES.find(({ modelTypes }) =>
+    modelTypes.some((type) => type === config.get("model_type")),
+  );
+  if (!family)
+    throw config.unsupported(
+      "model_type",
+      FAMILIES.flatMap(({ modelTypes }) => modelTypes).join(", "),
+    );
   if (config.get("quantization_config")) {
     throw config.unsupported("quantization_config", "F32, F16 and BF16 weights");
   }
@@ -28,9 +27,12 @@ export function readArchitecture(values: Record<string, unknown>, model: string)
   if (!/^model\.safetensors(\.index\.json)?$/.test(String(weights))) {
     throw config.unsupported("transformers_weights", "model.safetensors, or its index");
   }
-  return read(config);
+  const { block, ...settings } = family.readConfig(config);
+  const blocks = Array.from({ length: settings.layers }, (_, layer) => block(layer));
+  return { family: family.name, ...settings, blocks };
 }
 
-export function layoutOf(architecture: Architecture): Layout {
-  return LAYOUTS[architecture.family](architecture);
+/** The family of an architecture, or of a loaded model's `info`. */
+export function familyOf({ family }: { family: string }): Family {
+  return FAMILIES.find(({ name }) => name === family) as Family;
 }

@@ -2,14 +2,25 @@ import {
   type Architecture,
   ATTENTION_MATRICES,
   type BlockMatrix,
+  type BlockSpec,
+  type Family,
   type Layout,
   MLP_MATRICES,
   stacked,
+  standardScale,
 } from "../architecture.js";
 import type { Config } from "../config.js";
 
-/** Llama and Qwen2, which differs only in having QKV biases. */
-export function llamaArchitecture(config: Config): Architecture {
+/** Qwen2 differs from Llama only in having QKV biases. */
+export const LLAMA: Family = {
+  name: "llama",
+  modelTypes: ["llama", "qwen2"],
+  llamaCppName: "llama",
+  readConfig,
+  layout,
+};
+
+function readConfig(config: Config) {
   config.only("use_sliding_window", false);
   const kinds = [config.get("layer_types") ?? []].flat();
   if (kinds.some((kind) => kind !== "full_attention")) {
@@ -20,21 +31,27 @@ export function llamaArchitecture(config: Config): Architecture {
   const headWidth = config.size("head_dim", "headWidth", Math.floor(width / heads));
   const oldKeys = { base: "rope_theta", share: "partial_rotary_factor" };
   const rotary = config.rotary(headWidth, oldKeys, 1);
-  if (rotary.rotaryWidth !== headWidth) throw config.unsupported(oldKeys.share, "1");
+  if (rotary.width !== headWidth) throw config.unsupported(oldKeys.share, "1");
+  const block: BlockSpec = {
+    norm: "rms",
+    attentionScale: standardScale(headWidth),
+    rotary,
+    activation: config.activation("hidden_act", "silu"),
+    gated: true,
+    parallel: false,
+  };
   return {
-    family: "llama",
     layers: config.size("num_hidden_layers", "layers"),
     width,
     hidden: config.size("intermediate_size", "hidden"),
     heads,
-    keyHeads: config.divisor("num_key_value_heads", heads, heads),
+    kvHeads: config.divisor("num_key_value_heads", heads, heads),
     headWidth,
     vocabulary: config.size("vocab_size", "vocabulary"),
     context: config.size("max_position_embeddings", "context"),
-    activation: config.activation("hidden_act", "silu"),
     epsilon: config.positive("rms_norm_eps", 1e-6),
-    ...rotary,
-    parallel: false,
+    finalNorm: block.norm,
+    block: () => block,
     tied: config.flag("tie_word_embeddings", false),
     biased: biasedMatrices(config),
   };
@@ -48,7 +65,7 @@ function biasedMatrices(config: Config): BlockMatrix[] {
   ];
 }
 
-export function llamaLayout({ width, hidden, heads, keyHeads, headWidth }: Architecture): Layout {
+function layout({ width, hidden, heads, kvHeads, headWidth }: Architecture): Layout {
   return {
     prefix: "model.",
     embedding: "embed_tokens",
@@ -57,8 +74,8 @@ export function llamaLayout({ width, hidden, heads, keyHeads, headWidth }: Archi
       qkv: stacked(
         width,
         [`layers.${layer}.self_attn.q_proj`, heads * headWidth],
-        [`layers.${layer}.self_attn.k_proj`, keyHeads * headWidth],
-        [`layers.${layer}.self_attn.v_proj`, keyHeads * headWidth],
+        [`layers.${layer}.self_attn.k_proj`, kvHeads * headWidth],
+        [`layers.${layer}.self_attn.v_proj`, kvHeads * headWidth],
       ),
       attentionOut: stacked(heads * headWidth, [`layers.${layer}.self_attn.o_proj`, width]),
       mlpNorm: `layers.${layer}.post_attention_layernorm`,

@@ -1,38 +1,55 @@
 import {
   type Architecture,
   ATTENTION_MATRICES,
+  type BlockSpec,
+  type Family,
   type Layout,
   type MatrixLayout,
   MLP_MATRICES,
   stacked,
+  standardScale,
 } from "../architecture.js";
 import type { Config } from "../config.js";
 
-export function neoxArchitecture(config: Config): Architecture {
+export const GPT_NEOX: Family = {
+  name: "gpt-neox",
+  modelTypes: ["gpt_neox"],
+  llamaCppName: "gptneox",
+  readConfig,
+  layout,
+};
+
+function readConfig(config: Config) {
   const width = config.size("hidden_size", "width");
   const heads = config.divisor("num_attention_heads", width);
   config.only("head_dim", width / heads);
   const attention = config.flag("attention_bias", true) ? ATTENTION_MATRICES : [];
+  const block: BlockSpec = {
+    norm: "layer",
+    attentionScale: standardScale(width / heads),
+    rotary: config.rotary(width / heads, { base: "rotary_emb_base", share: "rotary_pct" }, 0.25),
+    activation: config.activation("hidden_act", "gelu"),
+    gated: false,
+    parallel: config.flag("use_parallel_residual", true),
+  };
   return {
-    family: "gpt-neox",
     layers: config.size("num_hidden_layers", "layers"),
     width,
     hidden: config.size("intermediate_size", "hidden"),
     heads,
-    keyHeads: heads,
+    kvHeads: heads,
     headWidth: width / heads,
     vocabulary: config.size("vocab_size", "vocabulary"),
     context: config.size("max_position_embeddings", "context"),
-    activation: config.activation("hidden_act", "gelu"),
     epsilon: config.positive("layer_norm_eps", 1e-5),
-    ...config.rotary(width / heads, { base: "rotary_emb_base", share: "rotary_pct" }, 0.25),
-    parallel: config.flag("use_parallel_residual", true),
+    finalNorm: block.norm,
+    block: () => block,
     tied: config.flag("tie_word_embeddings", false),
     biased: [...attention, ...MLP_MATRICES],
   };
 }
 
-export function neoxLayout({ width, hidden, heads, headWidth }: Architecture): Layout {
+function layout({ width, hidden, heads, headWidth }: Architecture): Layout {
   // Stored outputs run [head, query/key/value, head width].
   const interleaved = (name: string): MatrixLayout => ({
     inputs: width,

@@ -1,28 +1,43 @@
 import { setImmediate } from "node:timers/promises";
-import { invalid } from "../../errors.js";
+import { InputError, invalid } from "../../errors.js";
 import { parse } from "../../options.js";
-import { PROMPTS } from "../options.js";
+import type { ReadOptions } from "../options.js";
 import { checkLayers } from "../readout.js";
-import { spanOf } from "../text/positions.js";
+import { sumOf } from "../rows.js";
+import type { Position } from "../text/positions.js";
+import { type Span, spanOf } from "../text/positions.js";
 import type { PromptTokenizer } from "../text/tokenizer.js";
-import type { ModelInfo, Position, Prompt, ReadOptions } from "../types.js";
-import { editedFrom, type Job } from "./job.js";
+import type { ModelInfo, Prompt } from "../types.js";
+import { PROMPTS } from "../types.js";
+import type { Sequence } from "./prefix-tree.js";
 import type { Runtime } from "./runtime.js";
 
-/** Prompts tokenized between two turns of the event loop. */
+/** Prompts tokenized before the event loop gets to run again. */
 const PROMPTS_AT_ONCE = 500;
 
 /** The parts of a loaded model that its operations share. */
-export interface Reader {
+export interface ModelContext {
   info: ModelInfo;
   tokenizer: PromptTokenizer;
   runtime: Runtime;
   usesCache: boolean;
 }
 
+/** One prompt's part in a pass. */
+export interface Job extends Sequence {
+  /** The prompt's place in the caller's list, and its name in errors. */
+  index: number;
+  id: string;
+  /** The tokens whose residuals are read. */
+  spans: Span[];
+  suffix: string;
+  /** Whether the log-probability of each of its tokens is wanted. */
+  scoresTokens?: boolean;
+}
+
 /** Tokenizes and checks every prompt, before any is run. */
 export async function prepareJobs(
-  { tokenizer, runtime, info }: Reader,
+  { tokenizer, runtime, info }: ModelContext,
   prompts: readonly Prompt[],
   positions: readonly (Position | "all")[],
   { hook, suffix, signal }: ReadOptions,
@@ -40,14 +55,10 @@ export async function prepareJobs(
     });
     const { id, tokens } = encoded;
     const spans = positions.map((position) => spanOf(position, encoded, tokenizer));
-    jobs.push({
-      index,
-      id,
-      tokens,
-      spans,
-      suffix: tokenizer.suffixOf(encoded) ?? "",
-      ownFrom: editedFrom(hook, tokens),
-    });
+    // Tokens that a hook may edit cannot be shared with another prompt.
+    const editedFrom = hook?.tokens === "all" ? 0 : tokens.length - 1;
+    const ownFrom = hook ? editedFrom : tokens.length;
+    jobs.push({ index, id, tokens, spans, ownFrom, suffix: tokenizer.suffixOf(encoded) ?? "" });
   }
   return jobs;
 }
@@ -55,4 +66,15 @@ export async function prepareJobs(
 export function checkTokenIds(tokens: readonly number[], vocabulary: number, name: string): void {
   const unknown = tokens.find((token) => token >= vocabulary);
   if (unknown !== undefined) throw invalid(name, `token ids below ${vocabulary}`, unknown);
+}
+
+export function notFinite(job: Job, layer: number): InputError {
+  return new InputError(
+    `The residual of prompt ${job.id} at layer ${layer} is not finite. ` +
+      "The weights hold a NaN or an infinity, or an edit to the stream was too large.",
+  );
+}
+
+export function checkFinite(values: Float32Array, job: Job, layer: number): void {
+  if (!Number.isFinite(sumOf(values))) throw notFinite(job, layer);
 }

@@ -1,30 +1,30 @@
-import type { Hook } from "../types.js";
-import { applyHook, type Job, notFinite } from "./job.js";
+import type { Hook } from "../options.js";
+import { type Job, notFinite } from "./context.js";
+import { forward, userHook } from "./forward.js";
 import { greedyTokens } from "./logits.js";
 import type { PrefixTree } from "./prefix-tree.js";
-import type { Sweep } from "./workspace.js";
+import type { Workspace } from "./workspace.js";
 
-export interface Decoding {
+interface DecodeOptions {
   newTokens: number;
   /** A continuation ends before any of these. */
   stops: readonly number[];
   hook?: Hook;
-  /** Called with how many prompts took a step. */
-  onStep(prompts: number): void;
+  onStep(): void;
 }
 
 /**
- * Continues a batch greedily from the keys and values that its prefill left. `lastRows` is the
+ * Continues a batch greedily from the KV caches that its prefill filled. `lastRows` is the
  * stream after the last block, at each prompt's last token.
  */
 export async function decode(
-  sweep: Sweep,
+  workspace: Workspace,
   jobs: Job[],
   tree: PrefixTree,
   lastRows: Float32Array,
-  { newTokens, stops, hook, onStep }: Decoding,
+  { newTokens, stops, hook, onStep }: DecodeOptions,
 ): Promise<number[][]> {
-  const { architecture, checkpoint } = sweep.turn;
+  const { architecture, checkpoint } = workspace.lease;
   const { layers, width } = architecture;
   const branches = jobs.map((job, index) => ({
     job,
@@ -36,18 +36,18 @@ export async function decode(
   let freeSlot = tree.tokens.length;
 
   for (let step = 0; step < newTokens; step++) {
-    const chosen = await greedyTokens(sweep.turn, stream);
+    const chosen = await greedyTokens(workspace.lease, stream);
     growing = growing.filter((branch, row) => {
       if (chosen[row] < 0) throw notFinite(branch.job, layers - 1);
       if (stops.includes(chosen[row])) return false;
       branch.tokens.push(chosen[row]);
       return true;
     });
-    onStep(jobs.length);
+    onStep();
     if (step === newTokens - 1 || growing.length === 0) break;
 
     for (const branch of growing) {
-      sweep.parents[freeSlot] = branch.slot;
+      workspace.parents[freeSlot] = branch.slot;
       branch.slot = freeSlot++;
     }
     const slots = Int32Array.from(growing, ({ slot }) => slot);
@@ -58,14 +58,13 @@ export async function decode(
       positions,
       stream,
     );
-    for (let layer = 0; layer < layers; layer++) {
-      const forward = await sweep.enter(layer, layers - 1);
-      await forward({ slots, stream });
-      if (!hook?.layers.includes(layer)) continue;
-      for (const [row, { job }] of growing.entries()) {
-        applyHook(hook, { layer, prompt: job.index, token: positions[row] }, stream, [row], width);
-      }
-    }
+    const rows = { slots, stream };
+    const edited = growing.map(({ job }, row) => ({
+      prompt: job.index,
+      token: positions[row],
+      rows: [row],
+    }));
+    await forward(workspace, [{ ...rows, hooks: [userHook(hook, rows, edited)] }], layers - 1);
   }
   return branches.map(({ tokens }) => tokens);
 }

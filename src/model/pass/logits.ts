@@ -1,76 +1,74 @@
-import type { Norm } from "../../native/addon.js";
+import { loadAddon } from "../../native/load.js";
 import { gatherRows, rowOf } from "../rows.js";
 import type { PrefixTree } from "./prefix-tree.js";
-import type { Turn } from "./runtime.js";
+import type { Lease } from "./runtime.js";
 
 /** Rows of logits held at once. */
 const LOGIT_ROWS = 48;
 /** Rows copied out of the stream at once, for their tokens' log-probabilities. */
 const PICKED_ROWS = 960;
-/** How many of a row's largest values the addon finds. */
-const SHORTLIST = 3;
 
-function finalNorm({ checkpoint }: Turn): Norm {
-  return checkpoint.readNorm(checkpoint.layout.finalNorm);
-}
-
-function project(turn: Turn, input: Float32Array) {
-  turn.signal.throwIfAborted();
-  const { width } = turn.architecture;
-  return { input, width, rows: input.length / width, norm: finalNorm(turn) };
+/** A request for the final norm of these rows. */
+function finalNormRequest({ architecture, checkpoint, signal }: Lease, input: Float32Array) {
+  signal.throwIfAborted();
+  const { width, finalNorm } = architecture;
+  const norm = checkpoint.readNorm(checkpoint.layout.finalNorm, finalNorm);
+  return { input, width, rows: input.length / width, norm };
 }
 
 /** [row, width] */
 export async function applyFinalNorm(
-  turn: Turn,
+  lease: Lease,
   stream: Float32Array,
   output: Float32Array,
 ): Promise<void> {
-  await turn.engine.project({ ...project(turn, stream), output });
+  await lease.engine.project({ ...finalNormRequest(lease, stream), output });
 }
 
 /**
  * The likeliest next token for each row, or -1 where the logits are not finite. Rounding the output
- * matrix moves a logit ten times as far as rounding all the blocks does, so it only draws up a
- * shortlist, and the stored weights decide.
+ * matrix moves a logit ten times as far as rounding all the blocks does. So the rounded matrix only
+ * finds a few candidates, and their logits are computed again from the stored weights.
  */
-export async function greedyTokens(turn: Turn, stream: Float32Array): Promise<Int32Array> {
-  const { width } = turn.architecture;
+export async function greedyTokens(lease: Lease, stream: Float32Array): Promise<Int32Array> {
+  const { width } = lease.architecture;
   const rows = stream.length / width;
   const input = new Float32Array(stream.length);
-  await applyFinalNorm(turn, stream, input);
-  const largest = new Int32Array(rows * SHORTLIST);
-  const matrix = await turn.weights.unembedding();
-  await turn.engine.project({ input, rows, width, matrix, largest });
+  await applyFinalNorm(lease, stream, input);
+  const { topK } = loadAddon();
+  const largest = new Int32Array(rows * topK);
+  const matrix = await lease.weights.unembedding();
+  await lease.engine.project({ input, rows, width, matrix, largest });
 
-  const exactLogit = turn.checkpoint.exactLogits();
+  const exactLogit = lease.checkpoint.exactLogits();
   return Int32Array.from({ length: rows }, (_, row) => {
-    const tokens = largest
-      .subarray(row * SHORTLIST, (row + 1) * SHORTLIST)
-      .filter((token) => token >= 0);
+    const tokens = largest.subarray(row * topK, (row + 1) * topK).filter((token) => token >= 0);
     const logits = Array.from(tokens, (token) => exactLogit(rowOf(input, row, width), token));
     return tokens[logits.indexOf(Math.max(...logits))] ?? -1;
   });
 }
 
 /**
- * Calls `use` with each row's logits, which are good until it returns. A direction is not a point
+ * Calls `use` with each row's logits, which are valid until it returns. A direction is not a point
  * in the stream, so it is read without the final norm's bias.
  */
 export async function forEachLogits(
-  turn: Turn,
+  lease: Lease,
   stream: Float32Array,
   use: (logits: Float32Array, row: number) => void,
   { direction, logSoftmax }: { direction?: boolean; logSoftmax?: boolean },
 ): Promise<void> {
-  const { width, vocabulary } = turn.architecture;
-  const matrix = await turn.weights.unembedding();
+  const { width, vocabulary } = lease.architecture;
+  const matrix = await lease.weights.unembedding();
   const rows = stream.length / width;
   const output = new Float32Array(Math.min(rows, LOGIT_ROWS) * vocabulary);
   for (let first = 0; first < rows; first += LOGIT_ROWS) {
-    const request = project(turn, stream.subarray(first * width, (first + LOGIT_ROWS) * width));
+    const request = finalNormRequest(
+      lease,
+      stream.subarray(first * width, (first + LOGIT_ROWS) * width),
+    );
     if (direction) request.norm.bias?.fill(0);
-    await turn.engine.project({ ...request, matrix, logSoftmax, output });
+    await lease.engine.project({ ...request, matrix, logSoftmax, output });
     for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
   }
 }
@@ -80,7 +78,7 @@ export async function forEachLogits(
  * token. `stream` is the last block's output. Each parent's logits are computed once.
  */
 export async function slotLogProbabilities(
-  turn: Turn,
+  lease: Lease,
   stream: Float32Array,
   { parents, tokens }: PrefixTree,
   paths: Int32Array[],
@@ -101,9 +99,9 @@ export async function slotLogProbabilities(
     const outputs = Int32Array.from(slots, (slot) => tokens[slot]);
     const logProbabilities = new Float32Array(slots.length);
     const rows = chunk.map(([parent]) => parent);
-    await turn.engine.project({
-      ...project(turn, gatherRows(stream, rows, turn.architecture.width)),
-      matrix: await turn.weights.unembedding(),
+    await lease.engine.project({
+      ...finalNormRequest(lease, gatherRows(stream, rows, lease.architecture.width)),
+      matrix: await lease.weights.unembedding(),
       picks: { starts, outputs, logProbabilities },
     });
     for (const [pick, slot] of slots.entries()) bySlot[slot] = logProbabilities[pick];

@@ -1,57 +1,47 @@
 import type { Task } from "../../task.js";
+import type { BlockTiming } from "../options.js";
+import { sourceOf } from "../readout.js";
 import { gatherRows } from "../rows.js";
-import type { BlockTiming } from "../types.js";
-import type { Demand } from "../weights/memory-plan.js";
+import { memoryNeeds } from "../weights/memory-plan.js";
+import { checkFinite, type Job } from "./context.js";
 import { decode } from "./decode.js";
-import { checkFinite, type Job } from "./job.js";
 import { forEachLogits, slotLogProbabilities } from "./logits.js";
-import { deepestBlock, prefill, type Reading } from "./prefill.js";
-import { buildTree, inBatches, type Sequence } from "./prefix-tree.js";
+import { type PrefillOptions, prefill } from "./prefill.js";
+import { buildTree, inBatches } from "./prefix-tree.js";
 import type { Runtime } from "./runtime.js";
-import { Sweep } from "./workspace.js";
+import { Workspace } from "./workspace.js";
 
-export interface Outcome {
-  continuation?: number[];
-  logProbabilities?: Float32Array;
-  tokenLogProbabilities?: Float32Array;
-}
+/** What a prompt gives besides its residuals. Token ids are exact in float32. */
+export type Outcome = Partial<Record<"continuation" | "nextTokens" | "tokenScores", Float32Array>>;
 
-export interface Pass extends Task, Pick<Reading, "site" | "layers" | "hook" | "onRead"> {
+interface PassOptions extends Task, Pick<PrefillOptions, "site" | "layers" | "hook" | "onRead"> {
   /** Names the work in progress reports. */
   stage: string;
-  newTokens: number;
-  stops: readonly number[];
-  nextTokens: readonly number[];
-  outputBytes: number;
+  newTokens?: number;
+  stops?: readonly number[];
+  nextTokens?: readonly number[];
+  /** The memory that the caller holds for results. */
+  outputBytes?: number;
   onBlock?(timing: BlockTiming): void;
   /** Called once all of a prompt's residuals have been read. */
   onDone?(job: Job, outcome: Outcome): void;
 }
 
-export function demandOf(sequences: readonly Sequence[], newTokens = 0): Demand {
-  const lengths = sequences.map(({ tokens }) => tokens.length + newTokens);
-  return {
-    longest: lengths.reduce((a, b) => Math.max(a, b), 0),
-    total: lengths.reduce((a, b) => a + b, 0),
-    generates: newTokens > 0,
-    needsLogits: newTokens > 0,
-    outputBytes: 0,
-  };
-}
-
 /** Runs prompts in batches: through the blocks, then on to next tokens and continuations. */
-export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promise<void> {
+export async function runPass(runtime: Runtime, jobs: Job[], pass: PassOptions): Promise<void> {
   if (jobs.length === 0) return;
-  const { stage, newTokens, nextTokens, outputBytes } = pass;
+  const { stage, newTokens = 0, stops = [], nextTokens = [], outputBytes = 0, hook } = pass;
   const needsLogits =
     newTokens > 0 || nextTokens.length > 0 || jobs.some((job) => job.scoresTokens);
-  const demand = { ...demandOf(jobs, newTokens), needsLogits, outputBytes };
+  const needs = { ...memoryNeeds(jobs, newTokens), needsLogits, outputBytes };
 
-  await runtime.takeTurn(demand, pass.signal, async (turn) => {
-    const { width, layers } = turn.architecture;
-    const batches = inBatches(jobs, turn.batchSlots, newTokens);
+  await runtime.withLease(needs, pass.signal, async (lease) => {
+    const { width, layers } = lease.architecture;
+    const batches = inBatches(jobs, lease.batchSlots, newTokens);
+    const deepestRead = Math.max(...pass.layers) - (sourceOf(pass.site).isInput ? 1 : 0);
+    const lastLayer = needsLogits ? layers - 1 : deepestRead;
+    const blocks = lastLayer + 1;
     // A step of progress is one token through one block.
-    const blocks = deepestBlock({ ...pass, needsLogits }, layers) + 1;
     const total = blocks * batches.reduce((sum, { slots }) => sum + slots, 0);
     let done = 0;
     const advance = (steps: number): void => {
@@ -59,49 +49,55 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: Pass): Promis
       pass.onProgress?.({ stage, done, total, unit: "steps" });
     };
 
-    const sweep = new Sweep(turn, batches, newTokens);
+    const workspace = new Workspace(lease, batches, newTokens);
     try {
       advance(0);
       for (const { sequences: batch, slots } of batches) {
         const doneAfter = done + blocks * slots;
         const tree = buildTree(batch);
-        const rows = sweep.embed(tree, slots);
+        const rows = workspace.embed(tree, slots);
         const onBlock = (timing: BlockTiming): void => {
           pass.onBlock?.(timing);
           advance(tree.tokens.length);
         };
-        await prefill(sweep, rows, batch, tree, { ...pass, needsLogits, onBlock });
+        await prefill(workspace, rows, batch, tree, { ...pass, lastLayer, needsLogits, onBlock });
 
         const outcomes: Outcome[] = batch.map(() => ({}));
         const lastSlots = needsLogits ? tree.paths.map((path) => path[path.length - 1]) : [];
         const lastRows = gatherRows(rows.stream, lastSlots, width);
         const scored = tree.paths.filter((_, row) => batch[row].scoresTokens);
-        const bySlot = await slotLogProbabilities(turn, rows.stream, tree, scored);
+        const bySlot = await slotLogProbabilities(lease, rows.stream, tree, scored);
         for (const [row, job] of batch.entries()) {
           if (!job.scoresTokens) continue;
           const values = Float32Array.from(tree.paths[row], (slot) => bySlot[slot]);
           checkFinite(values, job, layers - 1);
-          outcomes[row].tokenLogProbabilities = values;
+          outcomes[row].tokenScores = values;
         }
         if (nextTokens.length > 0) {
           const keep = (all: Float32Array, row: number): void => {
             const wanted = Float32Array.from(nextTokens, (token) => all[token]);
             checkFinite(wanted, batch[row], layers - 1);
-            outcomes[row].logProbabilities = wanted;
+            outcomes[row].nextTokens = wanted;
           };
-          await forEachLogits(turn, lastRows, keep, { logSoftmax: true });
+          await forEachLogits(lease, lastRows, keep, { logSoftmax: true });
         }
         if (newTokens > 0) {
-          const onStep = (prompts: number): void => advance(prompts * blocks);
-          const continuations = await decode(sweep, batch, tree, lastRows, { ...pass, onStep });
-          for (const [row, tokens] of continuations.entries()) outcomes[row].continuation = tokens;
+          const onStep = (): void => advance(batch.length * blocks);
+          const continuations = await decode(workspace, batch, tree, lastRows, {
+            newTokens,
+            stops,
+            hook,
+            onStep,
+          });
+          for (const [row, tokens] of continuations.entries())
+            outcomes[row].continuation = Float32Array.from(tokens);
         }
-        turn.checkpoint.tensors.checkUnchanged?.();
+        lease.checkpoint.tensors.checkUnchanged?.();
         for (const [row, job] of batch.entries()) pass.onDone?.(job, outcomes[row]);
         if (done < doneAfter) advance(doneAfter - done);
       }
     } finally {
-      sweep.close();
+      workspace.close();
     }
   });
 }

@@ -1,3 +1,5 @@
+import { sharedLength } from "../text/positions.js";
+
 /** Tokens to run. Those from `ownFrom` on are not shared with any other sequence. */
 export interface Sequence {
   tokens: readonly number[];
@@ -13,13 +15,6 @@ export interface PrefixTree {
   parents: Int32Array;
   /** [sequence][token]: slots. */
   paths: Int32Array[];
-}
-
-export function sharedLength(a: readonly number[], b: readonly number[]): number {
-  const most = Math.min(a.length, b.length);
-  let length = 0;
-  while (length < most && a[length] === b[length]) length++;
-  return length;
 }
 
 function sharedSlots(previous: Sequence | undefined, next: Sequence): number {
@@ -60,33 +55,33 @@ export function buildTree(sequences: readonly Sequence[]): PrefixTree {
 
 export interface Batch<Item> {
   sequences: Item[];
-  /** Its tree's size, plus the spare slots. */
+  /** Its tree's size, plus the slots for tokens to be generated. */
   slots: number;
 }
 
 /**
- * Sorts sequences so that prefixes meet, and cuts them into batches of about equal size. Each has
- * at most `mostSlots`, counting `spare` more for every sequence, unless it is a single sequence.
+ * Sorts sequences so that equal prefixes are adjacent, and cuts them into batches of about equal size. Each has
+ * at most `maxSlots`, counting `newTokens` for every sequence, unless it is a single sequence.
  */
 export function inBatches<Item extends Sequence>(
   sequences: readonly Item[],
-  mostSlots: number,
-  spare: number,
+  maxSlots: number,
+  newTokens: number,
 ): Batch<Item>[] {
   const sorted = sequences.toSorted(compare);
   const cost = (index: number): number =>
-    sorted[index].tokens.length + spare - sharedSlots(sorted[index - 1], sorted[index]);
+    sorted[index].tokens.length + newTokens - sharedSlots(sorted[index - 1], sorted[index]);
   const total = sorted.reduce((sum, _, index) => sum + cost(index), 0);
-  const even = total / Math.ceil(total / mostSlots);
+  const even = total / Math.ceil(total / maxSlots);
 
   const batches: Batch<Item>[] = [];
   sorted.forEach((sequence, index) => {
     const open = batches.at(-1);
-    if (open && open.slots <= even && open.slots + cost(index) <= mostSlots) {
+    if (open && open.slots <= even && open.slots + cost(index) <= maxSlots) {
       open.sequences.push(sequence);
       open.slots += cost(index);
     } else {
-      batches.push({ sequences: [sequence], slots: sequence.tokens.length + spare });
+      batches.push({ sequences: [sequence], slots: sequence.tokens.length + newTokens });
     }
   });
   return batches;

@@ -1,8 +1,9 @@
-import { createHash } from "node:crypto";
 import { openResultCache, type ResultCache } from "../../cache/store.js";
+import { digestOf } from "../identity.js";
+import type { Site } from "../readout.js";
 import { gatherRows } from "../rows.js";
 import type { Span } from "../text/positions.js";
-import type { ModelInfo, Site } from "../types.js";
+import type { ModelInfo } from "../types.js";
 
 /** Raise this with any change to the values that the engine computes. */
 export const ENGINE_VERSION = 2;
@@ -14,7 +15,7 @@ export class StoredResults {
 
   constructor(private readonly info: ModelInfo) {}
 
-  /** [layer, width]. A stored reading of every layer serves for any of them. */
+  /** [layer, width]. If all layers are cached, any subset of them is taken from those. */
   residuals(
     tokens: readonly number[],
     site: Site,
@@ -28,17 +29,6 @@ export class StoredResults {
     return all && gatherRows(all, layers, this.info.width);
   }
 
-  setResiduals(
-    tokens: readonly number[],
-    site: Site,
-    layers: number[],
-    span: Span,
-    values: Float32Array,
-  ): void {
-    this.set(tokens, [site, layers, span], values);
-  }
-
-  /** Token ids are exact in float32, so continuations are stored like the rest. */
   floats(tokens: readonly number[], question: unknown[]): Float32Array | undefined {
     const bytes = this.cache.get(this.key(tokens, question));
     return bytes && new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
@@ -56,7 +46,6 @@ export class StoredResults {
 
   private key(tokens: readonly number[], question: unknown[]): string {
     const { identity, precision } = this.info;
-    const parts = [ENGINE_VERSION, identity, precision, question, tokens];
-    return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+    return digestOf(ENGINE_VERSION, identity, precision, question, tokens);
   }
 }

@@ -1,20 +1,20 @@
 import { InputError } from "../../errors.js";
+import type { RunOptions } from "../options.js";
 import { resolveSite } from "../readout.js";
 import { centerRows, rowOf } from "../rows.js";
-import type { Prompt, Residuals, RunOptions, RunResult } from "../types.js";
+import type { Prompt, Residuals, RunResult } from "../types.js";
 import { checkFits } from "../weights/memory-plan.js";
-import { checkTokenIds, prepareJobs, type Reader } from "./context.js";
-import type { Job } from "./job.js";
+import { checkTokenIds, type Job, type ModelContext, prepareJobs } from "./context.js";
 import { type Outcome, runPass } from "./pass.js";
 import { StoredResults } from "./result-cache.js";
 
-/** Gathers residuals, continuations and next-token probabilities, computing only what is not stored. */
+/** Gathers residuals, continuations and log-probabilities, computing only what is not cached. */
 export async function run(
-  reader: Reader,
+  model: ModelContext,
   prompts: readonly Prompt[],
   options: RunOptions,
 ): Promise<RunResult> {
-  const { info, tokenizer, runtime } = reader;
+  const { info, tokenizer, runtime } = model;
   const { architecture, maxMemory } = runtime.settings;
   const { positions = [], nextTokens = [], generate, hook, onBlock, center = false } = options;
   checkTokenIds(nextTokens, architecture.vocabulary, "nextTokens");
@@ -25,7 +25,7 @@ export async function run(
   const promptSize = layers.length * info.width;
   const outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
   if (outputBytes > maxMemory / 2) checkFits(0, outputBytes, maxMemory);
-  const jobs = await prepareJobs(reader, prompts, positions, options, newTokensOf);
+  const jobs = await prepareJobs(model, prompts, positions, options, newTokensOf);
   const suffix = jobs[0]?.suffix ?? options.suffix ?? "";
   const stray = jobs.find((job) => job.suffix !== suffix);
   if (stray && positions.length > 0) {
@@ -33,8 +33,8 @@ export async function run(
       `Prompts ${jobs[0].id} and ${stray.id} have different suffixes. Read them in separate calls.`,
     );
   }
-  const scored =
-    options.tokenLogProbabilities && (options.tokenLogProbabilities.prompts ?? jobs.length);
+  const { tokenLogProbabilities: scoring } = options;
+  const scored = scoring ? jobs.slice(0, scoring.prompts) : [];
 
   const residuals = positions.map((position): Residuals => {
     const values = new Float32Array(jobs.length * promptSize);
@@ -50,76 +50,65 @@ export async function run(
   });
   const residualsOf = (job: Job, span: number) =>
     rowOf(residuals[span].values, job.index, promptSize);
-  const logProbabilities = new Float32Array(jobs.length * nextTokens.length);
-  const continuations: string[] = [];
-  const tokenLogProbabilities: Float32Array[] = [];
-  const accept = (job: Job, outcome: Outcome): void => {
-    if (outcome.tokenLogProbabilities)
-      tokenLogProbabilities[job.index] = outcome.tokenLogProbabilities;
-    if (outcome.continuation) continuations[job.index] = tokenizer.decode(outcome.continuation);
-    logProbabilities.set(outcome.logProbabilities ?? [], job.index * nextTokens.length);
-  };
 
-  const stored = reader.usesCache && !hook && !onBlock ? new StoredResults(info) : undefined;
-  const continuing = ["continuation", generate?.tokens, stops];
-  const predicting = ["next tokens", nextTokens];
-  const scoring = ["token log-probabilities"];
+  const stored = model.usesCache && !hook && !onBlock ? new StoredResults(info) : undefined;
+  const questions: Record<keyof Outcome, unknown[]> = {
+    continuation: ["continuation", generate?.tokens, stops],
+    nextTokens: ["next tokens", nextTokens],
+    tokenScores: ["token log-probabilities"],
+  };
+  const outcomes = jobs.map((): Outcome => ({}));
   const toContinue: Job[] = [];
   const toRead: Job[] = [];
   for (const job of jobs) {
     const found = job.spans.map((span) => stored?.residuals(job.tokens, site, layers, span));
     for (const [span, values] of found.entries()) if (values) residualsOf(job, span).set(values);
-    const continues = newTokensOf(job.index) > 0;
-    const continuation = continues ? stored?.floats(job.tokens, continuing) : undefined;
-    const next =
-      nextTokens.length > 0 ? stored?.floats(job.tokens, predicting) : new Float32Array();
-    const isScored = job.index < (scored ?? 0);
-    const scores = isScored ? stored?.floats(job.tokens, scoring)?.slice() : undefined;
-    job.scoresTokens = isScored && !scores;
-    accept(job, {
-      continuation: continuation && [...continuation],
-      logProbabilities: next,
-      tokenLogProbabilities: scores,
-    });
-    if (continues && !continuation) toContinue.push(job);
-    else if (!next || job.scoresTokens || found.includes(undefined)) toRead.push(job);
+    /** Takes this result from the cache if it is there. */
+    const isMissing = (kind: keyof Outcome): boolean => {
+      outcomes[job.index][kind] = stored?.floats(job.tokens, questions[kind])?.slice();
+      return !outcomes[job.index][kind];
+    };
+    job.scoresTokens = job.index < scored.length && isMissing("tokenScores");
+    const lacksNext = nextTokens.length > 0 && isMissing("nextTokens");
+    if (newTokensOf(job.index) > 0 && isMissing("continuation")) toContinue.push(job);
+    else if (lacksNext || job.scoresTokens || found.includes(undefined)) toRead.push(job);
   }
 
   const onRead = (job: Job, span: number, layer: number, values: Float32Array): void =>
     residualsOf(job, span).set(values, layers.indexOf(layer) * info.width);
   const onDone = (job: Job, outcome: Outcome): void => {
-    accept(job, outcome);
-    if (!stored) return;
+    Object.assign(outcomes[job.index], outcome);
     for (const [place, span] of job.spans.entries()) {
-      stored.setResiduals(job.tokens, site, layers, span, residualsOf(job, place));
+      stored?.set(job.tokens, [site, layers, span], residualsOf(job, place));
     }
-    const { continuation, logProbabilities: next, tokenLogProbabilities: scores } = outcome;
-    if (scores) stored.set(job.tokens, scoring, scores);
-    if (continuation) stored.set(job.tokens, continuing, Float32Array.from(continuation));
-    if (next) stored.set(job.tokens, predicting, next);
+    for (const [kind, values] of Object.entries(outcome)) {
+      stored?.set(job.tokens, questions[kind as keyof Outcome], values);
+    }
   };
-  const scoreBytes = jobs
-    .slice(0, scored ?? 0)
-    .reduce((sum, job) => sum + 4 * job.tokens.length, 0);
+  const scoreBytes = scored.reduce((sum, job) => sum + 4 * job.tokens.length, 0);
   const pass = {
     ...options,
     site,
     layers,
     stops,
-    nextTokens,
     outputBytes: outputBytes + scoreBytes,
     onRead,
     onDone,
   };
-  const newTokens = generate?.tokens ?? 0;
+  const stage = `Running ${info.name}`;
   await runPass(runtime, toContinue, {
     ...pass,
-    newTokens,
-    stage: `Running ${info.name}, with continuations`,
+    newTokens: generate?.tokens,
+    stage: `${stage}, with continuations`,
   });
-  await runPass(runtime, toRead, { ...pass, newTokens: 0, stage: `Running ${info.name}` });
+  await runPass(runtime, toRead, { ...pass, stage });
   await stored?.close();
 
   if (center) for (const { values } of residuals) centerRows(values, info.width);
-  return { residuals, continuations, logProbabilities, tokenLogProbabilities };
+  const all = (kind: keyof Outcome) => outcomes.flatMap((outcome) => outcome[kind] ?? []);
+  const logProbabilities = new Float32Array(jobs.length * nextTokens.length);
+  for (const [row, values] of all("nextTokens").entries())
+    logProbabilities.set(values, row * nextTokens.length);
+  const continuations = all("continuation").map((tokens) => tokenizer.decode([...tokens]));
+  return { residuals, continuations, logProbabilities, tokenLogProbabilities: all("tokenScores") };
 }

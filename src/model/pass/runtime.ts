@@ -6,7 +6,7 @@ import { InputError } from "../../errors.js";
 import type { Engine, Precision } from "../../native/addon.js";
 import { createEngine } from "../../native/load.js";
 import { WeightLoader } from "../weights/loader.js";
-import { type Demand, planMemory } from "../weights/memory-plan.js";
+import { type MemoryNeeds, planMemory } from "../weights/memory-plan.js";
 import { ResidentWeights } from "../weights/resident.js";
 
 export interface RuntimeSettings {
@@ -18,8 +18,8 @@ export interface RuntimeSettings {
   keepWeights: boolean;
 }
 
-/** The sole use of a model's engine and weights, for the length of one pass. */
-export interface Turn {
+/** Exclusive use of a model's engine and weights, for the length of one pass. */
+export interface Lease {
   architecture: Architecture;
   checkpoint: Checkpoint;
   engine: Engine;
@@ -33,9 +33,9 @@ export interface Turn {
 export class Runtime {
   private readonly resident = new ResidentWeights();
   private readonly disposal = new AbortController();
-  private readonly callbackOf = new AsyncLocalStorage<Turn>();
+  private readonly callbackOf = new AsyncLocalStorage<Lease>();
   private engine?: Engine;
-  private current?: Turn;
+  private current?: Lease;
   private waiting = 0;
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -46,17 +46,17 @@ export class Runtime {
     signal?.throwIfAborted();
   }
 
-  takeTurn<Result>(
-    demand: Demand,
+  withLease<Result>(
+    needs: MemoryNeeds,
     signal: AbortSignal | undefined,
-    work: (turn: Turn) => Promise<Result>,
+    work: (lease: Lease) => Promise<Result>,
   ): Promise<Result> {
     if (this.current && this.callbackOf.getStore() === this.current) {
       throw new InputError("A callback cannot use the model that is waiting for it. Load another.");
     }
     this.waiting++;
     const result = this.queue
-      .then(() => this.runTurn(demand, signal, work))
+      .then(() => this.lend(needs, signal, work))
       .finally(() => {
         this.waiting--;
         if (this.disposal.signal.aborted) this.freeWhenIdle();
@@ -65,9 +65,9 @@ export class Runtime {
     return result;
   }
 
-  /** Runs a caller's function in mid-pass, so that a call from it fails and does not wait forever. */
+  /** Runs a user's callback. If that calls this model, it gets an error instead of a deadlock. */
   callBack<Result>(callback: () => Result): Result {
-    return this.callbackOf.run(this.current as Turn, callback);
+    return this.callbackOf.run(this.current as Lease, callback);
   }
 
   dispose(): void {
@@ -81,10 +81,10 @@ export class Runtime {
     this.resident.resize(0, false);
   }
 
-  private async runTurn<Result>(
-    demand: Demand,
+  private async lend<Result>(
+    needs: MemoryNeeds,
     callerSignal: AbortSignal | undefined,
-    work: (turn: Turn) => Promise<Result>,
+    work: (lease: Lease) => Promise<Result>,
   ): Promise<Result> {
     this.checkUsable(callerSignal);
     const { architecture, precision, threads, maxMemory, keepWeights } = this.settings;
@@ -97,8 +97,8 @@ export class Runtime {
     try {
       signal.addEventListener("abort", cancel);
       weights = new WeightLoader(checkpoint, engine, precision, this.resident);
-      const plan = planMemory(architecture, weights.sizes, demand, maxMemory);
-      const keeps = keepWeights || demand.generates;
+      const plan = planMemory(architecture, weights.sizes, needs, maxMemory);
+      const keeps = keepWeights || needs.generates;
       this.resident.resize(keeps ? plan.residentBlocks : 0, plan.keepsUnembedding);
       this.current = {
         architecture,

@@ -1,9 +1,9 @@
-import type { StepExtras } from "../../native/addon.js";
+import type { BlockSpec } from "../../checkpoint/architecture.js";
+import type { Step } from "../../native/addon.js";
 import { Arena } from "../../native/arena.js";
 import { rowOf } from "../rows.js";
 import type { Batch, PrefixTree, Sequence } from "./prefix-tree.js";
-import { rotationTable } from "./rotary.js";
-import type { Turn } from "./runtime.js";
+import type { Lease } from "./runtime.js";
 
 /** Some tokens and their residual stream. */
 export interface Rows {
@@ -13,20 +13,21 @@ export interface Rows {
 }
 
 /** The working memory that takes batches through the blocks, one batch at a time. */
-export class Sweep {
+export class Workspace {
   /** [slot]: the tree's, followed by those of generated tokens. */
   parents = new Int32Array();
   private readonly arena = new Arena();
   private readonly stream: Float32Array;
-  private readonly rotations: Float32Array;
-  private readonly keysAndValues: Float32Array;
-  /** The values in one layer's keys and values. */
-  private readonly storedSize: number;
+  /** [layer]. Blocks with the same rotary settings share a table. */
+  private readonly rotations: Float32Array[];
+  private readonly kvCaches: Float32Array;
+  /** The length of one layer's KV cache. */
+  private readonly kvCacheSize: number;
   private spareStream?: Float32Array;
 
-  /** To add `newTokens` to each sequence, it keeps the keys and values of every layer. */
+  /** Generation needs a KV cache for every layer. Without `newTokens`, all layers reuse one. */
   constructor(
-    readonly turn: Turn,
+    readonly lease: Lease,
     batches: Batch<Sequence>[],
     private readonly newTokens: number,
   ) {
@@ -34,20 +35,25 @@ export class Sweep {
       sequences.map(({ tokens }) => tokens.length),
     );
     const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
-    const mostSlots = batches.reduce((most, { slots }) => Math.max(most, slots), 0);
-    this.rotations = rotationTable(turn.architecture, longest + newTokens);
-    const { layers, width, keyHeads, headWidth } = turn.architecture;
-    this.storedSize = 2 * keyHeads * mostSlots * headWidth;
-    this.stream = this.arena.floats(mostSlots * width);
-    this.keysAndValues = this.arena.floats(this.storedSize * (newTokens > 0 ? layers : 1));
+    const maxSlots = batches.reduce((most, { slots }) => Math.max(most, slots), 0);
+    const { layers, width, kvHeads, headWidth, blocks } = lease.architecture;
+    const tables: Record<string, Float32Array> = {};
+    this.rotations = blocks.map(({ rotary }) => {
+      const key = JSON.stringify(rotary);
+      tables[key] ??= rotaryTable(rotary, longest + newTokens);
+      return tables[key];
+    });
+    this.kvCacheSize = 2 * kvHeads * maxSlots * headWidth;
+    this.stream = this.arena.floats(maxSlots * width);
+    this.kvCaches = this.arena.floats(this.kvCacheSize * (newTokens > 0 ? layers : 1));
   }
 
   /** Starts a batch. Row i of the result is slot i. */
   embed(tree: PrefixTree, slots: number): Rows {
     this.parents = new Int32Array(slots).fill(-1);
     this.parents.set(tree.parents);
-    const stream = this.stream.subarray(0, tree.tokens.length * this.turn.architecture.width);
-    this.turn.checkpoint.embed(tree.tokens, tree.positions, stream);
+    const stream = this.stream.subarray(0, tree.tokens.length * this.lease.architecture.width);
+    this.lease.checkpoint.embed(tree.tokens, tree.positions, stream);
     return { slots: tree.tokens.map((_, slot) => slot), stream };
   }
 
@@ -57,25 +63,40 @@ export class Sweep {
     return this.spareStream;
   }
 
-  /** [2, key head, slot, head width] */
-  storedAt(layer: number): Float32Array {
-    return rowOf(this.keysAndValues, this.newTokens > 0 ? layer : 0, this.storedSize);
+  /** [2, kv head, slot, head width] */
+  kvCache(layer: number): Float32Array {
+    return rowOf(this.kvCaches, this.newTokens > 0 ? layer : 0, this.kvCacheSize);
   }
 
-  /** Loads a block, and returns the function that takes rows through it. */
-  async enter(layer: number, lastLayer: number) {
-    const { weights, engine, signal } = this.turn;
-    signal.throwIfAborted();
-    const block = await weights.block(layer, layer < lastLayer ? layer + 1 : undefined);
-    const { parents, rotations } = this;
-    const keysAndValues = this.storedAt(layer);
-    return async (rows: Rows, extras: StepExtras = {}): Promise<void> => {
-      signal.throwIfAborted();
-      await engine.forward(block, { ...rows, ...extras, parents, keysAndValues, rotations });
+  /** What attention in this block needs to know about earlier tokens. */
+  attentionState(layer: number): Pick<Step, "parents" | "kvCache" | "rotations"> {
+    return {
+      parents: this.parents,
+      kvCache: this.kvCache(layer),
+      rotations: this.rotations[layer],
     };
   }
 
   close(): void {
     this.arena.release();
   }
+}
+
+/**
+ * [position, width]: cosines, then sines. Angles are rounded to float32 at the same steps as
+ * in transformers, since Pythia's huge attention scores magnify any difference.
+ */
+function rotaryTable({ width, base }: BlockSpec["rotary"], positions: number): Float32Array {
+  const { fround } = Math;
+  const half = width / 2;
+  const table = new Float32Array(positions * width);
+  for (let i = 0; i < half; i++) {
+    const frequency = fround(1 / fround(base ** fround(i / half)));
+    for (let position = 0; position < positions; position++) {
+      const angle = fround(position * frequency);
+      table[position * width + i] = Math.cos(angle);
+      table[position * width + half + i] = Math.sin(angle);
+    }
+  }
+  return table;
 }

@@ -5,7 +5,7 @@ export interface AddedToken {
   special: boolean;
   /** It is looked for in the normalized text, and is normalized itself. */
   normalized: boolean;
-  /** It takes in the white space on its left, or on its right. */
+  /** It absorbs the white space on its left, or on its right. */
   lstrip: boolean;
   rstrip: boolean;
   single_word: boolean;
@@ -37,7 +37,7 @@ export class TokenFinder {
     this.pattern = anyOf(bySpelling.keys());
   }
 
-  /** A special token is passed over where `isLiteral` says that it is only text. */
+  /** A special token is skipped where `isLiteral` says that it is only text. */
   split(text: string, isLiteral: (range: Range) => boolean): Section[] {
     const sections: Section[] = [];
     let done = 0;

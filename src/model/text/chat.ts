@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { InputError } from "../../errors.js";
+import { digestOf } from "../identity.js";
 import { formatFixedDate } from "./date.js";
 import type { NamedTokens } from "./definition.js";
-import { digestOf } from "./digest.js";
 import type { Part, Vocabulary } from "./vocabulary.js";
 
 /** A chat template, with the user's turn left open and the model's turn begun. */
@@ -25,7 +25,7 @@ export interface ChatSettings {
 }
 
 const PLACEHOLDER = "\uFDD1";
-/** The library lets no variable replace one of its functions, but a template may. */
+/** A variable cannot override the library's `strftime_now`, but a `set` in the template can. */
 const FIX_DATE = "{% set strftime_now = format_fixed_date %}\n";
 
 export async function chatFrame(settings: ChatSettings, vocabulary: Vocabulary): Promise<Frame> {
@@ -45,7 +45,7 @@ export async function chatFrame(settings: ChatSettings, vocabulary: Vocabulary):
     add_generation_prompt: true,
     format_fixed_date: formatFixedDate,
   };
-  // The system message's own control tokens are marked, to be told from the template's.
+  // The system message's own control tokens are marked, to tell them from the template's.
   const content = controlTokens
     ? system
     : system?.replace(vocabulary.controlPattern, `${secret}$&`);

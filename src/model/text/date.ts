@@ -1,6 +1,6 @@
 /**
- * The parts of the one moment that a template is ever told it is: the start of 26 July 2024, the
- * date that Llama 3's templates use when they have no clock. The keys are `strftime`'s.
+ * Templates are always told that it is 00:00 on 26 July 2024, the date that Llama 3's templates use
+ * when they have no clock. The keys are `strftime`'s codes.
  */
 const FIELDS: Record<string, string> = {
   Y: "2024",

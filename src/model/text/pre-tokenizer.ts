@@ -33,7 +33,7 @@ export function preTokenizer(steps: Json[], built: LibraryStep[]): PreTokenizer 
     );
 }
 
-/** The JavaScript library's own ignores `split`, and takes too many texts for the first. */
+/** The JavaScript library's Metaspace ignores `split`, and treats later sections as the first. */
 function metaspace({ replacement, split, prepend_scheme }: Json): PreTokenizer {
   const mark = String(replacement);
   return (text, isFirst) => {
@@ -48,7 +48,7 @@ function metaspace({ replacement, split, prepend_scheme }: Json): PreTokenizer {
   };
 }
 
-/** JavaScript's `\s` takes in U+FEFF and leaves out U+0085, and its `\d` leaves out ½ and ٣. */
+/** JavaScript's `\s` matches U+FEFF and leaves out U+0085, and its `\d` leaves out ½ and ٣. */
 function withUnicodeClasses({ type }: Json, step: LibraryStep): PreTokenizer {
   if (step.pattern instanceof RegExp && step.pattern.unicode) {
     const classes: Record<string, string> = {

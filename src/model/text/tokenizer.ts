@@ -1,20 +1,23 @@
 import { InputError, invalid } from "../../errors.js";
 import { parse, parseOptions } from "../../options.js";
-import { ENCODE_OPTIONS, PROMPTS, TOKEN_IDS } from "../options.js";
-import { sharedLength } from "../pass/prefix-tree.js";
-import type { EncodedPrompt, EncodeOptions, Prompt, Tokenizer, TokenView } from "../types.js";
+import type { EncodeOptions } from "../options.js";
+import { ENCODE_OPTIONS, TOKEN_IDS } from "../options.js";
+import type { Prompt, Tokenizer } from "../types.js";
+import { PROMPTS } from "../types.js";
 import type { Frame } from "./chat.js";
+import type { EncodedPrompt, TokenView } from "./positions.js";
+import { type IdentifiedPrompt, sharedLength } from "./positions.js";
 import type { Part, Vocabulary } from "./vocabulary.js";
 import { readingWarnings } from "./warnings.js";
 
-/** A longer text than this many characters for each token of the context is never tokenized. */
+/** A text with more characters than this for each token of the context is refused untokenized. */
 const CHARACTERS_PER_TOKEN = 64;
 const MAX_CHARACTERS = 2_000_000;
 
 export interface TokenizerSettings {
   model: string;
-  /** The model's limits. */
   context: number;
+  /** The rows of the model's embedding. */
   rows: number;
   /** The token to put first, if any. */
   start?: number;
@@ -31,7 +34,7 @@ export interface TokenizerSettings {
   missingFiles: string[];
 }
 
-function withId(prompt: Prompt, index: number): { id: string; text: string } {
+function withId(prompt: Prompt, index: number): IdentifiedPrompt {
   const id = typeof prompt === "object" && prompt?.id ? String(prompt.id) : `#${index + 1}`;
   const text = typeof prompt === "string" ? prompt : prompt?.text;
   if (typeof text !== "string") throw invalid(`prompt ${id}`, "a string", text);
@@ -133,7 +136,7 @@ export class PromptTokenizer implements Tokenizer {
   private edge(tokens: number[], prefix: number[]): [within: number, touching: number] {
     let end = sharedLength(tokens, prefix);
     let left = prefix.slice(end).reduce((sum, token) => sum + this.vocabulary.lengthOf(token), 0);
-    // A control token may have taken in the spaces that are left.
+    // A control token may have absorbed the spaces that are left.
     while (left > 0 && this.vocabulary.lengthOf(tokens[end]) > 0) {
       left -= this.vocabulary.lengthOf(tokens[end++]);
     }

@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { Tokenizer as Library } from "@huggingface/tokenizers";
-import type { TokenView } from "../types.js";
+import { isRecord } from "../../formats/json.js";
+import { digestOf } from "../identity.js";
 import { type AddedToken, anyOf, type Range, TokenFinder } from "./added-tokens.js";
 import type { Definition } from "./definition.js";
-import { canonical, digestOf } from "./digest.js";
+import type { TokenView } from "./positions.js";
 import { type LibraryStep, type PreTokenizer, preTokenizer, stepsOf } from "./pre-tokenizer.js";
 
-/** A stretch of text. No control token can be spelled with any character of a literal one. */
+/** A piece of text. If it is literal, none of its characters can be part of a control token. */
 export interface Part {
   text: string;
   isLiteral?: boolean;
@@ -22,7 +23,10 @@ interface LibraryModel {
 }
 
 /** No character is spelled by more tokens than this, even where tokens straddle characters. */
-const LONGEST_VIEW = 16;
+const MAX_VIEW_TOKENS = 16;
+/** Settings that change no token, and those that are on when a file leaves them out. */
+const IGNORED_SETTINGS = ["trim_offsets", "dropout"];
+const DEFAULT_ON = ["use_regex"];
 
 /** Text to tokens and back. The library normalizes, merges and decodes; added tokens are ours. */
 export class Vocabulary {
@@ -88,7 +92,10 @@ export class Vocabulary {
     return this.idOfControl(name) ?? this.library.token_to_id(name);
   }
 
-  /** A measure that adds up to the same however a text is split. A control token has none. */
+  /**
+   * The length of a token's entry in the vocabulary, or 0 for a control token.
+   * Summed over a text, it does not depend on how the text was split.
+   */
   lengthOf(token: number): number {
     return this.controlNames.has(token) ? 0 : (this.model.vocab[token]?.length ?? 0);
   }
@@ -105,7 +112,7 @@ export class Vocabulary {
     for (let end = 1; end <= tokens.length; end++) {
       const text = this.controlNames.get(tokens[start]) ?? this.decode(tokens.slice(start, end));
       const mayGoOn = end < tokens.length && !this.controlNames.has(tokens[end]);
-      if (text.endsWith("\uFFFD") && mayGoOn && end - start < LONGEST_VIEW) continue;
+      if (text.endsWith("\uFFFD") && mayGoOn && end - start < MAX_VIEW_TOKENS) continue;
       views.push({ text, start, end });
       start = end;
     }
@@ -165,6 +172,18 @@ export class Vocabulary {
     if (tokens.length === 0) return "";
     return this.library.decode(tokens, { clean_up_tokenization_spaces: false });
   }
+}
+
+/** Settings in order of name, without those that are ignored or at their default. */
+function canonical(settings: unknown): unknown {
+  if (Array.isArray(settings)) return settings.map(canonical);
+  if (!isRecord(settings)) return settings;
+  return Object.keys(settings)
+    .filter(
+      (key) => !IGNORED_SETTINGS.includes(key) && !!settings[key] !== DEFAULT_ON.includes(key),
+    )
+    .sort()
+    .map((key) => [key, canonical(settings[key])]);
 }
 
 function overlaps([start, end]: Range, ranges: Range[]): boolean {

@@ -1,12 +1,7 @@
 import type { Frame } from "./chat.js";
+import type { IdentifiedPrompt } from "./positions.js";
 
-/** A prompt, with the id that names it in a message. */
-interface NamedText {
-  id: string;
-  text: string;
-}
-
-export interface Reading {
+interface WarningSettings {
   model: string;
   chat?: Frame;
   controlTokens: boolean;
@@ -17,8 +12,8 @@ const TURN_MARKS = /<[|｜][^\s<>]{1,40}[|｜]>|\[\/?[A-Z_]{4,20}\]|### ?\w{1,20
 
 /** Says which prompts may not be read as their writer meant. `controls` matches control tokens. */
 export function readingWarnings(
-  prompts: NamedText[],
-  { model, chat, controlTokens }: Reading,
+  prompts: IdentifiedPrompt[],
+  { model, chat, controlTokens }: WarningSettings,
   controls: RegExp,
 ): string[] {
   const warnings: string[] = [];
@@ -51,13 +46,13 @@ function signsOf({ before, after }: Frame, controls: RegExp): string[] {
   const headings = [opening, closing].map(
     (text) => text.trimEnd().split("\n").at(-1)?.trim() ?? "",
   );
-  const isTelling = (heading: string) =>
+  const isDistinctive = (heading: string) =>
     /\p{L}{2}/u.test(heading.replace(controls, "")) && /\P{L}/u.test(heading);
   const isTurn = (heading: string) => (heading.match(controls)?.length ?? 0) > 1;
-  return [...signs, ...headings.filter((heading) => isTelling(heading) || isTurn(heading))];
+  return [...signs, ...headings.filter((heading) => isDistinctive(heading) || isTurn(heading))];
 }
 
-function subject(prompts: NamedText[], singular: string, plural: string): string {
+function subject(prompts: IdentifiedPrompt[], singular: string, plural: string): string {
   const [{ id }] = prompts;
   if (prompts.length === 1) return `1 prompt (${id}) ${singular}`;
   return `${prompts.length} prompts (the first is ${id}) ${plural}`;

@@ -1,27 +1,27 @@
 import { BLOCK_MATRICES, type MatrixLayout } from "../../checkpoint/architecture.js";
 import type { Checkpoint, Slab } from "../../checkpoint/checkpoint.js";
-import type { Block, Engine, PackedMatrix, Precision } from "../../native/addon.js";
+import type { Block, Engine, Norm, PackedMatrix, Precision } from "../../native/addon.js";
 import { Arena } from "../../native/arena.js";
-import { balance } from "./balance.js";
+import { loadAddon } from "../../native/load.js";
 import type { ResidentWeights } from "./resident.js";
 
-/** The engine packs whole panels, so a slab starts at a multiple of this. */
-const SLAB_STEP = 32;
-
 export interface WeightSizes {
-  /** The largest block as stored, and a block as packed. */
+  /** The bytes of the largest block, as stored and as packed. */
   storedBlock: number;
   packedBlock: number;
   packedUnembedding: number;
 }
 
-/** Reads and packs weights for one pass. Blocks that are not resident take turns in one place. */
+/** Reads and packs weights for one pass. Blocks that are not resident all reuse one buffer. */
 export class WeightLoader {
   readonly sizes: WeightSizes;
   private readonly arena = new Arena();
+  /** The engine packs whole panels, so a slab starts at a multiple of this. */
+  private readonly slabStep = loadAddon().qBlockSize;
+  /** Weights as they are stored, and the packed block that is not resident. */
   private staging?: Uint8Array;
-  private passing?: Uint8Array;
-  private reading?: { layer: number; slabs: Promise<Slab[]> };
+  private streamed?: Uint8Array;
+  private prefetch?: { layer: number; slabs: Promise<Slab[]> };
 
   constructor(
     private readonly checkpoint: Checkpoint,
@@ -29,24 +29,25 @@ export class WeightLoader {
     private readonly precision: Precision,
     private readonly resident: ResidentWeights,
   ) {
-    const { layers, width, vocabulary } = checkpoint.architecture;
-    const blockSize = (layer: number, size: (matrix: MatrixLayout) => number): number =>
-      this.matricesOf(layer).reduce((sum, matrix) => sum + size(matrix), 0);
-    const stored = Array.from({ length: layers }, (_, layer) =>
-      blockSize(layer, (matrix) => matrix.outputs * checkpoint.outputBytes(matrix)),
-    );
+    const { blocks, width, vocabulary } = checkpoint.architecture;
+    const largestBlock = (size: (matrix: MatrixLayout) => number): number =>
+      Math.max(
+        ...blocks.map((_, layer) =>
+          this.matricesOf(layer).reduce((sum, matrix) => sum + size(matrix), 0),
+        ),
+      );
     this.sizes = {
-      storedBlock: Math.max(...stored),
-      packedBlock: blockSize(0, (matrix) => engine.packedBytes({ ...matrix, precision })),
+      storedBlock: largestBlock((matrix) => matrix.outputs * checkpoint.outputBytes(matrix)),
+      packedBlock: largestBlock((matrix) => engine.packedBytes({ ...matrix, precision })),
       packedUnembedding: engine.packedBytes({ precision, inputs: width, outputs: vocabulary }),
     };
   }
 
-  /** The block is good until the next call. Block `upcoming` is read from disk in the meantime. */
+  /** The block is valid until the next call. Block `upcoming` is read from disk in the meantime. */
   async block(layer: number, upcoming?: number): Promise<Block> {
     const block = this.resident.blocks.get(layer) ?? (await this.loadBlock(layer));
     if (upcoming !== undefined && !this.resident.blocks.has(upcoming))
-      await this.startReading(upcoming);
+      await this.startPrefetch(upcoming);
     return block;
   }
 
@@ -57,7 +58,7 @@ export class WeightLoader {
 
   /** Frees all but the resident weights. */
   async close(): Promise<void> {
-    await this.stopReading();
+    await this.finishPrefetch();
     this.arena.release();
   }
 
@@ -69,7 +70,7 @@ export class WeightLoader {
     );
     const bytes = this.checkpoint.outputBytes(layout);
     const staging = await this.freeStaging();
-    const outputs = Math.floor(staging.length / bytes / SLAB_STEP) * SLAB_STEP;
+    const outputs = Math.floor(staging.length / bytes / this.slabStep) * this.slabStep;
     for (let first = 0; first < layout.outputs; first += outputs) {
       const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
       await this.engine.pack({
@@ -83,8 +84,8 @@ export class WeightLoader {
   private async loadBlock(layer: number): Promise<Block> {
     const room = this.resident.roomForBlock(layer, this.sizes.packedBlock);
     if (!room) {
-      this.passing ??= this.arena.bytes(this.sizes.packedBlock);
-      return this.packBlock(layer, this.passing);
+      this.streamed ??= this.arena.bytes(this.sizes.packedBlock);
+      return this.packBlock(layer, this.streamed);
     }
     const block = await this.packBlock(layer, room);
     this.resident.blocks.set(layer, block);
@@ -96,9 +97,11 @@ export class WeightLoader {
     const matrices = { qkv, attentionOut, mlpIn, mlpOut };
     const { checkpoint } = this;
     const layout = checkpoint.layout.block(layer);
-    const stored = checkpoint.readNorm(layout.attentionNorm);
+    const { heads, kvHeads, headWidth, blocks } = checkpoint.architecture;
+    const spec = blocks[layer];
+    const stored = checkpoint.readNorm(layout.attentionNorm, spec.norm);
     const balanced = this.precision === "f32" ? undefined : balance(stored);
-    const { slabs } = await this.startReading(layer);
+    const { slabs } = await this.startPrefetch(layer);
     for (const [index, slab] of (await slabs).entries()) {
       const name = BLOCK_MATRICES[index];
       const inputScales = name === "qkv" ? balanced?.inputScales : undefined;
@@ -106,18 +109,18 @@ export class WeightLoader {
     }
     return {
       ...matrices,
-      settings: checkpoint.architecture,
+      settings: { heads, kvHeads, headWidth, ...spec },
       attentionNorm: balanced?.norm ?? stored,
-      mlpNorm: checkpoint.readNorm(layout.mlpNorm),
+      mlpNorm: checkpoint.readNorm(layout.mlpNorm, spec.norm),
     };
   }
 
-  private async startReading(layer: number): Promise<{ slabs: Promise<Slab[]> }> {
-    if (this.reading?.layer === layer) return this.reading;
+  private async startPrefetch(layer: number): Promise<{ slabs: Promise<Slab[]> }> {
+    if (this.prefetch?.layer === layer) return this.prefetch;
     const slabs = this.readBlock(layer, await this.freeStaging());
     slabs.catch(() => {}); // A failure is reported when the block is needed.
-    this.reading = { layer, slabs };
-    return this.reading;
+    this.prefetch = { layer, slabs };
+    return this.prefetch;
   }
 
   private async readBlock(layer: number, staging: Uint8Array): Promise<Slab[]> {
@@ -131,14 +134,14 @@ export class WeightLoader {
     return slabs;
   }
 
-  private async stopReading(): Promise<void> {
-    await this.reading?.slabs.catch(() => {});
-    this.reading = undefined;
+  private async finishPrefetch(): Promise<void> {
+    await this.prefetch?.slabs.catch(() => {});
+    this.prefetch = undefined;
   }
 
   private async freeStaging(): Promise<Uint8Array> {
-    await this.stopReading();
-    const smallestSlab = 4 * SLAB_STEP * this.checkpoint.architecture.width;
+    await this.finishPrefetch();
+    const smallestSlab = 4 * this.slabStep * this.checkpoint.architecture.width;
     this.staging ??= this.arena.bytes(Math.max(this.sizes.storedBlock, smallestSlab));
     return this.staging;
   }
@@ -158,4 +161,16 @@ export class WeightLoader {
       return { ...shape, packed };
     });
   }
+}
+
+/**
+ * Moves the square root of each feature's gain out of a norm and into the matrix that reads it. The
+ * product is the same, but a few large gains no longer coarsen the rounding of a whole row. Before
+ * attention, that halves the error of Pythia's late blocks. Before an MLP it does not help.
+ */
+function balance({ gain, bias, ...rest }: Norm): { norm: Norm; inputScales: Float32Array } {
+  const inputScales = gain.map((value, i) => Math.sqrt(Math.hypot(value, bias?.[i] ?? 0)));
+  const divided = (values: Float32Array): Float32Array =>
+    values.map((value, i) => value / (inputScales[i] || 1));
+  return { norm: { ...rest, gain: divided(gain), bias: bias && divided(bias) }, inputScales };
 }

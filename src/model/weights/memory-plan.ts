@@ -1,26 +1,40 @@
 import type { Architecture } from "../../checkpoint/architecture.js";
 import { InputError } from "../../errors.js";
-import { freeMemory, installedMemory } from "./free-memory.js";
+import { loadAddon } from "../../native/load.js";
+import { freeMemory, installedMemory } from "../../native/machine.js";
 import type { WeightSizes } from "./loader.js";
 
 const MEGABYTE = 1e6;
-/** Node, a tokenizer and garbage. */
+/** What Node, a tokenizer and uncollected garbage take. */
 const PROCESS_BYTES = 147 * MEGABYTE;
-/** The most rows that the addon works on at once. */
-const CHUNK_ROWS = 240;
-/** Larger batches would only spread the cost of reading the weights a little thinner. */
+/** Each batch reads the weights once. Beyond this size, that cost is already small. */
 const BATCH_SLOTS = 5120;
 /** Generation keeps every layer's keys and values. This many slots keep its steps compute-bound. */
 const GENERATION_SLOTS = 2304;
 
 /** What a pass has to hold. */
-export interface Demand {
+export interface MemoryNeeds {
   /** The slots of the longest prompt with its continuation, and of all prompts. */
   longest: number;
   total: number;
   generates: boolean;
   needsLogits: boolean;
   outputBytes: number;
+}
+
+/** The needs of running these prompts, and of adding `newTokens` to each. */
+export function memoryNeeds(
+  prompts: readonly { tokens: readonly number[] }[] = [],
+  newTokens = 0,
+): MemoryNeeds {
+  const lengths = prompts.map(({ tokens }) => tokens.length + newTokens);
+  return {
+    longest: lengths.reduce((a, b) => Math.max(a, b), 0),
+    total: lengths.reduce((a, b) => a + b, 0),
+    generates: newTokens > 0,
+    needsLogits: newTokens > 0,
+    outputBytes: 0,
+  };
 }
 
 export interface MemoryPlan {
@@ -61,25 +75,26 @@ export function checkFits(needed: number, outputBytes: number, budget: number): 
 export function planMemory(
   architecture: Architecture,
   sizes: WeightSizes,
-  demand: Demand,
+  needs: MemoryNeeds,
   budget: number,
 ): MemoryPlan {
-  const { layers, width, hidden, vocabulary, keyHeads, headWidth } = architecture;
+  const { layers, width, hidden, vocabulary, kvHeads, headWidth } = architecture;
+  const { chunkRows } = loadAddon();
   // The stream, a copy of it for a site, and keys and values.
-  const slotBytes = 4 * (2 * width + 2 * keyHeads * headWidth * (demand.generates ? layers : 1));
-  const scratch = 4 * CHUNK_ROWS * (3 * hidden + 6 * width);
-  const logits = demand.needsLogits ? sizes.packedUnembedding + CHUNK_ROWS * vocabulary * 2 : 0;
+  const slotBytes = 4 * (2 * width + 2 * kvHeads * headWidth * (needs.generates ? layers : 1));
+  const scratch = 4 * chunkRows * (3 * hidden + 6 * width);
+  const logits = needs.needsLogits ? sizes.packedUnembedding + chunkRows * vocabulary * 2 : 0;
   const fixed = sizes.storedBlock + sizes.packedBlock + scratch + logits;
-  checkFits(fixed + demand.longest * slotBytes, demand.outputBytes, budget);
+  checkFits(fixed + needs.longest * slotBytes, needs.outputBytes, budget);
 
-  let spare = budget - PROCESS_BYTES - demand.outputBytes - fixed;
-  const preferred = Math.min(demand.generates ? GENERATION_SLOTS : BATCH_SLOTS, demand.total);
-  const batchSlots = Math.max(demand.longest, Math.min(preferred, Math.floor(spare / slotBytes)));
+  let spare = budget - PROCESS_BYTES - needs.outputBytes - fixed;
+  const preferred = Math.min(needs.generates ? GENERATION_SLOTS : BATCH_SLOTS, needs.total);
+  const batchSlots = Math.max(needs.longest, Math.min(preferred, Math.floor(spare / slotBytes)));
   spare -= batchSlots * slotBytes;
-  // With every block resident, none needs the place where they take turns.
+  // If every block is resident, the buffer for a streamed block is not needed, so one more fits.
   const fitting = Math.floor(spare / sizes.packedBlock);
   const residentBlocks = fitting >= layers - 1 ? layers : fitting;
   spare -= residentBlocks * sizes.packedBlock;
-  const keepsUnembedding = demand.needsLogits || spare >= sizes.packedUnembedding;
+  const keepsUnembedding = needs.needsLogits || spare >= sizes.packedUnembedding;
   return { batchSlots, residentBlocks, keepsUnembedding };
 }

@@ -1,4 +1,4 @@
-#include "crew.h"
+#include "thread_pool.h"
 
 #include <algorithm>
 #include <chrono>
@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Waking a thread takes longer than the usual wait, so look for a while before sleeping.
+// Waking a thread takes longer than the usual wait, so spin for a while before sleeping.
 constexpr auto kWaitForItem = 400us;
 constexpr auto kWaitForWork = 1000us;
 
@@ -31,30 +31,30 @@ void optOutOfPowerThrottling() {
 }
 
 template <class Condition>
-bool comesSoon(std::chrono::microseconds patience, bool isPolite, Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+bool spinUntil(std::chrono::microseconds timeout, bool yields, Condition condition) {
+  const auto deadline = std::chrono::steady_clock::now() + timeout;
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
-    if (isPolite) std::this_thread::yield();
+    if (yields) std::this_thread::yield();
   }
   return true;
 }
 
 }  // namespace
 
-Crew::Crew(int threads) : stretches_(threads) {
+ThreadPool::ThreadPool(int threads) : ranges_(threads) {
   try {
     for (int thread = 1; thread < threads; thread++)
-      helpers_.emplace_back(&Crew::serve, this, thread);
+      workers_.emplace_back(&ThreadPool::runWorker, this, thread);
   } catch (...) {
     stop();
     throw;
   }
 }
 
-Crew::~Crew() { stop(); }
+ThreadPool::~ThreadPool() { stop(); }
 
-void Crew::share(int items, const Task& task) {
+void ThreadPool::parallelFor(int items, const Task& task) {
   if (caller_ != std::this_thread::get_id()) {
     caller_ = std::this_thread::get_id();
     optOutOfPowerThrottling();
@@ -62,57 +62,57 @@ void Crew::share(int items, const Task& task) {
   if (items == 1) return task(0, 0);
   task_ = &task;
   unfinished_ = items;
-  // Thread 0's opens last, or an early helper would start there.
-  for (size_t thread = stretches_.size(); thread-- > 0;) {
-    const int end = int((thread + 1) * items / stretches_.size());
-    stretches_[thread].end = end;
-    stretches_[thread].unclaimed = end - int(thread * items / stretches_.size());
+  // Thread 0's range is filled last. Otherwise a spinning worker would steal from it at once.
+  for (size_t thread = ranges_.size(); thread-- > 0;) {
+    const int end = int((thread + 1) * items / ranges_.size());
+    ranges_[thread].end = end;
+    ranges_[thread].unclaimed = end - int(thread * items / ranges_.size());
   }
   wakeAll(hasWork_);
   takeItems(0);
   const auto isFinished = [this] { return unfinished_ == 0; };
-  if (comesSoon(kWaitForItem, false, isFinished)) return;
+  if (spinUntil(kWaitForItem, false, isFinished)) return;
   std::unique_lock lock(mutex_);
   isFinished_.wait(lock, isFinished);
 }
 
-void Crew::takeItems(int thread) {
+void ThreadPool::takeItems(int thread) {
   int finished = 0;
-  for (size_t offset = 0; offset < stretches_.size(); offset++) {
-    Stretch& stretch = stretches_[(thread + offset) % stretches_.size()];
-    for (int left = stretch.unclaimed; left > 0; left = stretch.unclaimed) {
-      if (!stretch.unclaimed.compare_exchange_weak(left, left - 1)) continue;
-      (*task_)(stretch.end - left, thread);
+  for (size_t offset = 0; offset < ranges_.size(); offset++) {
+    Range& range = ranges_[(thread + offset) % ranges_.size()];
+    for (int left = range.unclaimed; left > 0; left = range.unclaimed) {
+      if (!range.unclaimed.compare_exchange_weak(left, left - 1)) continue;
+      (*task_)(range.end - left, thread);
       finished++;
     }
   }
   if (finished > 0 && (unfinished_ -= finished) == 0 && thread != 0) wakeAll(isFinished_);
 }
 
-void Crew::serve(int thread) {
+void ThreadPool::runWorker(int thread) {
   optOutOfPowerThrottling();
-  const auto isOpen = [](const Stretch& stretch) { return stretch.unclaimed > 0; };
+  const auto isOpen = [](const Range& range) { return range.unclaimed > 0; };
   const auto isNeeded = [&] {
-    return isStopping_ || std::any_of(stretches_.begin(), stretches_.end(), isOpen);
+    return isStopping_ || std::any_of(ranges_.begin(), ranges_.end(), isOpen);
   };
   while (!isStopping_) {
     takeItems(thread);
-    if (comesSoon(kWaitForWork, true, isNeeded)) continue;
+    if (spinUntil(kWaitForWork, true, isNeeded)) continue;
     std::unique_lock lock(mutex_);
     hasWork_.wait(lock, isNeeded);
   }
 }
 
-// Taking the lock first means that no thread is between its last look and its sleep.
-void Crew::wakeAll(std::condition_variable& sleepers) {
+// The lock keeps a thread from missing the signal between checking its condition and sleeping.
+void ThreadPool::wakeAll(std::condition_variable& sleepers) {
   std::lock_guard lock(mutex_);
   sleepers.notify_all();
 }
 
-void Crew::stop() {
+void ThreadPool::stop() {
   isStopping_ = true;
   wakeAll(hasWork_);
-  for (std::thread& helper : helpers_) helper.join();
+  for (std::thread& worker : workers_) worker.join();
 }
 
 }  // namespace residprobe

@@ -8,8 +8,8 @@
 namespace residprobe {
 namespace {
 
-// ggml walks the graph on the calling thread. Our nodes bring in the crew.
-ggml_threadpool* callerAlone() {
+// ggml walks the graph on the calling thread. Each of our nodes then uses our own thread pool.
+ggml_threadpool* singleThreadPool() {
   static std::once_flag silenced;
   std::call_once(silenced,
                  [] { ggml_log_set([](ggml_log_level, const char*, void*) {}, nullptr); });
@@ -22,8 +22,8 @@ ggml_threadpool* callerAlone() {
 Engine::Engine(const Kernels& kernels, int threads)
     : kernels(kernels),
       threads(threads),
-      crew(threads),
-      pool_(callerAlone(), ggml_threadpool_free),
+      threadPool(threads),
+      ggmlPool_(singleThreadPool(), ggml_threadpool_free),
       allocator_(ggml_gallocr_new(ggml_backend_cpu_buffer_type()), ggml_gallocr_free) {}
 
 void Engine::compute(ggml_cgraph* graph, size_t scratchBytes) {
@@ -35,7 +35,7 @@ void Engine::compute(ggml_cgraph* graph, size_t scratchBytes) {
   scratchLines_ = std::max(scratchLines_, scratchBytes / sizeof(Line) + 1);
   scratch_.resize(scratchLines_ * threads);
 
-  ggml_cplan plan = ggml_graph_plan(graph, 1, pool_.get());
+  ggml_cplan plan = ggml_graph_plan(graph, 1, ggmlPool_.get());
   ggmlScratch_.resize(std::max(ggmlScratch_.size(), plan.work_size));
   plan.work_data = ggmlScratch_.data();
   if (ggml_graph_compute(graph, &plan) != GGML_STATUS_SUCCESS || cancelled) {

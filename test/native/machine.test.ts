@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { afterEach, expect, test, vi } from "vitest";
-import { freeMemory } from "../../src/model/weights/free-memory.js";
+import { freeMemory } from "../../src/native/machine.js";
 
 vi.mock("node:fs", () => ({ readFileSync: vi.fn() }));
 vi.mock("node:os", () => ({ totalmem: () => 16e9, freemem: () => 8e9 }));

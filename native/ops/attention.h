@@ -3,27 +3,30 @@
 
 #include <span>
 
-#include "graph.h"
+#include "../runtime/graph.h"
 
 namespace residprobe {
 
 struct Heads {
   int count;
-  int keyCount;  // fewer than `count` for grouped queries
+  int kvCount;  // fewer than `count` for grouped queries
   int width;
   int rotaryWidth;
+  float scale;  // multiplies each dot product of a query and a key
+  int window;   // a token attends to this many tokens, counting itself
 
   int queryWidth() const { return count * width; }
-  int qkvWidth() const { return (count + 2 * keyCount) * width; }
+  int qkvWidth() const { return (count + 2 * kvCount) * width; }
 };
 
-struct Context {
+struct KvCache {
   std::span<const int32_t> parents;  // [slot]: an earlier slot, or -1 for a first token
-  float* keysAndValues;              // [2, key head, slot, head width]
+  float* keysAndValues;              // [2, kv head, slot, head width]
   std::span<const float> rotations;  // [position, rotaryWidth]: cosines, then sines
 };
 
-// The paths of some rows. Rows that follow one another in the tree share a run.
+// The slots that each row attends to, from the first token on. A run is a chain of rows, each the
+// child of the one before, so its last row's path holds the paths of them all.
 class Paths {
  public:
   struct Run {
@@ -34,7 +37,7 @@ class Paths {
   };
 
   // Throws if a slot or a parent is out of range.
-  Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents, int longestRun);
+  Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents, int maxRunRows);
 
   std::span<const int32_t> rowSlots;
   std::vector<int> positions;  // [row]
@@ -44,11 +47,11 @@ class Paths {
 };
 
 // Rotates queries and keys by position, stores keys and values, and returns the queries.
-Tensor remember(Graph& graph, Tensor qkv, const Heads& heads, const Context& context,
-                const Paths& paths);
+Tensor ropeAndStoreKv(Graph& graph, Tensor qkv, const Heads& heads, const KvCache& cache,
+                      const Paths& paths);
 
-// `pattern` is [row, head, patternWidth], or null.
-Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const Context& context,
+// `pattern` is [row, head, patternWidth] and starts as zeros, or is null.
+Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const KvCache& cache,
               const Paths& paths, float* pattern, int patternWidth);
 
 }  // namespace residprobe

@@ -1,15 +1,17 @@
+// The model's methods that use its weights without running any prompt.
 import { invalid } from "../../errors.js";
 import { toFloats } from "../../formats/floats.js";
 import { parse, parseOptions } from "../../options.js";
+import type { LogitOptions } from "../options.js";
 import { LOGIT_OPTIONS, TOKEN_IDS } from "../options.js";
 import { checkLayers } from "../readout.js";
-import type { HeadWeights, LogitOptions } from "../types.js";
-import { checkTokenIds, type Reader } from "./context.js";
+import type { HeadWeights } from "../types.js";
+import { memoryNeeds } from "../weights/memory-plan.js";
+import { checkTokenIds, type ModelContext } from "./context.js";
 import { forEachLogits } from "./logits.js";
-import { demandOf } from "./pass.js";
 
 export async function logits(
-  { info, runtime }: Reader,
+  { info, runtime }: ModelContext,
   vectors: Float32Array,
   options?: LogitOptions,
 ): Promise<Float32Array[]> {
@@ -24,15 +26,18 @@ export async function logits(
   const outputBytes = 4 * (vectors.length / info.width) * runtime.settings.architecture.vocabulary;
   const stream = vectors.slice();
   const rows: Float32Array[] = [];
-  await runtime.takeTurn({ ...demandOf([]), needsLogits: true, outputBytes }, signal, (turn) =>
-    forEachLogits(turn, stream, (row) => rows.push(row.slice()), { direction }),
+  await runtime.withLease({ ...memoryNeeds(), needsLogits: true, outputBytes }, signal, (lease) =>
+    forEachLogits(lease, stream, (row) => rows.push(row.slice()), { direction }),
   );
   return rows;
 }
 
-export async function headWeights({ info, runtime }: Reader, layer: number): Promise<HeadWeights> {
+export async function headWeights(
+  { info, runtime }: ModelContext,
+  layer: number,
+): Promise<HeadWeights> {
   checkLayers([layer], info.layers, "layer");
-  return runtime.takeTurn(demandOf([]), undefined, async ({ checkpoint }) => {
+  return runtime.withLease(memoryNeeds(), undefined, async ({ checkpoint }) => {
     const matrix = checkpoint.layout.block(layer).attentionOut;
     const { inputs, outputs } = matrix;
     const bytes = new Uint8Array(outputs * checkpoint.outputBytes(matrix));
@@ -46,13 +51,13 @@ export async function headWeights({ info, runtime }: Reader, layer: number): Pro
 }
 
 export async function embeddings(
-  { info, runtime }: Reader,
+  { info, runtime }: ModelContext,
   given: readonly number[],
 ): Promise<Float32Array> {
   const tokens = parse(TOKEN_IDS, given, "tokens");
   checkTokenIds(tokens, runtime.settings.architecture.vocabulary, "tokens");
   const outputBytes = 4 * tokens.length * info.width;
-  return runtime.takeTurn({ ...demandOf([]), outputBytes }, undefined, async ({ checkpoint }) => {
+  return runtime.withLease({ ...memoryNeeds(), outputBytes }, undefined, async ({ checkpoint }) => {
     const rows = new Float32Array(tokens.length * info.width);
     checkpoint.embedTokens(Int32Array.from(tokens), rows);
     return rows;

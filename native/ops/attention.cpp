@@ -10,8 +10,8 @@ namespace {
 constexpr int kRunsPerItem = 4;
 
 // Key heads come first, then value heads.
-float* storedHead(const Context& context, const Heads& heads, int head) {
-  return context.keysAndValues + head * context.parents.size() * heads.width;
+float* cachedHead(const KvCache& cache, const Heads& heads, int head) {
+  return cache.keysAndValues + head * cache.parents.size() * heads.width;
 }
 
 // Feature i turns with feature i + rotaryWidth / 2, as in GPT-NeoX.
@@ -27,12 +27,12 @@ void copyRotated(const float* from, const float* rotation, const Heads& heads, f
 
 }  // namespace
 
-Paths::Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents, int longestRun)
+Paths::Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents, int maxRunRows)
     : rowSlots(rowSlots) {
   for (int row = 0; row < int(rowSlots.size()); row++) {
     if (size_t(rowSlots[row]) >= parents.size()) throw std::range_error("A slot is out of range.");
     const bool follows = row > 0 && parents[rowSlots[row]] == rowSlots[row - 1];
-    if (!follows || runs.back().rows == longestRun) runs.push_back({row, 0, 0, 0});
+    if (!follows || runs.back().rows == maxRunRows) runs.push_back({row, 0, 0, 0});
     runs.back().rows++;
   }
   for (Run& run : runs) {
@@ -50,51 +50,55 @@ Paths::Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents
   }
 }
 
-Tensor remember(Graph& graph, Tensor qkv, const Heads& heads, const Context& context,
-                const Paths& paths) {
-  if (size_t(paths.longest) * heads.rotaryWidth > context.rotations.size()) {
+Tensor ropeAndStoreKv(Graph& graph, Tensor qkv, const Heads& heads, const KvCache& cache,
+                      const Paths& paths) {
+  if (size_t(paths.longest) * heads.rotaryWidth > cache.rotations.size()) {
     throw std::range_error("A position has no rotation.");
   }
   return graph.eachRow({qkv}, heads.queryWidth(), [&, qkv](Tensor queries, int row) {
     const float* rotation =
-        context.rotations.data() + size_t(paths.positions[row]) * heads.rotaryWidth;
+        cache.rotations.data() + size_t(paths.positions[row]) * heads.rotaryWidth;
     const size_t slot = size_t(paths.rowSlots[row]) * heads.width;
     const float* from = rowOf(qkv, row);
     for (int head = 0; head < heads.count; head++, from += heads.width) {
       copyRotated(from, rotation, heads, rowOf(queries, row) + head * heads.width);
     }
-    for (int head = 0; head < heads.keyCount; head++, from += heads.width) {
-      copyRotated(from, rotation, heads, storedHead(context, heads, head) + slot);
+    for (int head = 0; head < heads.kvCount; head++, from += heads.width) {
+      copyRotated(from, rotation, heads, cachedHead(cache, heads, head) + slot);
     }
-    for (int head = heads.keyCount; head < 2 * heads.keyCount; head++, from += heads.width) {
-      std::copy_n(from, heads.width, storedHead(context, heads, head) + slot);
+    for (int head = heads.kvCount; head < 2 * heads.kvCount; head++, from += heads.width) {
+      std::copy_n(from, heads.width, cachedHead(cache, heads, head) + slot);
     }
   });
 }
 
-Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const Context& context,
+Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const KvCache& cache,
               const Paths& paths, float* pattern, int patternWidth) {
   if (pattern && paths.longest > patternWidth) throw std::range_error("The pattern is too short.");
-  const auto attendOne = [=, &graph, &heads, &context, &paths](Tensor result, const Paths::Run& run,
-                                                               int head, std::byte* scratch) {
-    const int keyHead = head / (heads.count / heads.keyCount);
+  const auto attendOne = [=, &graph, &heads, &cache, &paths](Tensor result, const Paths::Run& run,
+                                                             int head, std::byte* scratch) {
+    const int kvHead = head / (heads.count / heads.kvCount);
     const size_t patternStride = size_t(heads.count) * patternWidth;
     const size_t patternStart = run.firstRow * patternStride + size_t(head) * patternWidth;
-    const HeadJob job = {
-        .path = paths.slots.data() + run.start,
-        .pathLength = run.length,
+    // The keys before the first query's window are in no query's window.
+    const int skipped = std::max(0, paths.positions[run.firstRow] + 1 - heads.window);
+    const HeadArgs args = {
+        .path = paths.slots.data() + run.start + skipped,
+        .pathLength = run.length - skipped,
         .queryCount = run.rows,
         .headWidth = heads.width,
+        .scale = heads.scale,
+        .window = heads.window,
         .queries = rowOf(queries, run.firstRow) + head * heads.width,
         .queryStride = size_t(widthOf(queries)),
-        .keys = storedHead(context, heads, keyHead),
-        .values = storedHead(context, heads, heads.keyCount + keyHead),
+        .keys = cachedHead(cache, heads, kvHead),
+        .values = cachedHead(cache, heads, heads.kvCount + kvHead),
         .output = rowOf(result, run.firstRow) + head * heads.width,
         .outputStride = size_t(widthOf(result)),
-        .pattern = pattern ? pattern + patternStart : nullptr,
+        .pattern = pattern ? pattern + patternStart + skipped : nullptr,
         .patternStride = patternStride,
     };
-    graph.kernels.attend(job, scratch);
+    graph.kernels.attend(args, scratch);
   };
   const int runs = int(paths.runs.size());
   const auto attendSome = [=, &heads, &paths](Tensor result, int item, std::byte* scratch) {
@@ -105,7 +109,7 @@ Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const Context& c
   };
   const size_t scratch = sizeof(float) * graph.kernels.lanes * (heads.width + paths.longest + 8);
   return graph.node(widthOf(queries), rowsOf(queries), {queries},
-                    {heads.count * piecesOf(runs, kRunsPerItem), scratch, attendSome});
+                    {heads.count * ceilDiv(runs, kRunsPerItem), scratch, attendSome});
 }
 
 }  // namespace residprobe

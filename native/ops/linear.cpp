@@ -1,4 +1,4 @@
-#include "layers.h"
+#include "linear.h"
 
 #include <algorithm>
 #include <cmath>
@@ -13,9 +13,9 @@ constexpr int kItemsPerThread = 16;
 constexpr int kSliceOutputs = 256;
 
 // One row of the result is one tile.
-Tensor packTiles(Graph& graph, const Rows& x, const Weights& weights) {
+Tensor packTiles(Graph& graph, const LazyRows& x, const PackedMatrix& weights) {
   const Kernels& kernels = graph.kernels;
-  const int rows = rowsOf(x.source), tiles = piecesOf(rows, kernels.tileRows);
+  const int rows = rowsOf(x.source), tiles = ceilDiv(rows, kernels.tileRows);
   const size_t bytes = kernels.tileBytes(weights.precision, weights.inputs);
   const auto pack = [=, &kernels](Tensor result, int tile, std::byte* scratch) {
     const int first = tile * kernels.tileRows;
@@ -34,45 +34,38 @@ Tensor packTiles(Graph& graph, const Rows& x, const Weights& weights) {
 
 }  // namespace
 
-Rows normalize(Graph& graph, Tensor x, const Norm& norm) {
+LazyRows normalize(Graph& graph, Tensor x, const Norm& norm) {
   const int width = widthOf(x);
   return {x, width, [=, &graph](const float* row, float* finished) {
             graph.kernels.normalize(row, width, norm, finished);
           }};
 }
 
-Rows activate(Graph& graph, Tensor x, Activation kind) {
-  const int width = widthOf(x);
+LazyRows activate(Graph& graph, Tensor x, Activation kind, bool gated) {
+  const int width = gated ? widthOf(x) / 2 : widthOf(x);
   return {x, width, [=, &graph](const float* row, float* finished) {
-            graph.kernels.activate(kind, row, nullptr, width, finished);
+            graph.kernels.activate(kind, row, gated ? row + width : nullptr, width, finished);
           }};
 }
 
-Rows gate(Graph& graph, Tensor x, Activation kind) {
-  const int half = widthOf(x) / 2;
-  return {x, half, [=, &graph](const float* row, float* finished) {
-            graph.kernels.activate(kind, row, row + half, half, finished);
-          }};
-}
-
-Rows logSoftmax(Graph& graph, Tensor x) {
+LazyRows logSoftmax(Graph& graph, Tensor x) {
   const int width = widthOf(x);
   return {x, width, [=, &graph](const float* row, float* finished) {
             graph.kernels.logSoftmax(row, width, finished);
           }};
 }
 
-// An item is a group of tiles times a run of panels, so a few rows are split by output.
-Tensor linear(Graph& graph, const Rows& x, const Weights& weights) {
+// An item is a group of tiles times a run of panels, so even a few rows use every thread.
+Tensor linear(Graph& graph, const LazyRows& x, const PackedMatrix& weights) {
   const Kernels& kernels = graph.kernels;
   Tensor tiles = packTiles(graph, x, weights);
   const size_t tileBytes = kernels.tileBytes(weights.precision, weights.inputs);
-  const int cachedTiles = std::max(int(kCachedBytes / tileBytes), piecesOf(48, kernels.tileRows));
-  const int groupTiles = piecesOf(rowsOf(tiles), piecesOf(rowsOf(tiles), cachedTiles));
-  const int groups = piecesOf(rowsOf(tiles), groupTiles);
-  const int panels = piecesOf(weights.outputs, kernels.panelWidth);
-  const int runPanels = piecesOf(panels, piecesOf(kItemsPerThread * graph.engine.threads, groups));
-  const int runs = piecesOf(panels, runPanels);
+  const int cachedTiles = std::max(int(kCachedBytes / tileBytes), ceilDiv(48, kernels.tileRows));
+  const int groupTiles = ceilDiv(rowsOf(tiles), ceilDiv(rowsOf(tiles), cachedTiles));
+  const int groups = ceilDiv(rowsOf(tiles), groupTiles);
+  const int panels = ceilDiv(weights.outputs, kernels.panelWidth);
+  const int runPanels = ceilDiv(panels, ceilDiv(kItemsPerThread * graph.engine.threads, groups));
+  const int runs = ceilDiv(panels, runPanels);
 
   const auto multiply = [=, &kernels](Tensor result, int item, std::byte* scratch) {
     const int tile = item / runs * groupTiles, row = tile * kernels.tileRows;
@@ -87,20 +80,21 @@ Tensor linear(Graph& graph, const Rows& x, const Weights& weights) {
   return graph.node(weights.outputs, rowsOf(x.source), {tiles}, work);
 }
 
-Tensor pickLogProbabilities(Graph& graph, const Rows& x, const Weights& weights, Picks picks) {
+Tensor pickLogProbabilities(Graph& graph, const LazyRows& x, const PackedMatrix& weights,
+                            Picks picks) {
   const Kernels& kernels = graph.kernels;
   Tensor tiles = packTiles(graph, x, weights);
-  const int rows = rowsOf(x.source), slices = piecesOf(weights.outputs, kSliceOutputs);
+  const int rows = rowsOf(x.source), slices = ceilDiv(weights.outputs, kSliceOutputs);
   const size_t logitBytes = sizeof(float) * rows * kSliceOutputs;
   const size_t panelBytes = kernels.panelBytes(weights.precision, weights.inputs);
 
   const auto sumSlice = [=, &kernels](Tensor sums, int index, std::byte* scratch) {
     const int first = index * kSliceOutputs;
-    Weights slice = weights;
+    PackedMatrix slice = weights;
     slice.outputs = std::min(kSliceOutputs, weights.outputs - first);
     slice.panels += first / kernels.panelWidth * panelBytes;
     auto* logits = reinterpret_cast<float*>(scratch);
-    for (int panel = 0; panel < piecesOf(slice.outputs, kernels.panelWidth); panel++) {
+    for (int panel = 0; panel < ceilDiv(slice.outputs, kernels.panelWidth); panel++) {
       kernels.multiply(lineAligned(tiles->data), rows, slice, panel, logits, scratch + logitBytes);
     }
     for (int row = 0; row < rows; row++, logits += slice.outputs) {
@@ -126,17 +120,17 @@ Tensor pickLogProbabilities(Graph& graph, const Rows& x, const Weights& weights,
   });
 }
 
-Tensor finished(Graph& graph, const Rows& x) {
+Tensor materialize(Graph& graph, const LazyRows& x) {
   if (!x.finish) return x.source;
   return graph.eachRow({x.source}, x.width, [x](Tensor result, int row) {
     x.finish(rowOf(x.source, row), rowOf(result, row));
   });
 }
 
-Tensor findLargest(Graph& graph, Tensor x) {
-  return graph.eachRow({x}, kLargest, [x, &graph](Tensor result, int row) {
-    int32_t* indices = static_cast<int32_t*>(result->data) + row * kLargest;
-    graph.kernels.findLargest(rowOf(x, row), widthOf(x), indices);
+Tensor topK(Graph& graph, Tensor x) {
+  return graph.eachRow({x}, kTopK, [x, &graph](Tensor result, int row) {
+    int32_t* indices = static_cast<int32_t*>(result->data) + row * kTopK;
+    graph.kernels.topK(rowOf(x, row), widthOf(x), indices);
   });
 }
 

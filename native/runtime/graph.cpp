@@ -5,12 +5,12 @@
 namespace residprobe {
 namespace {
 
-constexpr size_t kMostTensors = 64;
+constexpr size_t kMaxTensors = 64;
 constexpr int kRowsPerItem = 10;
 
 ggml_context* newContext() {
   const size_t bytes =
-      kMostTensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(kMostTensors, false);
+      kMaxTensors * ggml_tensor_overhead() + ggml_graph_overhead_custom(kMaxTensors, false);
   return ggml_init({.mem_size = bytes, .mem_buffer = nullptr, .no_alloc = true});
 }
 
@@ -43,7 +43,7 @@ Tensor Graph::eachRow(std::vector<Tensor> sources, int width,
     const int end = std::min(rows, (item + 1) * kRowsPerItem);
     for (int row = item * kRowsPerItem; row < end; row++) run(result, row);
   };
-  return node(width, rows, std::move(sources), {piecesOf(rows, kRowsPerItem), 0, runRows});
+  return node(width, rows, std::move(sources), {ceilDiv(rows, kRowsPerItem), 0, runRows});
 }
 
 Tensor Graph::add(Tensor a, Tensor b) {
@@ -53,13 +53,14 @@ Tensor Graph::add(Tensor a, Tensor b) {
   });
 }
 
-Tensor Graph::rescale(Tensor x, Tensor scale, Tensor shift) {
-  return ggml_add(context_.get(), ggml_mul(context_.get(), x, scale), shift);
+Tensor Graph::rescale(Tensor x, const float* scale, const float* shift) {
+  Tensor scaled = ggml_mul(context_.get(), x, input(scale, widthOf(x), rowsOf(x)));
+  return ggml_add(context_.get(), scaled, input(shift, widthOf(x), rowsOf(x)));
 }
 
 void Graph::runNode(Tensor result, int, int, void* untyped) {
   const Node& node = *static_cast<Node*>(untyped);
-  node.engine.crew.share(node.work.items, [&node, result](int item, int thread) {
+  node.engine.threadPool.parallelFor(node.work.items, [&node, result](int item, int thread) {
     if (!node.engine.cancelled) node.work.run(result, item, node.engine.scratch(thread));
   });
 }
@@ -67,7 +68,7 @@ void Graph::runNode(Tensor result, int, int, void* untyped) {
 void Graph::compute(Tensor last) {
   size_t scratchBytes = 0;
   for (const Node& node : nodes_) scratchBytes = std::max(scratchBytes, node.work.scratchBytes);
-  ggml_cgraph* graph = ggml_new_graph_custom(context_.get(), kMostTensors, false);
+  ggml_cgraph* graph = ggml_new_graph_custom(context_.get(), kMaxTensors, false);
   ggml_build_forward_expand(graph, last);
   engine.compute(graph, scratchBytes);
 }

@@ -8,8 +8,8 @@
 #include <memory>
 #include <vector>
 
-#include "crew.h"
-#include "kernels/kernels.h"
+#include "../kernels/kernels.h"
+#include "thread_pool.h"
 
 namespace residprobe {
 
@@ -23,7 +23,7 @@ class Engine {
 
   const Kernels& kernels;
   const int threads;
-  Crew crew;
+  ThreadPool threadPool;
   // Set from any thread. The running graph skips the rest of its work.
   std::atomic<bool> cancelled = false;
 
@@ -32,7 +32,7 @@ class Engine {
     std::byte bytes[64];
   };
 
-  std::unique_ptr<ggml_threadpool, decltype(&ggml_threadpool_free)> pool_;
+  std::unique_ptr<ggml_threadpool, decltype(&ggml_threadpool_free)> ggmlPool_;
   std::unique_ptr<ggml_gallocr, decltype(&ggml_gallocr_free)> allocator_;
   std::vector<Line> scratch_;  // [thread, scratchLines_]
   size_t scratchLines_ = 1;

@@ -1,4 +1,4 @@
-// A ggml graph whose custom nodes share out their work as the threads come free.
+// A ggml graph whose custom nodes split their work into items for the thread pool.
 #pragma once
 
 #include <ggml.h>
@@ -18,7 +18,7 @@ inline int rowsOf(Tensor tensor) { return int(tensor->ne[1]); }
 inline float* rowOf(Tensor tensor, size_t row) {
   return static_cast<float*>(tensor->data) + row * widthOf(tensor);
 }
-inline int piecesOf(int count, int size) { return (count + size - 1) / size; }
+inline int ceilDiv(int count, int size) { return (count + size - 1) / size; }
 // The first multiple of 64 at or after this address.
 inline std::byte* lineAligned(void* address) {
   return static_cast<std::byte*>(address) + (0 - reinterpret_cast<uintptr_t>(address)) % 64;
@@ -40,12 +40,12 @@ class Graph {
   // Has the graph compute `tensor` into the caller's memory, unless that is null.
   Tensor output(Tensor tensor, void* values);
   Tensor node(int64_t width, int rows, std::vector<Tensor> sources, Work work);
-  // A node that works on each row apart.
+  // A node that computes each row independently.
   Tensor eachRow(std::vector<Tensor> sources, int width,
                  std::function<void(Tensor result, int row)> run);
   Tensor add(Tensor a, Tensor b);
-  // x * scale + shift
-  Tensor rescale(Tensor x, Tensor scale, Tensor shift);
+  // x * scale + shift, where both have the shape of x.
+  Tensor rescale(Tensor x, const float* scale, const float* shift);
 
   // Computes `last` and all that it depends on.
   void compute(Tensor last);

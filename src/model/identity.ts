@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { type Architecture, type BlockSpec, standardScale } from "../checkpoint/architecture.js";
+import { familyOf } from "../checkpoint/families/index.js";
+import { isRecord } from "../formats/json.js";
+
+/** Saved probes record these digests, so what goes into them must never change. */
+export function digestOf(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+}
+
+/**
+ * The architecture's part of a model's identity. It starts with a fixed list of settings. Any other
+ * setting is added unless it is undefined, or has the value that the list implies. So a new setting
+ * needs no edit here, and must be undefined for the models that do not use it.
+ */
+export function architectureKey(architecture: Architecture): unknown[] {
+  const { family, layers, heads, epsilon, tied, blocks, finalNorm, ...rest } = architecture;
+  // The weights' digest covers sizes and biases.
+  const { width, hidden, kvHeads, headWidth, vocabulary, context, biased, ...others } = rest;
+  const [{ activation, rotary, parallel }] = blocks;
+  const key = [
+    family,
+    layers,
+    heads,
+    activation,
+    epsilon,
+    rotary.width,
+    rotary.base,
+    parallel,
+    tied,
+  ];
+  const implied: BlockSpec = {
+    norm: family === "llama" ? "rms" : "layer",
+    gated: family === "llama",
+    attentionScale: standardScale(headWidth),
+    rotary: { width: rotary.width, base: rotary.base },
+    activation,
+    parallel,
+  };
+  const added = [
+    differences({ finalNorm, ...others }, { finalNorm: implied.norm }),
+    ...blocks.map((block) => differences(block, implied)),
+  ];
+  return added.flat().length > 0 ? [...key, added] : key;
+}
+
+function differences(settings: object, implied: object): string[] {
+  const known = asLines(implied);
+  return asLines(settings).filter((line) => !known.includes(line));
+}
+
+/** One line for each setting that is defined, such as `rotary.base=10000`, in order of name. */
+function asLines(settings: object): string[] {
+  return Object.entries(settings)
+    .filter(([, value]) => value !== undefined)
+    .flatMap(([name, value]) =>
+      isRecord(value)
+        ? asLines(value).map((line) => `${name}.${line}`)
+        : [`${name}=${JSON.stringify(value)}`],
+    )
+    .sort();
+}
+
+/** What llama.cpp calls a model's architecture. */
+export function llamaCppName(info: { family: string }): string {
+  return familyOf(info).llamaCppName;
+}
