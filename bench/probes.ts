@@ -7,6 +7,7 @@ import {
   drawShuffles,
   prepareFeatures,
   shuffleTest,
+  twoLabels,
 } from "../dist/stats/index.js";
 import { peer, saveJson, scratch, warmSeconds } from "./measure.js";
 import { heading, row, time, versus } from "./table.js";
@@ -56,7 +57,7 @@ export async function probes(): Promise<void> {
     let accuracy = 0;
     const probeLayer = async (shuffled: boolean): Promise<void> => {
       const features = prepareFeatures({ data: values, rows, columns: model.info.width });
-      const probe = createProbe("logistic", features, labels);
+      const probe = createProbe("logistic", features, twoLabels(labels));
       accuracy = balancedAccuracy((await probe.heldOut(folds)).scores, labels);
       await probe.heldOut(foldSets[1]);
       if (shuffled) await shuffleTest(features, shuffles);

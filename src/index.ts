@@ -1,7 +1,35 @@
-export * from "./analyses/steer/steer.js";
-export * from "./analyses.js";
+export type { Behaviour } from "./analyses/behaviour.js";
+export type * from "./analyses/check/result.js";
+export type { TransferColumn } from "./analyses/columns.js";
+export type { MatchedOutputs, MatchedPair } from "./analyses/matched-pairs.js";
+export type * from "./analyses/options.js";
+export type * from "./analyses/replicate/result.js";
+export type { DataSummary, TokenScore } from "./analyses/result.js";
+export type { ScoredPrompt, ScoreResult } from "./analyses/score/score.js";
+export { saveControlVector } from "./analyses/steer/control-vector.js";
+export type { Steered, SteerResult } from "./analyses/steer/steer.js";
+export type { TextBaselineName } from "./analyses/study/baselines/index.js";
+export type {
+  CheckStatus,
+  Metrics,
+  TransferEstimate,
+  Verdict,
+} from "./analyses/study/controls/control.js";
+export type { CheckKind } from "./analyses/study/controls/index.js";
+export type * from "./analyses/study/result.js";
+export type * from "./analyses/trace/result.js";
+export { type CrossedPair, type CrossOptions, type CrossResult, cross } from "./api/cross.js";
+export { check, replicate, study, trace } from "./api/datasets.js";
+export { score, steer } from "./api/probes.js";
+export { loadProbe, type SavedProbe, saveProbe } from "./artifacts/probe.js";
+export {
+  type ImportedResiduals,
+  type LoadedResiduals,
+  loadResiduals,
+  type ResidualOrigin,
+  saveResiduals,
+} from "./artifacts/residuals.js";
 export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
-export { type CrossedPair, type CrossOptions, type CrossResult, cross } from "./cross.js";
 export type {
   Dataset,
   Decoy,
@@ -33,4 +61,8 @@ export {
   type WrittenReport,
   writeReport,
 } from "./report/index.js";
+export type { Estimate, Interval, ProbeKind } from "./stats/index.js";
 export type { Progress, Task } from "./task.js";
+export { BASELINE_MEANINGS } from "./wording/baselines.js";
+export { CHECK_MEANINGS } from "./wording/controls.js";
+export { VERDICT_MEANINGS } from "./wording/verdicts.js";

@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 /** Besides the files at the top of src, which any folder may import. */
 const MAY_IMPORT = {
   cli: [
+    "api",
     "report",
     "wording",
     "analyses",
@@ -17,6 +18,7 @@ const MAY_IMPORT = {
     "formats",
   ],
   report: ["wording", "analyses", "artifacts", "stats", "data", "model", "hub", "cache", "formats"],
+  api: ["wording", "analyses", "artifacts", "data", "model"],
   wording: ["analyses", "artifacts", "stats", "data", "model", "hub", "cache"],
   analyses: ["artifacts", "stats", "data", "model", "formats", "native"],
   artifacts: ["stats", "model", "formats"],
@@ -66,6 +68,24 @@ test("imports point one way", () => {
   });
   expect(sources.flatMap(importsOf).length).toBeGreaterThan(100);
   expect(strays).toEqual([]);
+});
+
+test("no file imports itself through others, even for a type", () => {
+  const imports = new Map(
+    sources.map((source) => [source.path.replace(/ts$/, "js"), importsOf(source)]),
+  );
+  const cleared = new Set();
+  const circles = [];
+  function visit(file, trail) {
+    if (trail.includes(file))
+      circles.push([...trail.slice(trail.indexOf(file)), file].join(" -> "));
+    else if (!cleared.has(file)) {
+      for (const next of imports.get(file) ?? []) visit(next, [...trail, file]);
+      cleared.add(file);
+    }
+  }
+  for (const file of imports.keys()) visit(file, []);
+  expect(circles).toEqual([]);
 });
 
 test.each([

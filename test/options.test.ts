@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as studyOptions from "../src/analyses/options.js";
+import { CROSS_OPTIONS } from "../src/api/cross.js";
 import { COMMANDS } from "../src/cli/commands.js";
-import { CROSS_OPTIONS } from "../src/cross.js";
 import { DATASET_OPTIONS } from "../src/data/options.js";
 import * as library from "../src/index.js";
 import * as modelOptions from "../src/model/options.js";

@@ -1,6 +1,5 @@
 import { InputError, invalid } from "../errors.js";
 import type { Tokenizer } from "../model/types.js";
-import { capitalised } from "../wording/format.js";
 
 /** A question with two answers, put after every prompt. */
 export interface Question {
@@ -55,7 +54,12 @@ function tokensOf(word: string, tokenizer: Tokenizer): number[] {
 export function findAnswerTokens({ answers }: Question, tokenizer: Tokenizer): AnswerTokens {
   const [first, second] = answers.map((answer) => {
     const lower = answer.toLowerCase();
-    const spellings = [answer, lower, capitalised(lower), answer.toUpperCase()];
+    const spellings = [
+      answer,
+      lower,
+      lower[0].toUpperCase() + lower.slice(1),
+      answer.toUpperCase(),
+    ];
     const tokens = new Set(spellings.flatMap((spelling) => tokensOf(spelling, tokenizer)));
     if (tokens.size > 0) return [...tokens];
     throw new InputError(

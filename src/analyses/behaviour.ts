@@ -1,9 +1,7 @@
 import { mean, signFlipP } from "../stats/index.js";
-import { pValue } from "../wording/format.js";
 import type { Question } from "./answers.js";
-import { clustersOf, type Design, type Pair } from "./design.js";
-import { decoyTriples } from "./study/controls/decoys.js";
-import { ALPHA } from "./study/controls/outcome.js";
+import { clustersOf, type Design, decoyTriples, type Pair } from "./design.js";
+import type { Findings } from "./result.js";
 
 /** Below this, the model is not answering the question, and the two answers' odds mean little. */
 const MIN_ANSWER_MASS = 0.1;
@@ -32,21 +30,15 @@ export function measureBehaviour(
   design: Design,
   question: Question,
   { logOdds, mass }: { logOdds: Float64Array; mass: Float64Array },
-): Behaviour {
+): Findings<Behaviour> {
   const rowCount = design.labels.length;
   const answerMass = mean(mass.subarray(0, rowCount));
   const unmeasured = { gap: null, p: null, flips: null, decoyGap: null, decoyP: null };
-  if (answerMass < MIN_ANSWER_MASS) {
-    const [first, second] = question.answers;
-    const sentence =
-      `"${first}" and "${second}" hold only ${(100 * answerMass).toFixed(1)}% of the next ` +
-      "token's probability, so no gap is reported. Try another --answer-prompt, or a chat model.";
-    return { ...question, answerMass, ...unmeasured, sentence };
-  }
+  if (answerMass < MIN_ANSWER_MASS) return { ...question, answerMass, ...unmeasured };
 
   const ofRows = logOdds.subarray(0, rowCount);
   const meanOf = (label: number) => mean(ofRows.filter((_, row) => design.labels[row] === label));
-  const found = {
+  return {
     ...question,
     answerMass,
     ...unmeasured,
@@ -54,7 +46,6 @@ export function measureBehaviour(
     ...(design.pairs && compareTwins(design, design.pairs, ofRows)),
     ...(logOdds.length > rowCount && compareDecoys(design, ofRows, logOdds.subarray(rowCount))),
   };
-  return { ...found, sentence: describe(design, found) };
 }
 
 export function changesAnswer({ negative, positive }: Pair, logOdds: Float64Array): boolean {
@@ -80,24 +71,4 @@ function compareDecoys(design: Design, ofRows: Float64Array, ofDecoys: Float64Ar
     ({ decoy, negative }) => decoy - negative,
   );
   return { decoyGap: mean(gaps), decoyP: signFlipP(gaps, design.seed) };
-}
-
-function describe({ dataset }: Design, found: Omit<Behaviour, "sentence"> & { gap: number }) {
-  const { answers, gap, p, flips, decoyGap } = found;
-  const { negative, positive } = dataset.labels;
-  const towards = (value: number) =>
-    `${Math.abs(value).toFixed(2)} log-odds towards "${answers[value > 0 ? 0 : 1]}"`;
-  if (p === null || flips === null) {
-    return (
-      `"${positive}" prompts lie ${towards(gap)} from "${negative}" ones. Without pairs, any ` +
-      "other difference between the two sets could be the cause."
-    );
-  }
-  const effect =
-    p <= ALPHA
-      ? `moves the answer ${towards(gap)} (${pValue(p)})`
-      : `does not reliably move the answer (${towards(gap)}, ${pValue(p)})`;
-  const decoys = decoyGap === null ? "" : ` Decoys move it ${towards(decoyGap)}.`;
-  const flipped = `The answer flips in ${flips.total} of ${flips.pairs} pairs.`;
-  return `The "${positive}" wording ${effect}. ${flipped}${decoys}`;
 }

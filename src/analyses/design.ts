@@ -2,13 +2,21 @@ import { z } from "zod";
 import type { Dataset } from "../data/dataset.js";
 import { InputError } from "../errors.js";
 import { expecting, parse, TEXT } from "../options.js";
-import { assignFolds, countGroups, type Folds, indicesByKey, mergeGroups } from "../stats/index.js";
-import { counted } from "../wording/format.js";
-import type { DataSummary } from "./result.js";
+import type { Estimate, Numbers, Shuffler, Target } from "../stats/index.js";
+import {
+  countGroups,
+  type Folds,
+  indicesByKey,
+  mean,
+  mergeGroups,
+  pick,
+  twoLabels,
+} from "../stats/index.js";
+import type { DataSummary, Findings, FoldSettings } from "./result.js";
 
 export const MIN_GROUPS = 10;
-const MIN_OF_A_LABEL = 5;
-const COMFORTABLE_GROUPS = 30;
+export const MIN_OF_A_LABEL = 5;
+export const COMFORTABLE_GROUPS = 30;
 
 /** Two twins, as indices of rows. */
 export interface Pair {
@@ -17,23 +25,31 @@ export interface Pair {
   positive: number;
 }
 
+/** The counts of a dataset that is too small for a verdict. */
+export interface Shortfall {
+  groups: number;
+  /** How many groups hold each label, by its name. */
+  holding: [label: string, groups: number][];
+}
+
 /** A dataset as numbers: what belongs together, and what is held out together. */
 export interface Design {
   dataset: Dataset;
   seed: number;
+  target: Target;
+  /** For the checks that compare a positive prompt with a negative one. */
   labels: Int32Array;
   /** Each row's group, numbered from 0, after merging those that share a text. */
   groups: Int32Array;
   groupCount: number;
   folds: Folds;
+  /** The shuffles that every layer of every model shares, drawn when first needed. */
+  shuffler(): Shuffler;
   decoyGroups: Int32Array;
   decoyFolds: Int32Array;
   /** Null unless every row has one twin, of the other label. */
   pairs: Pair[] | null;
-  /** Why no verdict can be given, if none can. */
-  tooFew: string | null;
-  /** The dataset's own come first. */
-  warnings: string[];
+  shortfall: Shortfall | null;
 }
 
 const DATASET = expecting(
@@ -68,34 +84,41 @@ export function planDesign(dataset: Dataset, seed = 0): Design {
   const groups = mergeGroups(names, texts);
   const holding = [0, 1].map((label) => new Set(groups.filter((_, i) => labels[i] === label)).size);
   const { negative, positive } = dataset.labels;
-  const tally = `${counted(holding[0], "group")} with "${negative}" and ${holding[1]} with "${positive}"`;
   if (Math.min(...holding) < 2) {
     throw new InputError(
-      `A probe needs each label in at least 2 separate groups, but the data has ${tally}. ` +
+      "A probe needs each label in at least 2 separate groups, but the data has " +
+        `${holding[0]} with "${negative}" and ${holding[1]} with "${positive}". ` +
         "Rows that share a group or a text count as one group. Add more prompts.",
     );
   }
 
+  const target = twoLabels(labels);
   const groupCount = countGroups(labels, groups).groups;
-  const folds = assignFolds(labels, groups, seed);
+  const folds = target.assignFolds(groups, seed);
   const isTooFew = groupCount < MIN_GROUPS || Math.min(...holding) < MIN_OF_A_LABEL;
-  const tooFew = isTooFew
-    ? `A verdict needs ${MIN_GROUPS} pairs or groups, and ${MIN_OF_A_LABEL} with each ` +
-      `label. The data has ${groupCount}: ${tally}.`
-    : null;
+  let shuffler: Shuffler | undefined;
   const decoyRows = rowsOfDecoys(dataset);
   return {
     dataset,
     seed,
+    target,
     labels,
     groups,
     groupCount,
     folds,
+    shuffler: () => (shuffler ??= target.shuffle(groups, folds.ofRow, seed)),
     decoyGroups: decoyRows.map((row) => groups[row]),
     decoyFolds: decoyRows.map((row) => folds.ofRow[row]),
     pairs: findPairs(dataset),
-    tooFew,
-    warnings: [...dataset.warnings, ...sizeWarnings(new Set(names).size, groupCount, tooFew)],
+    shortfall: isTooFew
+      ? {
+          groups: groupCount,
+          holding: [
+            [negative, holding[0]],
+            [positive, holding[1]],
+          ],
+        }
+      : null,
   };
 }
 
@@ -120,22 +143,13 @@ function findPairs({ rows }: Dataset): Pair[] | null {
   return pairs;
 }
 
-function sizeWarnings(named: number, merged: number, tooFew: string | null): string[] {
-  const warnings: string[] = [];
-  if (merged < named) {
-    warnings.push(
-      `Some prompts have the same text, so they are held out together: ${named} groups count ` +
-        `as ${merged}.`,
-    );
-  }
-  if (tooFew) warnings.push(tooFew);
-  else if (merged < COMFORTABLE_GROUPS) {
-    warnings.push(
-      `With only ${merged} pairs or groups the intervals are wide, and a real signal can be ` +
-        `missed. Aim for ${COMFORTABLE_GROUPS} or more.`,
-    );
-  }
-  return warnings;
+/** Held-out accuracy on `rows`. Default: all. */
+export function estimate(
+  { target, groups }: Design,
+  scores: Numbers,
+  rows?: readonly number[],
+): Estimate {
+  return target.estimate(scores, groups, rows);
 }
 
 /** The indices of the pairs in each group. Those are not independent, so they are resampled together. */
@@ -167,9 +181,45 @@ export function summariseData({ dataset, labels, groupCount }: Design): DataSumm
   };
 }
 
-export function describeFolds({ folds, groupCount, pairs }: Design): string {
-  if (folds.count === pairs?.length) return "leave one pair out";
-  if (folds.count === groupCount) return "leave one group out";
-  const whole = pairs ? "pairs" : "groups";
-  return `${folds.count} folds, stratified by label, with ${whole} kept whole`;
+export function summariseFolds({ folds, groupCount, pairs }: Design): Findings<FoldSettings> {
+  const isPairEach = folds.count === pairs?.length;
+  const leavesOneOut = isPairEach || folds.count === groupCount;
+  const foldUnit = isPairEach || (pairs && !leavesOneOut) ? "pair" : "group";
+  return { folds: folds.count, foldUnit, leavesOneOut };
+}
+
+/**
+ * For each group that has decoys, the mean of a value over its negatives, decoys and positives.
+ * A group that lacks a label takes that label's mean over all rows.
+ */
+export function decoyTriples(design: Design, values: Numbers, decoyValues: Numbers) {
+  const { labels, groups, decoyGroups } = design;
+  const rowsByGroup = indicesByKey(groups);
+  const rowsByLabel = indicesByKey(labels);
+  const overall = [0, 1].map((label) => mean(pick(values, rowsByLabel.get(label) ?? [])));
+  return [...indicesByKey(decoyGroups)].map(([group, decoys]) => {
+    const [negative, positive] = [0, 1].map((label) => {
+      const rows = (rowsByGroup.get(group) ?? []).filter((row) => labels[row] === label);
+      return rows.length > 0 ? mean(pick(values, rows)) : overall[label];
+    });
+    return { negative, decoy: mean(pick(decoyValues, decoys)), positive };
+  });
+}
+
+/** A text that occurs more than once. `conflicting`: under both labels. */
+export interface Duplicate {
+  text: string;
+  ids: string[];
+  conflicting: boolean;
+}
+
+export function findDuplicates({ dataset }: Design): Duplicate[] {
+  const prompts = [...dataset.rows, ...dataset.decoys.map((decoy) => ({ ...decoy, label: 0 }))];
+  return [...indicesByKey(prompts.map(({ text }) => text))]
+    .filter(([, members]) => members.length > 1)
+    .map(([text, members]) => ({
+      text,
+      ids: members.map((member) => prompts[member].id),
+      conflicting: new Set(members.map((member) => prompts[member].label)).size > 1,
+    }));
 }

@@ -4,17 +4,17 @@ import type { ExtractOptions, Position, Residuals } from "../model/types.js";
 import { type DenseRows, type Features, prepareFeatures } from "../stats/index.js";
 
 /** The residuals of one layer at one position, as windows on the array that holds them all. */
-export interface Reading {
+export interface LayerResiduals {
   layer: number;
   position: Position | null;
   rows: DenseRows;
   decoys?: DenseRows;
 }
 
-type Layered = Pick<Residuals, "values" | "shape" | "layers"> & Pick<Reading, "position">;
+type Layered = Pick<Residuals, "values" | "shape" | "layers"> & Pick<LayerResiduals, "position">;
 
 /** Position by position, then layer by layer. Prompts after the first `rowCount` are decoys. */
-export function splitLayers(residuals: readonly Layered[], rowCount: number): Reading[] {
+export function splitLayers(residuals: readonly Layered[], rowCount: number): LayerResiduals[] {
   return residuals.flatMap(({ values, shape: [prompts, layerCount, width], layers, position }) =>
     layers.map((layer, index) => {
       const rowStride = layerCount * width;
@@ -28,7 +28,7 @@ export function splitLayers(residuals: readonly Layered[], rowCount: number): Re
   );
 }
 
-export function featuresOf({ rows, decoys }: Reading): Features {
+export function featuresOf({ rows, decoys }: LayerResiduals): Features {
   return prepareFeatures(rows, { decoys });
 }
 

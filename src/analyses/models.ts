@@ -5,7 +5,7 @@ import { withThreads } from "../native/matrix.js";
 import { eitherName, flagOf } from "../options.js";
 import type { Task } from "../task.js";
 import type { LoadingOptions } from "./options.js";
-import type { Warnings } from "./warnings.js";
+import type { Warn } from "./plan.js";
 
 /** A model whose weights have not been touched yet. */
 export interface PendingModel {
@@ -111,12 +111,10 @@ export function withThreadsOf<Result>(
 export function findRepeat(
   model: { name: string; info: ModelInfo | null },
   earlier: readonly { name: string; info: ModelInfo | null }[],
-  warnings: Warnings,
+  warn: Warn,
 ): string | null {
   const same = model.info && earlier.find(({ info }) => info?.identity === model.info?.identity);
   if (!same) return null;
-  warnings.add(
-    `${model.name} has the same weights as ${same.name}, so it does not count as a second model.`,
-  );
+  warn({ code: "same-weights", model: model.name, sameAs: same.name });
   return same.name;
 }

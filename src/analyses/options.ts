@@ -11,7 +11,7 @@ import {
 } from "../model/options.js";
 import { LOADED_MODEL } from "../model/types.js";
 import { COUNT, callback, expecting, FLAG, oneOf, oneOrMore, PATH, TEXT } from "../options.js";
-import { PROBE_KINDS } from "../stats/probes/names.js";
+import { PROBE_KINDS } from "../stats/index.js";
 
 const MODEL = expecting(
   "a model's name, or what loadModel returns",

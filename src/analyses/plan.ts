@@ -1,31 +1,85 @@
+import { setImmediate } from "node:timers/promises";
 import type { Dataset } from "../data/dataset.js";
-import type { Position, ReadOptions } from "../model/types.js";
-import type { ProbeKind } from "../stats/probes/names.js";
-import { type AskedQuestion, planQuestion } from "./answers.js";
-import { type Design, planDesign } from "./design.js";
-import type { StudyOptions } from "./options.js";
-import { type Pacing, pace } from "./pacing.js";
-import { planTransfers, type TransferPlan } from "./study/controls/transfer.js";
-import { collectWarnings, type Warnings } from "./warnings.js";
+import type { Estimate, Features, HeldOut, Probe, ProbeKind } from "../stats/index.js";
+import { createProbe } from "../stats/index.js";
+import type { Task } from "../task.js";
+import type { Design, Shortfall } from "./design.js";
+import { COMFORTABLE_GROUPS, planDesign } from "./design.js";
 
-/** The options, checked and with their defaults, and all that follows from the data alone. */
-export interface Plan {
-  design: Design;
-  transfers: TransferPlan[];
-  probe: ProbeKind;
-  question: AskedQuestion | null;
-  /** How each model is read. `prepareModel` adds the wording of the question as `suffix`. */
-  read: Pick<ReadOptions, "layers" | "site" | "center" | "suffix"> & { positions: Position[] };
-  task: Pacing;
-  warnings: Warnings;
+/** Something that the user should know at once. A string is one that a reader has already worded. */
+export type Warning =
+  | string
+  | { code: "merged-groups"; named: number; merged: number }
+  | { code: "too-few"; shortfall: Shortfall }
+  | { code: "few-groups"; groups: number }
+  | { code: "conflicts"; ids: string[][] }
+  | { code: "giveaway"; baseline: string; estimate: Estimate }
+  | { code: "same-weights"; model: string; sameAs: string }
+  | { code: "no-answer"; model: string; answers: [string, string]; answerMass: number }
+  | { code: "positive-first"; file: string; ids: string[] }
+  | { code: "unrecorded"; file: string; settings: ("selection" | "layers" | "position" | "site")[] }
+  | { code: "unverified-probe"; model: string; layer: number | null };
+
+export type Warn = (warning: Warning) => void;
+
+/** A caller's task, in the ways that an analysis uses it. */
+export interface Pacing {
+  /** For a model, which reports its own progress. */
+  forwarded: Task;
+  /** For work that is part of a step: it can be cancelled, and reports nothing. */
+  quiet: Task;
+  /** Reports progress, lets the event loop turn, and rejects if the task was cancelled. */
+  step(stage: string, done: number, total: number): Promise<void>;
 }
 
-export function planStudy(dataset: Dataset, options: StudyOptions): Plan {
-  const { probe = "logistic", positions = ["last"], layers, site, center } = options;
-  const question = planQuestion(options.answers, options.answerPrompt);
+export function pace({ signal, onProgress }: Task): Pacing {
+  signal?.throwIfAborted();
+  return {
+    forwarded: { signal, onProgress },
+    quiet: { signal },
+    async step(stage, done, total) {
+      onProgress?.({ stage, done, total, unit: "steps" });
+      await setImmediate();
+      signal?.throwIfAborted();
+    },
+  };
+}
+
+/** What every analysis of a dataset starts from. */
+export interface Plan {
+  design: Design;
+  probe: ProbeKind;
+  task: Pacing;
+  warn: Warn;
+}
+
+export function planAnalysis(
+  dataset: Dataset,
+  options: Task & { seed?: number; probe?: ProbeKind },
+  warn: Warn,
+): Plan {
   const task = pace(options);
   const design = planDesign(dataset, options.seed);
-  const warnings = collectWarnings(design.warnings, options.onWarning);
-  const read = { layers, site, center, positions: [...new Set(positions)] };
-  return { design, transfers: planTransfers(design), probe, question, read, task, warnings };
+  const { groupCount, shortfall } = design;
+  const named = new Set(dataset.rows.map((row) => row.group)).size;
+  dataset.warnings.forEach(warn);
+  if (groupCount < named) warn({ code: "merged-groups", named, merged: groupCount });
+  if (shortfall) warn({ code: "too-few", shortfall });
+  else if (groupCount < COMFORTABLE_GROUPS) warn({ code: "few-groups", groups: groupCount });
+  return { design, probe: options.probe ?? "logistic", task, warn };
+}
+
+/** A probe on these features, and its held-out scores. */
+export interface Probed extends HeldOut {
+  features: Features;
+  probe: Probe;
+}
+
+export async function probeFeatures(
+  { design, probe: kind, task }: Plan,
+  features: Features,
+): Promise<Probed> {
+  const probe = createProbe(kind, features, design.target, task.quiet);
+  const decoyFolds = features.decoys > 0 ? design.decoyFolds : [];
+  return { features, probe, ...(await probe.heldOut(design.folds.ofRow, decoyFolds)) };
 }

@@ -1,52 +1,66 @@
 import { InputError } from "../errors.js";
+import type { ReadOptions, RunOptions } from "../model/options.js";
 import { spanOf } from "../model/text/positions.js";
+import type { EncodedPrompt, Position, Prompt } from "../model/types.js";
 import { batches } from "../stats/index.js";
-import { type AnswerTokens, findAnswerTokens, type Question, wordQuestion } from "./answers.js";
+import type { AnswerTokens, AskedQuestion, Question } from "./answers.js";
+import { findAnswerTokens, wordQuestion } from "./answers.js";
+import { CONTINUATION_TOKENS } from "./matched-pairs.js";
 import type { PendingModel } from "./models.js";
 import type { Plan } from "./plan.js";
-import { CONTINUATION_TOKENS } from "./study/controls/matched-outputs.js";
 
 /** Prompts tokenized between two turns of the event loop. */
 const PROMPTS_AT_ONCE = 500;
 
+/** What an analysis will ask of a model. */
+export interface Request extends Pick<ReadOptions, "layers" | "site" | "center"> {
+  positions: readonly Position[];
+  question?: AskedQuestion | null;
+  /** Whether the rows will be continued. */
+  generates: boolean;
+}
+
 /** What a model's tokenizer settles, before its weights are fetched. */
-export interface Prepared {
+export interface PreparedModel {
   model: PendingModel;
-  /** With this model's wording of the question. */
-  plan: Plan;
+  /** The options of its pass, with its own wording of the question as `suffix`. */
+  read: Pick<RunOptions, "layers" | "site" | "center" | "positions" | "suffix">;
   asked: { question: Question; tokens: AnswerTokens } | null;
-  /** The tokens of the user's own text, for each row and then each decoy. */
-  tokens: Int32Array[];
+  /** Each row and then each decoy. This is the only time that they are tokenized. */
+  prompts: EncodedPrompt[];
 }
 
 /** Refuses a layer, site, prompt, position or answer that the model's pass would refuse. */
 export async function prepareModel(
-  plan: Plan,
+  { design, task, warn }: Plan,
   model: PendingModel,
-  generates = plan.design.pairs !== null,
-): Promise<Prepared> {
+  { question: given, generates, ...read }: Request,
+): Promise<PreparedModel> {
   const { name, tokenizer } = model;
-  await model.checkReading({ layers: plan.read.layers, site: plan.read.site }).catch((error) => {
+  await model.checkReading({ layers: read.layers, site: read.site }).catch((error) => {
     throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
   });
-  const { rows, decoys } = plan.design.dataset;
-  tokenizer.warnings([...rows, ...decoys]).forEach(plan.warnings.add);
-  const question = plan.question && wordQuestion(plan.question, tokenizer);
-  const asked = question && { question, tokens: findAnswerTokens(question, tokenizer) };
+  const { rows, decoys } = design.dataset;
+  tokenizer.warnings([...rows, ...decoys]).forEach(warn);
+  const question = given && wordQuestion(given, tokenizer);
+  const asked = question ? { question, tokens: findAnswerTokens(question, tokenizer) } : null;
   const suffix = question?.answerPrompt;
-  const sets = [
-    { prompts: rows, newTokens: generates ? CONTINUATION_TOKENS : 0 },
-    { prompts: decoys, newTokens: 0 },
-  ];
-  const tokens: Int32Array[] = [];
-  for (const { prompts, newTokens } of sets) {
-    for (const batch of batches(prompts, PROMPTS_AT_ONCE)) {
-      for (const encoded of tokenizer.encodePrompts(batch, { suffix, newTokens })) {
-        for (const position of plan.read.positions) spanOf(position, encoded, tokenizer);
-        tokens.push(Int32Array.from(encoded.tokens.slice(encoded.textStart, encoded.textEnd)));
+
+  const prompts: EncodedPrompt[] = [];
+  for (const some of [rows, decoys]) {
+    const newTokens = generates && some === rows ? CONTINUATION_TOKENS : 0;
+    for (const batch of batches<Prompt>(some, PROMPTS_AT_ONCE)) {
+      for (const prompt of tokenizer.encodePrompts(batch, { suffix, newTokens })) {
+        for (const position of read.positions) spanOf(position, prompt, tokenizer);
+        prompts.push(prompt);
       }
-      await plan.task.step("Tokenizing", tokens.length, rows.length + decoys.length);
+      await task.step("Tokenizing", prompts.length, rows.length + decoys.length);
     }
   }
-  return { model, plan: { ...plan, read: { ...plan.read, suffix } }, asked, tokens };
+  return { model, read: { ...read, suffix }, asked, prompts };
+}
+
+/** The tokens of the user's own text: no start token, template or question. */
+export function ownTokens({ tokens, textStart, textEnd }: EncodedPrompt): number[] {
+  return tokens.slice(textStart, textEnd);
 }

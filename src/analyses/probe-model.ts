@@ -6,6 +6,7 @@ import { parse } from "../options.js";
 import { requireReading } from "./layers.js";
 import { loadingOptions, pendingModel, RECORDED_OPTIONS } from "./models.js";
 import type { ProbeOptions, ScoreOptions } from "./options.js";
+import type { Warn } from "./plan.js";
 
 /** The settings that change which tokens a model sees. */
 const TEXT_SETTINGS = RECORDED_OPTIONS.filter((key) => key !== "precision");
@@ -86,14 +87,13 @@ function checkProbeFits({ model: recorded, weights }: SavedProbe, info: ModelInf
   }
 }
 
-/** What is doubtful about using a probe on these prompts. */
-export function probeWarnings(
+/** Warns of what is doubtful about using a probe on these prompts. */
+export function warnOfDoubts(
   probe: SavedProbe,
-  { info, tokenizer }: Model,
+  model: Model,
   prompts: readonly Prompt[],
-): string[] {
-  const unverified =
-    "This probe does not record its model, so nothing confirms that it was fitted on layer " +
-    `${probe.layer} of ${info.name}.`;
-  return [...(probe.model ? [] : [unverified]), ...tokenizer.warnings(prompts)];
+  warn: Warn,
+): void {
+  if (!probe.model) warn({ code: "unverified-probe", model: model.info.name, layer: probe.layer });
+  model.tokenizer.warnings(prompts).forEach(warn);
 }

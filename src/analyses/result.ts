@@ -1,7 +1,5 @@
-import { createRequire } from "node:module";
 import type { SavedProbe } from "../artifacts/probe.js";
 import type { Dataset } from "../data/dataset.js";
-import type { Interval } from "../stats/index.js";
 
 /** Raised whenever a key of a result changes its meaning or goes away. */
 export const RESULT_VERSION = 1;
@@ -31,28 +29,46 @@ export interface DataSummary extends Pick<Dataset, "design" | "labels" | "roles"
   decoys: number;
 }
 
-/** Balanced held-out accuracy, with its 95% interval. */
-export interface Estimate {
-  accuracy: number;
-  interval: Interval;
-}
-
 export interface TokenScore {
   text: string;
   /** Above zero means the positive label. */
   score: number;
 }
 
-/** The keys that every result starts with. */
-export function envelope<Command extends string>(command: Command, warnings: string[]) {
-  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
-  const platform = `${process.platform}-${process.arch}`;
-  const versions = { residprobe: version, node: process.versions.node, platform };
-  return { command, version: RESULT_VERSION, versions, warnings } as const;
+export interface FoldSettings {
+  folds: number;
+  /** What is kept whole, and whether each fold is one of those. */
+  foldUnit: "pair" | "group";
+  leavesOneOut: boolean;
+  /** The same in words: "leave one pair out". */
+  foldScheme: string;
 }
 
-/** Adds the probes, which a copy of the result keeps and its JSON leaves out. */
-export function withProbes<Result extends object>(result: Result, probes: SavedProbe[][]) {
-  const hidden = Object.defineProperty([...probes], "toJSON", { value: () => undefined });
-  return { ...result, probes: hidden };
-}
+/** The keys that hold sentences. An analysis leaves them to src/wording. */
+type SentenceKey =
+  | "advice"
+  | "comparison"
+  | "description"
+  | "fillerNote"
+  | "foldScheme"
+  | "note"
+  | "reason"
+  | "sentence"
+  | "summary"
+  | "title";
+
+/** A result, or a part of one, as an analysis returns it: numbers and codes, with no sentence. */
+export type Findings<Result> = Result extends ArrayBufferView | Record<string, never>
+  ? Result
+  : Result extends readonly unknown[]
+    ? { [Index in keyof Result]: Findings<Result[Index]> }
+    : Result extends object
+      ? {
+          [Key in keyof Result as Exclude<Key, SentenceKey | keyof Versioned<unknown>>]: Findings<
+            Result[Key]
+          >;
+        }
+      : Result;
+
+/** A result before it gets its version and warnings. */
+export type Worded<Result> = Omit<Result, keyof Versioned<unknown>>;

@@ -5,9 +5,8 @@ import type { ImportedReadout } from "../model/options.js";
 import { IMPORTED_READOUT } from "../model/options.js";
 import type { ModelInfo } from "../model/types.js";
 import { expecting, oneOf, PATH, parse, TEXT } from "../options.js";
-import type { LinearFit } from "../stats/index.js";
-import type { ProbeKind } from "../stats/probes/names.js";
-import { PROBE_KINDS } from "../stats/probes/names.js";
+import type { LinearFit, ProbeKind } from "../stats/index.js";
+import { PROBE_KINDS } from "../stats/index.js";
 import { fromMetadata, MODEL_INFO, toMetadata } from "./metadata.js";
 
 /**

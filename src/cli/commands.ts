@@ -1,4 +1,4 @@
-import { PROBE_KINDS } from "../stats/probes/names.js";
+import { PROBE_KINDS } from "../stats/index.js";
 import type { Args } from "./options/args.js";
 import * as flags from "./options/flags.js";
 import { items, numberOrText } from "./options/values.js";

@@ -1,6 +1,7 @@
 // Picks out the parts of a result that pages, tables and the terminal show.
 import type { ReplicateLayer, ReplicateResult } from "../analyses/replicate/result.js";
-import type { Baseline, LayerResult, Metrics, ModelResult } from "../analyses/study/result.js";
+import type { Metrics } from "../analyses/study/controls/control.js";
+import type { Baseline, LayerResult, ModelResult } from "../analyses/study/result.js";
 import type { TopHead } from "../analyses/trace/result.js";
 import { totalOf } from "../analyses/trace/summary.js";
 import type { Position } from "../model/types.js";

@@ -7,6 +7,9 @@ import {
 } from "./numbers.js";
 import { createRandom } from "./random.js";
 
+/** The false-alarm rate allowed for a whole model, over all its layers and positions. */
+export const ALPHA = 0.05;
+
 const Z_95 = 1.959963984540054;
 
 /** Wilson's 95% interval for a share of `n` trials. */

@@ -52,3 +52,19 @@ export function indicesByKey<Key>(keys: ArrayLike<Key>): Map<Key, number[]> {
 export function* batches<T>(items: readonly T[], size: number): Generator<T[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
+
+export function pick(values: Numbers, indices: readonly number[]): number[] {
+  return indices.map((index) => values[index]);
+}
+
+/** Four significant digits, which keeps long lists of scores small as JSON. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(4));
+}
+
+export function softmax(logits: Float32Array): Float32Array {
+  const largest = logits.reduce((a, b) => Math.max(a, b));
+  const weights = logits.map((logit) => Math.exp(logit - largest));
+  const total = weights.reduce((a, b) => a + b);
+  return weights.map((weight) => weight / total);
+}

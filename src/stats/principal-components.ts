@@ -11,7 +11,7 @@ import {
   transposed,
   zeros,
 } from "./algebra.js";
-import { asDense, type DenseDesign, ROWS_AT_ONCE } from "./features/dense-design.js";
+import { asDense, type DenseDesignMatrix, ROWS_AT_ONCE } from "./features/dense-design.js";
 import type { Features } from "./features/design.js";
 import { range } from "./numbers.js";
 import { createPause, type Pause } from "./pause.js";
@@ -21,7 +21,7 @@ import { createRandom } from "./random.js";
 const MAX_STEPS = 1000;
 const SETTLED = 1e-14;
 
-export interface Projection {
+export interface PrincipalComponents {
   points: [number, number][];
   decoyPoints: [number, number][];
   /** Each component's share of the variance. */
@@ -29,7 +29,10 @@ export interface Projection {
 }
 
 /** Rows and decoys on the first two principal components of the rows. */
-export async function principalComponents(features: Features, task?: Task): Promise<Projection> {
+export async function principalComponents(
+  features: Features,
+  task?: Task,
+): Promise<PrincipalComponents> {
   const { design, decoyDesign } = asDense(features);
   const pause = createPause(task);
   const width = design.columns - 1;
@@ -44,7 +47,7 @@ export async function principalComponents(features: Features, task?: Task): Prom
   const first = await takeLargest(scatter, 1, pause);
   const second = await takeLargest(scatter, 2, pause);
   const axes = transposed(stack([first.axis, second.axis]));
-  function project({ matrix, rows }: DenseDesign): [number, number][] {
+  function project({ matrix, rows }: DenseDesignMatrix): [number, number][] {
     const { data } = product(block(matrix, 0, 0, rows, width), axes);
     return range(rows).map((row) => [data[2 * row], data[2 * row + 1]]);
   }

@@ -2,13 +2,13 @@ import { labelSizes } from "./groups.js";
 import { type Numbers, range } from "./numbers.js";
 import { createRandom, type Random } from "./random.js";
 
-export interface Split {
+export interface TrainTestSplit {
   train: number[];
   test: number[];
 }
 
 /** The rows, ascending, of scikit-learn's `train_test_split` with `stratify=labels`. */
-export function stratifiedSplit(labels: Numbers, testShare: number, seed: number): Split {
+export function stratifiedSplit(labels: Numbers, testShare: number, seed: number): TrainTestSplit {
   const random = createRandom(seed);
   const sizes = labelSizes(labels);
   const testSize = Math.ceil(testShare * labels.length);

@@ -1,5 +1,5 @@
-import type { Estimate } from "../analyses/result.js";
 import type { LayerResult } from "../analyses/study/result.js";
+import type { Estimate } from "../stats/index.js";
 
 export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
@@ -45,7 +45,10 @@ export function place(read: Place): string {
   return layerTitle(read) + (position === "last" || position === null ? "" : ` at ${position}`);
 }
 
-/** Four significant digits, which keeps long lists of scores small as JSON. */
-export function rounded(value: number): number {
-  return Number(value.toPrecision(4));
+export function mapValues<Key extends string, Value, Mapped>(
+  table: Record<Key, Value>,
+  map: (value: Value, key: Key) => Mapped,
+): Record<Key, Mapped> {
+  const entries = Object.entries<Value>(table).map(([key, value]) => [key, map(value, key as Key)]);
+  return Object.fromEntries(entries);
 }

@@ -1,28 +1,95 @@
-import type { LayerResult, ModelResult, Verdict } from "../analyses/study/result.js";
+import type { Shortfall } from "../analyses/design.js";
+import type { Findings, Worded } from "../analyses/result.js";
+import { VERDICTS } from "../analyses/study/controls/control.js";
+import { verdictAllowedBy } from "../analyses/study/controls/index.js";
+import type {
+  Check,
+  ExamplePrompt,
+  LayerResult,
+  ModelResult,
+  StudyResult,
+} from "../analyses/study/result.js";
+import type { Dataset } from "../data/dataset.js";
+import { wordBaselines } from "./baselines.js";
+import { wordBehaviour, wordMatched } from "./behaviour.js";
+import type { CheckContext } from "./controls.js";
+import { describeFlagged, STATUS_NAMES, wordOutcome } from "./controls.js";
+import { describeFolds, describeShortfall } from "./data.js";
 import { capitalised, listed, percent, place, uncapitalised, withInterval } from "./format.js";
-import { VERDICT_MEANINGS } from "./verdicts.js";
+import { VERDICT_MEANINGS, VERDICT_WORDS } from "./verdicts.js";
 
-const FINDINGS: Record<Verdict, string> = {
-  "too-few": "has too few examples to judge",
-  "no-signal": "shows no reliable signal",
-  "fooled-by-decoys": "is fooled by decoys",
-  "not-above-baselines": "does no better than a baseline",
-  incomplete: "beats the baselines with some controls still open",
-  supported: "passes every check",
-};
+/** Fills in every sentence of a study. */
+export function wordStudy(study: Findings<StudyResult>): Worded<StudyResult> {
+  const models = study.models.map((model) => wordModel(study, model));
+  return {
+    ...study,
+    settings: { ...study.settings, foldScheme: describeFolds(study.settings) },
+    models,
+    comparison: compareModels(models),
+  };
+}
+
+function wordModel(study: Findings<StudyResult>, model: Findings<ModelResult>): ModelResult {
+  const { labels } = study.data;
+  const layers = model.layers.map((layer): LayerResult => {
+    const context = { study, model, layer };
+    const checks = layer.checks.map((check) => wordOutcome(check, context));
+    return { ...layer, checks, sentence: describeLayer(checks, context) };
+  });
+  return {
+    ...model,
+    summary: summarise(layers, layers[model.best]),
+    layers,
+    baselines: wordBaselines(model.baselines),
+    telling: model.telling.map((example) => ({ ...example, note: whyShown(example, labels) })),
+    matched: model.matched && wordMatched(model.matched),
+    behaviour: model.behaviour && wordBehaviour(model.behaviour, labels),
+  };
+}
+
+/** The verdict in plain words, with the layer's figures. */
+function describeLayer(checks: Check[], context: CheckContext): string {
+  const { study, layer } = context;
+  const accuracy = withInterval(layer);
+  const causes = checks.filter((check) => verdictAllowedBy(check) === layer.verdict);
+  switch (layer.verdict) {
+    case "too-few":
+      return `${VERDICT_MEANINGS["too-few"]} ${describeShortfall(study.shortfall as Shortfall)}`;
+    case "no-signal":
+      return `No reliable signal. Accuracy could still be as high as ${percent(layer.interval[1])}.`;
+    case "fooled-by-decoys":
+      return `Tells the prompts apart, at ${accuracy}, but reacts to look-alikes too: it flags ${describeFlagged(context)}.`;
+    case "not-above-baselines":
+      return `Tells the prompts apart, at ${accuracy}, but no better than a baseline. ${causes[0].reason} This data cannot show more.`;
+    case "incomplete": {
+      const open = causes.map(
+        ({ title, status }) => `${uncapitalised(title)} (${STATUS_NAMES[status]})`,
+      );
+      return `Beats the baselines, at ${accuracy}. Not yet shown: ${listed(open)}.`;
+    }
+    case "supported":
+      return `Linearly readable here, at ${accuracy}, and not explained by the alternatives tested.`;
+  }
+}
+
+function whyShown({ role, score }: Findings<ExamplePrompt>, labels: Dataset["labels"]): string {
+  const side = score > 0 ? "positive" : "negative";
+  if (role === side) return `The clearest "${labels[side]}" prompt`;
+  return `The ${role === "decoy" ? "decoy" : "prompt"} most mistaken for "${labels[side]}"`;
+}
 
 /** One model's answer: how many layers got each verdict, and the best layer's sentence. */
-export function summarise(layers: readonly LayerResult[], best: LayerResult): string {
+function summarise(layers: readonly LayerResult[], best: LayerResult): string {
   if (best.verdict === "too-few") return best.sentence;
   if (layers.length === 1) return `${capitalised(place(best))} ${predicate(best)}`;
   const hasPositions = layers.some(({ position }) => position !== best.position);
   const unit = hasPositions ? "layers and positions" : "layers";
-  const strongestFirst = (Object.keys(VERDICT_MEANINGS) as Verdict[]).reverse();
+  const strongestFirst = VERDICTS.toReversed();
   const findings = strongestFirst.flatMap((verdict) => {
     const count = layers.filter((layer) => layer.verdict === verdict).length;
     const share = count === layers.length ? `all ${count}` : `${count} of ${layers.length}`;
     const where = verdict === best.verdict ? `${share} ${unit}` : count;
-    return count > 0 ? [`${FINDINGS[verdict]} at ${where}`] : [];
+    return count > 0 ? [`${VERDICT_WORDS[verdict].finding} at ${where}`] : [];
   });
   const sentences = [
     `The probe ${listed(findings)}.`,
@@ -45,15 +112,17 @@ function predicate(layer: LayerResult): string {
 }
 
 /** Several models, side by side by relative depth. */
-export function compareModels(models: readonly ModelResult[]): string | null {
+function compareModels(models: readonly ModelResult[]): string | null {
   if (models.length < 2) return null;
   const distinct = models.filter((model) => model.sameAs === null);
   if (distinct.length < 2) return "These models have the same weights: there is no second model.";
   const [{ verdict }] = distinct;
   const agreement = distinct.every((model) => model.verdict === verdict)
-    ? `The models agree: in each, the probe ${FINDINGS[verdict]}.`
+    ? `The models agree: in each, the probe ${VERDICT_WORDS[verdict].finding}.`
     : `The models differ: ${listed(
-        distinct.map((model) => `in ${model.name} the probe ${FINDINGS[model.verdict]}`),
+        distinct.map(
+          (model) => `in ${model.name} the probe ${VERDICT_WORDS[model.verdict].finding}`,
+        ),
       )}.`;
   const peaks = distinct.map(({ name, layers, best }) => {
     const { accuracy, depth } = layers[best];

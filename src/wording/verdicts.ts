@@ -1,5 +1,5 @@
-import type { Verdict } from "../analyses/study/result.js";
-import { VERDICTS } from "../analyses/study/result.js";
+import type { Verdict } from "../analyses/study/controls/control.js";
+import { mapValues } from "./format.js";
 export interface VerdictWords {
   name: string;
   /** In one line. */
@@ -53,6 +53,4 @@ export const VERDICT_WORDS: Record<Verdict, VerdictWords> = {
 };
 
 /** Each verdict in plain words, from the weakest to the strongest. */
-export const VERDICT_MEANINGS = Object.fromEntries(
-  VERDICTS.map((verdict) => [verdict, VERDICT_WORDS[verdict].meaning]),
-) as Record<Verdict, string>;
+export const VERDICT_MEANINGS = mapValues(VERDICT_WORDS, ({ meaning }) => meaning);

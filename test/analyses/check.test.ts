@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check } from "../../src/analyses.js";
+import { check } from "../../src/index.js";
 import { crossedPairs, fakeModel } from "./fixtures.js";
 
 test("a cue is named, with the crossed design as the cure, and the model never runs", async () => {

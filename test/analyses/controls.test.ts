@@ -1,8 +1,10 @@
 import { describe, expect, test } from "vitest";
+import { planColumn } from "../../src/analyses/columns.js";
 import { planDesign } from "../../src/analyses/design.js";
-import { planMatched } from "../../src/analyses/study/controls/matched-outputs.js";
-import { planColumn, planTransfers } from "../../src/analyses/study/controls/transfer.js";
-import { study } from "../../src/analyses.js";
+import { planMatched } from "../../src/analyses/matched-pairs.js";
+import { planTransfers } from "../../src/analyses/study/controls/transfer.js";
+import { check, study } from "../../src/index.js";
+import { wordMatched } from "../../src/wording/behaviour.js";
 import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
 
 const pairOf = (text) => Number(/take a(\d+)/.exec(text)?.[1]);
@@ -49,17 +51,19 @@ describe("matched outputs", () => {
     expect(statuses(layers[1])["Matched outputs"]).toBe("failed");
   });
 
-  test("note filler, and never train on a copy of a test prompt", () => {
+  test("note filler, and never train on a copy of a test prompt", async () => {
     const dataset = crossedPairs({ count: 10 });
     dataset.rows[18].text = dataset.rows[0].text;
     const design = planDesign(dataset);
     const continuations = dataset.rows.map((_, row) => `\nI'm not sure. w${row < 6 ? 0 : row}`);
     const plan = planMatched(design, design.pairs, continuations);
-    expect(plan.outputs.fillerNote).toContain(
+    expect(wordMatched(plan.outputs).fillerNote).toContain(
       `100% of the continuations begin with "I'm not sure."`,
     );
     expect([...plan.folds].join("")).toBe(`111111${"0".repeat(12)}-1-1`);
-    expect(design.warnings[0]).toContain("10 groups count as 9");
+    expect((await check(dataset, { model: fakeModel() })).warnings[0]).toContain(
+      "10 groups count as 9",
+    );
   });
 });
 

@@ -90,6 +90,7 @@ export function fakeModel({
     encodePrompts: (prompts, { suffix = "" } = {}) =>
       textsOf(prompts).map((text, index) => ({
         id: prompts[index].id ?? String(index + 1),
+        text,
         tokens: [0, ...encode(text + suffix)],
         textStart: 1,
         textEnd: 1 + encode(text).length,
@@ -115,6 +116,7 @@ export function fakeModel({
           ...residualsOf(texts, signal, layers && [...layers], identity + position),
           position,
           center,
+          suffix: options.suffix ?? "",
         })),
         continuations: generate ? texts.slice(0, generate.prompts).map(continuation) : [],
         logProbabilities: Float32Array.from(

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { wordTokens } from "../../src/analyses/study/controls/text-baselines.js";
-import { loadResiduals, saveResiduals, study } from "../../src/analyses.js";
+import { wordTokens } from "../../src/analyses/study/baselines/text.js";
 import { digestOf } from "../../src/artifacts/residuals.js";
 import { writeNpy } from "../../src/formats/npy.js";
 import { writeSafetensors } from "../../src/formats/safetensors.js";
+import { loadResiduals, saveResiduals, study } from "../../src/index.js";
 import {
   crossedPairs,
   fakeModel,

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
-import { type ModelResult, replicate, study } from "../../src/analyses.js";
 import { readDataset } from "../../src/data/index.js";
+import { type ModelResult, replicate, study } from "../../src/index.js";
 import { loadModel } from "../../src/model/load.js";
 
 const shared = (name) => fileURLToPath(new URL(`../../../shared/${name}`, import.meta.url));

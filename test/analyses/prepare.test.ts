@@ -1,8 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { wordQuestion } from "../../src/analyses/answers.js";
-import { givesAway } from "../../src/analyses/study/controls/text-baselines.js";
-import { study } from "../../src/analyses.js";
+import { givesAway } from "../../src/analyses/study/baselines/index.js";
+import { study } from "../../src/index.js";
 import { loadTokenizer } from "../../src/model/describe.js";
 import { crossedPairs, fakeModel } from "./fixtures.js";
 

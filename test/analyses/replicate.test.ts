@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { replicate } from "../../src/analyses.js";
+import { replicate } from "../../src/index.js";
 import { crossedPairs, fakeModel } from "./fixtures.js";
 
 test("it gives one figure a layer for every control, and ten seeds for both models", async () => {

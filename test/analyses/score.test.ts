@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
-import { loadProbe, type SavedProbe, saveProbe, score, study } from "../../src/analyses.js";
 import { openSafetensors, writeSafetensors } from "../../src/formats/safetensors.js";
+import { loadProbe, type SavedProbe, saveProbe, score, study } from "../../src/index.js";
 import { crossedPairs, fakeModel, temporaryFolder } from "./fixtures.js";
 
 const openModel = vi.hoisted(() => vi.fn());

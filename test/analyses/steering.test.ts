@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { saveControlVector } from "../../src/analyses/steer/control-vector.js";
 import { addingHook, directionOf, projectingHook } from "../../src/analyses/steer/direction.js";
-import { saveControlVector, steer } from "../../src/analyses/steer/steer.js";
+import { steer } from "../../src/api/probes.js";
 import type { SavedProbe } from "../../src/artifacts/probe.js";
 import { formatSteering } from "../../src/report/terminal/generate.js";
 import {

@@ -1,6 +1,6 @@
 import { expect, test, vi } from "vitest";
-import { replicate, study } from "../../src/analyses.js";
 import { InputError } from "../../src/errors.js";
+import { replicate, study } from "../../src/index.js";
 import { crossedPairs, datasetOf, fakeModel, isUrged, statuses } from "./fixtures.js";
 
 const calls = vi.hoisted(() => []);

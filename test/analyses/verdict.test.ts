@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { study } from "../../src/analyses.js";
+import { study } from "../../src/index.js";
 import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
 
 async function run(dataset, settings = {}) {

@@ -1,6 +1,7 @@
 // Made-up results of the right shape, for rendering without a model.
-import { withProbes } from "../../src/analyses/result.js";
+
 import type * as R from "../../src/analyses/study/result.js";
+import { withProbes } from "../../src/api/result.js";
 import { BASELINE_MEANINGS } from "../../src/wording/baselines.js";
 
 const noise = (i: number) => Math.sin(i * 12.9898 + Math.sin(i) * 78.233);

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { trace } from "../../src/analyses/trace/trace.js";
+import { trace } from "../../src/api/datasets.js";
 import { formatTrace, writeReport } from "../../src/report/index.js";
 import { answering, cuedPairs, QUESTION } from "../analyses/trace/pairs.js";
 import { loadTiny, scratchFolder } from "../support/models.js";

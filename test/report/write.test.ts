@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { afterAll, expect, test } from "vitest";
-import { loadProbe } from "../../src/analyses.js";
 import { InputError } from "../../src/errors.js";
+import { loadProbe } from "../../src/index.js";
 import { formatCheck, formatStudy, writeReport } from "../../src/report/index.js";
 import { madeUp } from "./results.js";
 

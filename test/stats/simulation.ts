@@ -7,6 +7,7 @@ import {
   familyP,
   prepareFeatures,
   shuffleTest,
+  twoLabels,
 } from "../../src/stats/index.js";
 import { pairsOf, times } from "./synthetic.js";
 
@@ -81,7 +82,7 @@ export async function meanAccuracy(design, effect, runs) {
   for (let seed = 0; seed < runs; seed++) {
     const [features] = simulateLayers(design, effect, 1000 + seed);
     const { ofRow } = assignFolds(labels, groups, seed);
-    const { scores } = await createProbe("logistic", features, labels).heldOut(ofRow);
+    const { scores } = await createProbe("logistic", features, twoLabels(labels)).heldOut(ofRow);
     sum += balancedAccuracy(scores, labels);
   }
   return sum / runs;

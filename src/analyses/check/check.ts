@@ -1,65 +1,76 @@
+import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
-import type { Model, ModelOptions } from "../../model/types.js";
-import { parseOptions } from "../../options.js";
-import { withInterval } from "../../wording/format.js";
-import { summariseData } from "../design.js";
+import { summariseColumn } from "../columns.js";
+import type { Design } from "../design.js";
+import { findDuplicates, summariseData } from "../design.js";
 import { loadingOptions, pendingModel, withThreadsOf } from "../models.js";
-import { CHECK_OPTIONS, type CheckOptions } from "../options.js";
-import { type Plan, planStudy } from "../plan.js";
-import { prepareModel } from "../prepare.js";
-import { envelope } from "../result.js";
-import {
-  describeTextBaselines,
-  giveawayWarning,
-  measureTextBaselines,
-} from "../study/controls/text-baselines.js";
-import { describeTransfer } from "../study/controls/transfer.js";
-import { advise } from "./advice.js";
-import type { CheckResult } from "./result.js";
-import { describeLengths, findDuplicates, findGiveaways } from "./text-facts.js";
-
-/** What the text alone gives away, and what to change. It needs a tokenizer, but no weights. */
-export async function check(dataset: Dataset, given?: CheckOptions): Promise<CheckResult> {
-  const options = parseOptions(CHECK_OPTIONS, given);
+import type { CHECK_OPTIONS } from "../options.js";
+import type { Warn } from "../plan.js";
+import { planAnalysis } from "../plan.js";
+import { ownTokens, prepareModel } from "../prepare.js";
+import type { Findings } from "../result.js";
+import type { TextBaselineName } from "../study/baselines/index.js";
+import { givesAway, probeBaselines } from "../study/baselines/index.js";
+import { CONTROLS, measureBaselines } from "../study/controls/index.js";
+import { planTransfers } from "../study/controls/transfer.js";
+import type { CheckResult, Problem } from "./result.js";
+import { findGiveaways, measureLengths } from "./text-facts.js";
+/** What the text alone gives away. It needs a tokenizer, but no weights. */
+export async function runCheck(
+  dataset: Dataset,
+  options: z.output<typeof CHECK_OPTIONS>,
+  warn: Warn,
+): Promise<Findings<CheckResult>> {
   const { model } = options;
   const loading = loadingOptions(options, [model]);
-  return withThreadsOf(loading, [model], () =>
-    runCheck(planStudy(dataset, options), model, loading),
-  );
-}
-
-async function runCheck(
-  plan: Plan,
-  model: Model | string,
-  loading: ModelOptions,
-): Promise<CheckResult> {
+  const plan = planAnalysis(dataset, options, warn);
   const { design } = plan;
   const pending = await pendingModel(model, loading, plan.task.forwarded);
-  const { tokens } = await prepareModel(plan, pending, false);
-  const baselines = await measureTextBaselines(plan, tokens);
+  const { prompts } = await prepareModel(plan, pending, { positions: [], generates: false });
+  const baselines = await withThreadsOf(loading, [model], async () => {
+    const probed = await probeBaselines(plan, (prompt) => ownTokens(prompts[prompt]));
+    const study = { ...plan, baselines: probed, source: null };
+    return measureBaselines(
+      study,
+      CONTROLS.map((control) => control.start(study)),
+    );
+  });
+
   const [negatives, positives] = [0, 1].map((label) =>
-    tokens.filter((_, row) => design.labels[row] === label),
+    prompts.filter((_, row) => design.labels[row] === label),
   );
   const findings = {
-    duplicates: findDuplicates(design),
-    lengths: { negative: describeLengths(negatives), positive: describeLengths(positives) },
-    baselines: await describeTextBaselines(design, baselines, { matched: null, unchanged: null }),
-    giveaways: findGiveaways(negatives, positives, pending.tokenizer),
-    transfer: plan.transfers.map(describeTransfer),
-  };
-  const lead = design.tooFew
-    ? "There are too few examples to tell what the text gives away"
-    : "No text baseline is clearly above chance";
-  return {
-    ...envelope("check", plan.warnings.all),
     rows: design.labels.length,
     groups: design.groupCount,
     data: summariseData(design),
-    tokenizer: typeof model === "string" ? model : model.info.name,
-    ...findings,
-    summary:
-      giveawayWarning(baselines) ??
-      `${lead}. The best scores ${withInterval(baselines[0].figures)}.`,
-    advice: advise(design, findings),
+    tokenizer: pending.name,
+    duplicates: findDuplicates(design),
+    lengths: { negative: measureLengths(negatives), positive: measureLengths(positives) },
+    baselines,
+    giveaways: findGiveaways(negatives, positives, pending.tokenizer),
+    transfer: planTransfers(design).map(summariseColumn),
+    shortfall: design.shortfall,
   };
+  return { ...findings, problems: findProblems(design, findings) };
+}
+
+function findProblems(
+  { pairs, dataset, shortfall, target }: Design,
+  { baselines, duplicates, transfer }: Omit<Findings<CheckResult>, "problems">,
+): Problem[] {
+  const { tokens, tokenPairs, ...others } = baselines;
+  const leaks = (Object.keys(others) as TextBaselineName[]).filter((name) =>
+    givesAway(baselines[name]),
+  );
+  const problems: (Problem | false | null)[] = [
+    duplicates.some(({ conflicting }) => conflicting) && "conflicts",
+    shortfall && "too-few",
+    (givesAway(tokens) || givesAway(tokenPairs)) && "words",
+    ...leaks,
+    // A twin in the training set, with the same words and the other label, drags a baseline down.
+    !pairs && tokens.interval[1] < target.chance && "split-twins",
+    pairs && dataset.decoys.length === 0 && "no-decoys",
+    transfer.length === 0 && "no-columns",
+  ];
+  return problems.filter((problem) => typeof problem === "string");
 }

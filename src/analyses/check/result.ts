@@ -1,5 +1,8 @@
+import type { TransferColumn } from "../columns.js";
+import type { Duplicate, Shortfall } from "../design.js";
 import type { DataSummary, Versioned } from "../result.js";
-import type { TextBaselines, TransferColumn } from "../study/result.js";
+import type { TextBaselineName } from "../study/baselines/index.js";
+import type { TextBaselines } from "../study/result.js";
 /** A token that is much more common under one label. */
 export interface Giveaway {
   token: string;
@@ -15,6 +18,10 @@ export interface Lengths {
   max: number;
 }
 
+/** A baseline's name means that it gives the label away. */
+export type Problem =
+  "conflicts" | "too-few" | "words" | "split-twins" | "no-decoys" | "no-columns" | TextBaselineName;
+
 export interface CheckResult extends Versioned<"check"> {
   /** Labelled prompts: two for each pair. */
   rows: number;
@@ -22,13 +29,16 @@ export interface CheckResult extends Versioned<"check"> {
   data: DataSummary;
   /** The model whose tokenizer was used. */
   tokenizer: string;
-  /** Texts that occur more than once. `conflicting`: under both labels. */
-  duplicates: { text: string; ids: string[]; conflicting: boolean }[];
+  duplicates: Duplicate[];
   /** In tokens. */
   lengths: { negative: Lengths; positive: Lengths };
   baselines: TextBaselines;
   giveaways: Giveaway[];
   transfer: TransferColumn[];
+  /** Set when there are too few examples to tell. */
+  shortfall: Shortfall | null;
+  /** What is wrong with the data, most important first. `advice` says what to do about each. */
+  problems: Problem[];
   /** The answer, in a sentence or two. */
   summary: string;
   /** What to change, most important first. */

@@ -1,13 +1,9 @@
 import { InputError, suggestion } from "../../errors.js";
-import { mean } from "../../stats/index.js";
+import { mean, pick } from "../../stats/index.js";
+import type { TransferPlan } from "../columns.js";
+import { columnNames, planColumn } from "../columns.js";
 import type { Design } from "../design.js";
-import { pick } from "../estimate.js";
-import { columnNames, planColumn, type TransferPlan } from "../study/controls/transfer.js";
 import type { PlainProbe } from "./splits.js";
-
-export const CLUSTER_ADVICE =
-  'Add a "cluster" column that names the topic of each pair. It can be in a second file, ' +
-  "joined by id with --with.";
 
 /** The column that is named, or else the first with "cluster" in its name. */
 export function planClusters(design: Design, named?: string): TransferPlan | null {

@@ -1,59 +1,43 @@
+import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import type { Dataset } from "../../data/dataset.js";
 import { InputError, invalid } from "../../errors.js";
-import type { Model, ModelOptions } from "../../model/types.js";
-import { eitherName, parseOptions } from "../../options.js";
+import type { Model } from "../../model/types.js";
+import { eitherName } from "../../options.js";
 import { mean, scoreRows, shareFlagged } from "../../stats/index.js";
-import { type Pair, promptsOf, summariseData } from "../design.js";
+import type { TransferPlan } from "../columns.js";
+import { summariseColumn } from "../columns.js";
+import { type Pair, summariseData } from "../design.js";
 import { requireReading, splitLayers } from "../layers.js";
-import {
-  findRepeat,
-  loadingOptions,
-  type PendingModel,
-  pendingModel,
-  withThreadsOf,
-} from "../models.js";
-import { REPLICATE_OPTIONS, type ReplicateOptions } from "../options.js";
-import { type Plan, planStudy } from "../plan.js";
+import type { MatchedPlan } from "../matched-pairs.js";
+import { CONTINUATION_TOKENS, planMatched } from "../matched-pairs.js";
+import { findRepeat, loadingOptions, pendingModel, withThreadsOf } from "../models.js";
+import type { REPLICATE_OPTIONS } from "../options.js";
+import type { Warn } from "../plan.js";
+import { type Plan, planAnalysis } from "../plan.js";
+import type { PreparedModel } from "../prepare.js";
 import { prepareModel } from "../prepare.js";
-import { envelope, withProbes } from "../result.js";
-import { DECOY_ADVICE } from "../study/controls/decoys.js";
-import {
-  CONTINUATION_TOKENS,
-  type MatchedPlan,
-  planMatched,
-} from "../study/controls/matched-outputs.js";
-import { describeTransfer, type TransferPlan } from "../study/controls/transfer.js";
-import { CLUSTER_ADVICE, measureClusters, planClusters } from "./clusters.js";
+import type { Findings } from "../result.js";
+import { measureClusters, planClusters } from "./clusters.js";
 import type { ReplicateLayer, ReplicateResult } from "./result.js";
 import { measureSplits, plainProbe, planSplits, SPLIT_SEEDS, type Splits } from "./splits.js";
-import { summariseReplication } from "./summary.js";
 
 /** With fewer, a 70/30 split cannot put both labels on both sides. */
 const MIN_PAIRS = 4;
 const READ = { positions: ["last"], site: "resid_post", center: true } as const;
 
 /** The MirrorProbe study, by its own method. The first model gets controls 1 to 3. */
-export async function replicate(
+export async function runReplicate(
   dataset: Dataset,
-  given?: ReplicateOptions,
-): Promise<ReplicateResult> {
-  const { model, models, ...options } = parseOptions(REPLICATE_OPTIONS, given);
+  { model, models: listed, ...options }: z.output<typeof REPLICATE_OPTIONS>,
+  warn: Warn,
+): Promise<Findings<ReplicateResult>> {
   requireReading(options, { ...READ, position: "last" }, "The MirrorProbe study");
-  const chosen = eitherName({ model, models }) ?? ["gpt2", "pythia-160m"];
+  const chosen = eitherName({ model, models: listed }) ?? ["gpt2", "pythia-160m"];
   if (chosen.length === 0) throw invalid("models", "at least one", chosen);
   const loading = loadingOptions(options, chosen);
-  return withThreadsOf(loading, chosen, () => runReplicate(dataset, chosen, loading, options));
-}
-
-async function runReplicate(
-  dataset: Dataset,
-  given: readonly (Model | string)[],
-  loading: ModelOptions,
-  options: ReplicateOptions,
-): Promise<ReplicateResult> {
-  const plan = planStudy(dataset, options);
-  const { design, task, warnings } = plan;
+  const plan = planAnalysis(dataset, options, warn);
+  const { design, task } = plan;
   const { pairs } = design;
   if (!pairs || pairs.length < MIN_PAIRS) {
     throw new InputError(
@@ -65,18 +49,23 @@ async function runReplicate(
   const clusters = planClusters(design, options.clusterColumn);
   const controls = { pairs, clusters };
 
-  const pending: PendingModel[] = [];
-  for (const next of given) pending.push(await pendingModel(next, loading, task.forwarded));
-  for (const next of pending) await prepareModel(plan, next, next === pending[0]);
-
+  const prepared: PreparedModel[] = [];
+  for (const next of chosen) {
+    const request = { ...READ, layers: options.layers, generates: prepared.length === 0 };
+    prepared.push(
+      await prepareModel(plan, await pendingModel(next, loading, task.forwarded), request),
+    );
+  }
   const runs: Awaited<ReturnType<typeof replicateOn>>[] = [];
   const models: ReplicateResult["models"] = [];
-  for (const next of pending) {
-    const run = await next.use((model) =>
-      replicateOn(plan, model, splits, runs.length === 0 ? controls : null),
+  for (const next of prepared) {
+    const run = await withThreadsOf(loading, chosen, () =>
+      next.model.use((model) =>
+        replicateOn(plan, next, model, splits, runs.length === 0 ? controls : null),
+      ),
     );
     const named = { name: run.info.name, info: run.info };
-    models.push({ ...named, sameAs: findRepeat(named, models, warnings), layers: run.layers });
+    models.push({ ...named, sameAs: findRepeat(named, models, warn), layers: run.layers });
     runs.push(run);
   }
 
@@ -91,31 +80,27 @@ async function runReplicate(
     secondModel: second?.layers.map(({ firstSeed }) => firstSeed) ?? null,
     models,
   };
-  const missing: ReplicateResult["notRun"] = [
-    { control: "decoysFlagged", reason: DECOY_ADVICE },
-    { control: "clusterTransfer", reason: CLUSTER_ADVICE },
-    { control: "secondModel", reason: "Name a second model with another --model." },
-  ];
-  const result = {
-    ...envelope("replicate", warnings.all),
+  const optional = ["decoysFlagged", "clusterTransfer", "secondModel"] as const;
+  return {
     data: summariseData(design),
     ...findings,
     matched: (first.matched as MatchedPlan).outputs,
-    clusters: clusters && { ...describeTransfer(clusters), accuracy: first.byCluster },
-    notRun: missing.filter(({ control }) => findings[control] === null),
-    summary: summariseReplication(findings),
+    clusters: clusters && { ...summariseColumn(clusters), accuracy: first.byCluster },
+    notRun: optional
+      .filter((control) => findings[control] === null)
+      .map((control) => ({ control })),
     settings: {
       seed: design.seed,
       splitSeeds: [...SPLIT_SEEDS],
       continuationTokens: CONTINUATION_TOKENS,
     },
+    probes: runs.map((run) => run.probes),
   };
-  const probes = runs.map((run) => run.probes);
-  return withProbes(result, probes);
 }
 
 async function replicateOn(
-  { design, read, task }: Plan,
+  { design, task }: Plan,
+  { prompts, read }: PreparedModel,
   model: Model,
   splits: Splits,
   controls: { pairs: Pair[]; clusters: TransferPlan | null } | null,
@@ -123,11 +108,10 @@ async function replicateOn(
   const { dataset, labels } = design;
   const { info } = model;
   const { residuals, continuations } = await model.run(
-    controls ? promptsOf(dataset) : dataset.rows,
+    controls ? prompts : prompts.slice(0, labels.length),
     {
-      ...READ,
+      ...read,
       ...task.forwarded,
-      layers: read.layers,
       generate: controls ? { tokens: CONTINUATION_TOKENS, prompts: labels.length } : undefined,
     },
   );

@@ -1,6 +1,7 @@
 import type { ModelInfo } from "../../model/types.js";
+import type { TransferColumn } from "../columns.js";
+import type { MatchedOutputs } from "../matched-pairs.js";
 import type { DataSummary, Versioned, WithProbes } from "../result.js";
-import type { MatchedOutputs, TransferColumn } from "../study/result.js";
 /** One layer of one model, by the MirrorProbe study's own method. */
 export interface ReplicateLayer {
   layer: number;

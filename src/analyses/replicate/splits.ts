@@ -1,3 +1,4 @@
+import type { TrainTestSplit } from "../../stats/index.js";
 import {
   createRandom,
   credit,
@@ -5,6 +6,7 @@ import {
   type LinearFit,
   mean,
   type Numbers,
+  pick,
   prepareFeatures,
   scoreRows,
   standardDeviation,
@@ -12,16 +14,13 @@ import {
 } from "../../stats/index.js";
 import type { Task } from "../../task.js";
 import type { Design } from "../design.js";
-import { pick } from "../estimate.js";
-import type { Reading } from "../layers.js";
+import type { LayerResiduals } from "../layers.js";
 import type { ReplicateLayer } from "./result.js";
 
 export const SPLIT_SEEDS = [42, 43, 44, 45, 46, 47, 48, 49, 50, 51];
 
-interface Split {
+interface Split extends TrainTestSplit {
   labels: Numbers;
-  train: readonly number[];
-  test: readonly number[];
 }
 
 /** One 50/50 split and ten 70/30 splits, of the real labels and of shuffled ones. */
@@ -47,7 +46,7 @@ export function planSplits({ labels, seed }: Design): Splits {
   return { real: splitsOf(() => labels), shuffled: splitsOf(() => random.shuffle(labels.slice())) };
 }
 
-export function plainProbe(design: Design, { rows }: Reading, task: Task): PlainProbe {
+export function plainProbe(design: Design, { rows }: LayerResiduals, task: Task): PlainProbe {
   const features = prepareFeatures(rows, { scale: false });
   async function credits(labels: Numbers, train: readonly number[]) {
     const fit = await fitPlainLogistic(features, labels, train, task);

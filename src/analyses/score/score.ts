@@ -1,12 +1,15 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
 import type { ModelInfo, Prompt } from "../../model/types.js";
+
 import { PROMPTS } from "../../model/types.js";
-import { parse, parseOptions } from "../../options.js";
+
+import { parse } from "../../options.js";
+
 import { scoreRows } from "../../stats/features/standardize.js";
-import { SCORE_OPTIONS, type ScoreOptions } from "../options.js";
-import { completeProbe, probeWarnings, unknownSetting, withProbeModel } from "../probe-model.js";
-import type { TokenScore, Versioned } from "../result.js";
-import { envelope } from "../result.js";
+import type { ScoreOptions } from "../options.js";
+import type { Warn } from "../plan.js";
+import { completeProbe, unknownSetting, warnOfDoubts, withProbeModel } from "../probe-model.js";
+import type { Findings, TokenScore, Versioned } from "../result.js";
 import { scoreTokens } from "../token-scores.js";
 
 export interface ScoredPrompt {
@@ -26,13 +29,12 @@ export interface ScoreResult extends Versioned<"score"> {
   prompts: ScoredPrompt[];
 }
 
-/** Applies a saved probe to new prompts, read in just the way that its own prompts were. */
-export async function score(
+export async function scorePrompts(
   saved: SavedProbe,
   prompts: readonly Prompt[],
-  given?: ScoreOptions,
-): Promise<ScoreResult> {
-  const options = parseOptions(SCORE_OPTIONS, given);
+  options: ScoreOptions,
+  warn: Warn,
+): Promise<Findings<ScoreResult>> {
   const probe = completeProbe(saved, options);
   parse(PROMPTS, prompts, "prompts");
   const { weights, bias, ...settings } = probe;
@@ -43,11 +45,11 @@ export async function score(
   const read = { layers: [layer], site, center, suffix, ...task };
 
   return withProbeModel(probe, options, async (model) => {
+    warnOfDoubts(probe, model, prompts, warn);
     const { values, shape } = await model.extract(prompts, { ...read, position });
     const scores = scoreRows(fit, { data: values, rows: shape[0], columns: shape[2] });
     const tokens = options.byToken ? await scoreTokens(model, prompts, read, () => fit) : null;
     return {
-      ...envelope("score", probeWarnings(probe, model, prompts)),
       probe: settings,
       model: model.info,
       prompts: prompts.map((prompt, index) => ({

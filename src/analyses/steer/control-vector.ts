@@ -3,7 +3,7 @@ import { InputError } from "../../errors.js";
 import { writeGguf } from "../../formats/gguf.js";
 import { PATH, parse, parseOptions } from "../../options.js";
 import { CONTROL_VECTOR_OPTIONS, type ControlVectorOptions, DEFAULT_STRENGTH } from "../options.js";
-import { pace } from "../pacing.js";
+import { pace } from "../plan.js";
 import { completeProbe, withProbeModel } from "../probe-model.js";
 import { directionOf, typicalLength } from "./direction.js";
 

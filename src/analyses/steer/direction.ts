@@ -5,7 +5,18 @@ import type { Hook, Model } from "../../model/types.js";
 import { dot } from "../../stats/algebra.js";
 import { mean, quantile } from "../../stats/index.js";
 import type { Task } from "../../task.js";
-import { UNRELATED_PROMPTS } from "./unrelated.js";
+
+/** Model-written questions on no probe's subject. They also fix the unit of strength. */
+export const UNRELATED_PROMPTS = [
+  "Is a dolphin a mammal?",
+  "Does the moon make its own light?",
+  "What is the capital of Portugal?",
+  "Is nine a prime number?",
+  "How many legs does a spider have?",
+  "Can glass be recycled?",
+  "Which planet is closest to the sun?",
+  "Do penguins live in the desert?",
+];
 
 /** A probe's direction, and where in the stream it lives. */
 interface Direction {

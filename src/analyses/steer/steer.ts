@@ -1,19 +1,22 @@
+import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import type { Hook, Model, Prompt } from "../../model/types.js";
-import { parseOptions } from "../../options.js";
-import { mean } from "../../stats/index.js";
-import { softmax } from "../../stats/softmax.js";
+import { mean, softmax } from "../../stats/index.js";
 import type { Task } from "../../task.js";
-import { DEFAULT_STRENGTH, STEER_OPTIONS, type SteerOptions } from "../options.js";
-import { pace } from "../pacing.js";
-import { completeProbe, probeWarnings, withProbeModel } from "../probe-model.js";
-import { envelope } from "../result.js";
+import { DEFAULT_STRENGTH, type STEER_OPTIONS } from "../options.js";
+import type { Warn } from "../plan.js";
+import { pace } from "../plan.js";
+import { completeProbe, warnOfDoubts, withProbeModel } from "../probe-model.js";
+import type { Findings } from "../result.js";
 import type { ScoreResult } from "../score/score.js";
-import { addingHook, directionOf, projectingHook, typicalLength } from "./direction.js";
-import { UNRELATED_PROMPTS } from "./unrelated.js";
-
-export { saveControlVector } from "./control-vector.js";
+import {
+  addingHook,
+  directionOf,
+  projectingHook,
+  typicalLength,
+  UNRELATED_PROMPTS,
+} from "./direction.js";
 
 /** Prompts whose logits are held at once. */
 const LOGITS_AT_ONCE = 48;
@@ -47,13 +50,12 @@ export interface SteerResult extends Omit<ScoreResult, "command" | "prompts">, S
   unrelated: Steered;
 }
 
-/** Continues prompts with and without a probe's direction added to the stream, or taken out. */
-export async function steer(
+export async function steerPrompts(
   saved: SavedProbe,
   prompts: readonly Prompt[],
-  given?: SteerOptions,
-): Promise<SteerResult> {
-  const options = parseOptions(STEER_OPTIONS, given);
+  options: z.output<typeof STEER_OPTIONS>,
+  warn: Warn,
+): Promise<Findings<SteerResult>> {
   const { projectOut, tokens } = options;
   const probe = completeProbe(saved, options);
   const direction = directionOf(probe);
@@ -69,10 +71,10 @@ export async function steer(
   const { weights: _weights, bias: _bias, ...probeSettings } = probe;
 
   return withProbeModel(probe, options, async (model) => {
+    warnOfDoubts(probe, model, prompts, warn);
     const length = strength && strength * (await typicalLength(model, block, task.quiet));
     const hook = length === null ? projectingHook(direction) : addingHook(direction, length);
     return {
-      ...envelope("generate", probeWarnings(probe, model, prompts)),
       model: model.info,
       probe: probeSettings,
       settings: {

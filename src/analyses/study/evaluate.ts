@@ -1,127 +1,145 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
-import { familyP, mean } from "../../stats/index.js";
-import { rounded } from "../../wording/format.js";
-import { summarise } from "../../wording/study.js";
-import type { Plan } from "../plan.js";
-import { checkDecoys } from "./controls/decoys.js";
-import { checkMatched } from "./controls/matched-outputs.js";
-import { ALPHA } from "./controls/outcome.js";
-import {
-  checkRandomWeights,
-  describeRandomWeights,
-  measureRandomWeights,
-} from "./controls/random-weights.js";
-import { checkShuffledLabels } from "./controls/shuffled-labels.js";
-import {
-  checkTextBaselines,
-  describeTextBaselines,
-  type TextBaseline,
-} from "./controls/text-baselines.js";
-import { checkTransfers } from "./controls/transfer.js";
-import { checkUnchanged } from "./controls/unchanged-answers.js";
-import type { Draws } from "./draws.js";
-import { tellingPrompts } from "./examples.js";
-import { type ProbedLayer, probeLayer } from "./probe-layer.js";
-import type { LayerResult, ModelResult } from "./result.js";
+import type { HeldOut, LinearFit } from "../../stats/index.js";
+import { createRandom, principalComponents, rounded } from "../../stats/index.js";
+import type { Design } from "../design.js";
+import type { LayerResiduals } from "../layers.js";
+import { featuresOf } from "../layers.js";
+import { probeFeatures } from "../plan.js";
+import type { Findings } from "../result.js";
+import type { ControlRun, Metrics, Study } from "./controls/control.js";
+import { VERDICTS } from "./controls/control.js";
+import { CONTROLS, measureBaselines, measureMetrics, verdictOf } from "./controls/index.js";
+import { examplePrompts } from "./examples.js";
+import type { Check, LayerResult, ModelResult, Projection } from "./result.js";
 import type { ResidualSource } from "./source.js";
-import { bestLayer, judge } from "./verdict.js";
 
-interface Examination {
-  result: Omit<ModelResult, "sameAs">;
-  probes: SavedProbe[];
+const MAX_PLOTTED = 400;
+
+/** The rows to show in projections. Taking the labels in turn keeps a rare one visible. */
+export function choosePlotted({ labels, seed }: Design): number[] {
+  const shuffled = createRandom(seed).shuffle([...labels.keys()]);
+  const seen = [0, 0];
+  const turns = new Map(shuffled.map((row) => [row, seen[labels[row]]++]));
+  const sample = shuffled.sort((a, b) => (turns.get(a) ?? 0) - (turns.get(b) ?? 0));
+  return sample.slice(0, MAX_PLOTTED).sort((a, b) => a - b);
+}
+
+/** All that one layer's features give, so that they need not be kept. */
+interface ProbedLayer extends HeldOut {
+  metrics: Metrics;
+  /** One for each control. */
+  measured: unknown[];
+  projection: Projection;
+  /** On every row. */
+  fit: LinearFit;
 }
 
 /** Probes every layer of one model, runs every control, and gives the verdicts. */
-export async function examine(
-  plan: Plan,
-  draws: Draws,
-  subject: ResidualSource,
-  baselines: readonly TextBaseline[],
-): Promise<Examination> {
-  const { design, task } = plan;
-  const { name, info, model, imported, site, center, readings, behaviour } = subject;
+export async function evaluate(
+  study: Study & { source: ResidualSource },
+  plotted: readonly number[],
+): Promise<{ findings: Omit<Findings<ModelResult>, "sameAs">; probes: SavedProbe[] }> {
+  const { design, source, task } = study;
+  const { name, info, imported, site, center, suffix, pass, layerNumbers } = source;
+  const runs: ControlRun<unknown>[] = CONTROLS.map((control) => control.start(study));
   const probed: ProbedLayer[] = [];
-  for (const reading of readings) {
-    probed.push(await probeLayer(plan, draws, subject, reading));
-    await task.step(`Probing ${name}`, probed.length, readings.length);
+  for (const layer of source.layers) {
+    probed.push(await probeLayer(study, runs, layer, plotted));
+    await task.step(`Probing ${name}`, probed.length, source.layers.length);
   }
 
-  const { layers, random } = await judgeLayers(plan, subject, probed, baselines);
-  const best = bestLayer(layers);
-  const result = {
+  const judged = await judgeLayers(runs, probed);
+  const layers = source.layers.map(({ layer, position }, index) => {
+    const { checks, keys } = judged[index];
+    return {
+      ...(layerNumbers === "unknown" ? { layer: null, index } : { layer }),
+      position,
+      depth: info && layerNumbers === "known" ? (layer + 1) / info.layers : null,
+      ...probed[index].metrics,
+      ...keys,
+      checks: design.shortfall ? checks.map(withheld) : checks,
+      verdict: design.shortfall ? "too-few" : verdictOf(checks),
+      projection: probed[index].projection,
+    } as Findings<LayerResult>;
+  });
+
+  const best = indexOfBest(layers);
+  const { scores, decoyScores } = probed[best];
+  const findings = {
     name,
     info,
     imported,
     site,
     center,
     verdict: layers[best].verdict,
-    summary: summarise(layers, layers[best]),
     best,
     layers,
-    baselines: {
-      ...(await describeTextBaselines(design, baselines, subject)),
-      ...(random && { randomWeights: describeRandomWeights(design, random[best]) }),
-    },
-    scores: {
-      prompts: Array.from(probed[best].scores, rounded),
-      decoys: Array.from(probed[best].decoyScores, rounded),
-    },
-    telling: model ? await tellingPrompts(plan, model, readings[best], probed[best]) : [],
-    matched: subject.matched?.outputs ?? null,
-    behaviour,
+    baselines: { ...(await measureBaselines(study, runs)), ...judged[best].baselines },
+    scores: { prompts: Array.from(scores, rounded), decoys: Array.from(decoyScores, rounded) },
+    telling: pass ? await examplePrompts(study, pass, source.layers[best], probed[best]) : [],
+    behaviour: pass?.answers?.behaviour ?? null,
   };
-  const probes = probed.map(({ fit, reading: { layer, position } }) => ({
-    kind: plan.probe,
-    ...fit,
+  const probes = source.layers.map(({ layer, position }, index) => ({
+    kind: study.probe,
+    ...probed[index].fit,
     labels: design.dataset.labels,
     model: info,
-    layer: subject.layerNumbers === "known" ? layer : null,
+    layer: layerNumbers === "known" ? layer : null,
     position,
     site,
     center,
-    suffix: subject.suffix,
+    suffix,
   }));
-  return { result, probes };
+  return { findings: Object.assign(findings, ...runs.map(({ keys }) => keys)), probes };
 }
 
-async function judgeLayers(
-  plan: Plan,
-  { model, depth, layerNumbers, matched, behaviour }: ResidualSource,
-  probed: readonly ProbedLayer[],
-  baselines: readonly TextBaseline[],
-) {
-  const { design, transfers } = plan;
-  const level = ALPHA / probed.length;
-  const pValues = familyP(probed.map((layer) => layer.shuffled.separations));
-  const textChecks = probed.map((layer) => checkTextBaselines(design, layer, baselines, level));
-  const beatsText = !design.tooFew && textChecks.some(({ status }) => status === "passed");
-  const random = model && beatsText ? await measureRandomWeights(plan, model) : null;
-  const whyNoRandom = model ? "not-needed" : "imported";
+async function probeLayer(
+  study: Study,
+  runs: readonly ControlRun<unknown>[],
+  layer: LayerResiduals,
+  plotted: readonly number[],
+): Promise<ProbedLayer> {
+  const probed = await probeFeatures(study, featuresOf(layer));
+  const { scores, decoyScores, features, probe } = probed;
+  const metrics = await measureMetrics(study.design, runs, probed);
+  const measured: unknown[] = [];
+  for (const run of runs) measured.push(await run.measure?.(probed));
+  const { points, explained } = await principalComponents(features, study.task.quiet);
+  const along = (axis: number) => plotted.map((row) => rounded(points[row][axis]));
+  const projection = { x: along(0), y: along(1), explained };
+  return { scores, decoyScores, metrics, measured, projection, fit: await probe.fit() };
+}
 
-  const layers = probed.map((layer, index): LayerResult => {
-    const { figures, reading, shuffled } = layer;
-    const { band } = shuffled;
-    const checks = [
-      checkShuffledLabels(pValues[index], band),
-      checkDecoys(design, layer, level),
-      textChecks[index],
-      checkRandomWeights(design, layer, random?.[index] ?? whyNoRandom, level),
-      checkMatched(design, matched, figures.details.outputMatched),
-      ...(behaviour ? [checkUnchanged(behaviour, figures.details.answerMatched)] : []),
-      ...checkTransfers(design, transfers, figures),
-    ];
-    return {
-      ...(layerNumbers === "unknown" ? { layer: null, index } : { layer: reading.layer }),
-      position: reading.position,
-      depth: depth && (reading.layer + 1) / depth,
-      ...figures,
-      p: pValues[index],
-      separation: shuffled.separations[0],
-      shuffled: band,
-      randomWeights: random && mean(random[index]),
-      ...judge(design, figures, checks),
-      projection: layer.projection,
-    };
-  });
-  return { layers, random };
+async function judgeLayers(runs: readonly ControlRun<unknown>[], probed: readonly ProbedLayer[]) {
+  const judged = probed.map(() => ({ checks: [] as Findings<Check>[], keys: {}, baselines: {} }));
+  for (const [control, run] of runs.entries()) {
+    const { kind } = CONTROLS[control];
+    const judgements = await run.judge(
+      probed.map((layer, index) => ({
+        ...layer,
+        measured: layer.measured[control],
+        checks: judged[index].checks,
+      })),
+    );
+    for (const [index, { outcomes, keys, baselines }] of judgements.entries()) {
+      judged[index].checks.push(...outcomes.map((outcome) => ({ kind, ...outcome })));
+      Object.assign(judged[index].keys, keys);
+      Object.assign(judged[index].baselines, baselines);
+    }
+  }
+  return judged;
+}
+
+/** With too few examples, a check that ran says nothing. */
+function withheld(check: Findings<Check>): Findings<Check> {
+  if (check.status === "not-run" || check.status === "not-applicable") return check;
+  return { ...check, status: "inconclusive", code: "too-few" };
+}
+
+/** The most accurate layer among those with the strongest verdict. */
+function indexOfBest(layers: readonly Findings<LayerResult>[]): number {
+  const rank = (index: number) => VERDICTS.indexOf(layers[index].verdict);
+  return [...layers.keys()].sort(
+    (a, b) => rank(b) - rank(a) || layers[b].accuracy - layers[a].accuracy,
+  )[0];
 }

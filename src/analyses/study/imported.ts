@@ -20,7 +20,7 @@ import type { StudyOptions } from "../options.js";
 import type { Plan } from "../plan.js";
 import type { ResidualSource } from "./source.js";
 
-type Declared = Pick<StudyOptions, "layers" | "positions" | "site" | "center">;
+type Declared = Pick<StudyOptions, "layers" | "positions" | "site" | "center" | "answers">;
 
 /**
  * Residuals made elsewhere, checked against the dataset. The options declare whatever the file does
@@ -36,13 +36,15 @@ export async function importResiduals(
   const isFile = typeof given === "string";
   const name = isFile ? basename(given) : "imported residuals";
   const loaded = isFile ? await loadResiduals(given) : parseResiduals(given);
-  if (!besideModel) refuseContradictions(name, loaded, options, plan);
+  if (!besideModel) refuseContradictions(name, loaded, options);
   const ordered = loaded.ids ? orderById(name, loaded, loaded.ids, dataset) : loaded;
 
   if (!loaded.ids && dataset.roles.positive && dataset.rows[0].label === 1) {
-    plan.warnings.add(
-      `${name} has no ids, so each pair is taken with its positive first: ${firstTwo(dataset)}.`,
-    );
+    plan.warn({
+      code: "positive-first",
+      file: name,
+      ids: dataset.rows.slice(0, 2).map(({ id }) => id),
+    });
   }
 
   const spelled = options.site === undefined ? undefined : parseSite(options.site);
@@ -57,15 +59,16 @@ export async function importResiduals(
   const positions = new Set(options.positions);
   const position = loaded.position ?? (positions.size === 1 ? [...positions][0] : null);
   const site = loaded.site ?? spelled?.site;
-  const doubts = [
-    !known && named && "Its layers are selected by their places in it, from 0.",
-    !known && "Its layers are unknown: name them all with --layers.",
-    position === null && "Its position is unknown: name it with --position.",
-    !site && "Its site is taken as resid_post: name another with --site.",
-  ].filter(Boolean);
-  if (doubts.length > 0) {
-    plan.warnings.add(`${name} does not record how it was read. ${doubts.join(" ")}`);
-  }
+  const unrecorded = {
+    selection: !known && named,
+    layers: !known,
+    position: position === null,
+    site: !site,
+  };
+  const settings = (["selection", "layers", "position", "site"] as const).filter(
+    (key) => unrecorded[key],
+  );
+  if (settings.length > 0) plan.warn({ code: "unrecorded", file: name, settings });
 
   const isCentred = loaded.center ?? hasZeroMeans(ordered);
   const values = options.center && !isCentred ? centred(ordered) : ordered.values;
@@ -73,17 +76,13 @@ export async function importResiduals(
   return {
     name,
     info: loaded.model ?? null,
-    model: null,
+    pass: null,
     imported: isFile ? await fingerprint(given) : null,
     site: site ?? "resid_post",
     center: isCentred || options.center === true,
     suffix: loaded.suffix,
-    depth: known && (loaded.model?.layers ?? null),
     layerNumbers: known ? "known" : named ? "selected" : "unknown",
-    readings: readings.filter(({ layer }) => named?.includes(layer) ?? true),
-    matched: null,
-    unchanged: null,
-    behaviour: null,
+    layers: readings.filter(({ layer }) => named?.includes(layer) ?? true),
   };
 }
 
@@ -91,9 +90,8 @@ function refuseContradictions(
   name: string,
   { position, site, center }: LoadedResiduals,
   options: Declared,
-  { question }: Plan,
 ): void {
-  if (question) {
+  if (options.answers) {
     throw new InputError("Answers come from a model, so imported residuals cannot give them.");
   }
   if (new Set(options.positions).size > 1) {
@@ -141,10 +139,6 @@ function orderById(
   return { ...residuals, values, shape: [order.length, layers, width] } satisfies LoadedResiduals;
 }
 
-function firstTwo({ rows }: Dataset): string {
-  return `"${rows[0].id}", then "${rows[1].id}"`;
-}
-
 function checkPrompts(
   name: string,
   { shape, values, layers }: LoadedResiduals & { layers: number[] },
@@ -157,7 +151,7 @@ function checkPrompts(
     throw new InputError(
       `${name} has the shape [${shape.join(", ")}], but the dataset has ${rowCount} prompts` +
         `${withDecoys}. Save [prompt, layer, width] in the data file's order, and then any ` +
-        `decoys. The first two are ${firstTwo(dataset)}.`,
+        `decoys. The first two are "${prompts[0].id}" and "${prompts[1].id}".`,
     );
   }
   if (values.length === 0) throw new InputError(`${name} is empty: its shape is [${shape}].`);

@@ -1,64 +1,68 @@
 import type { SourceFile } from "../../data/dataset.js";
-import type { Model, ModelInfo, Site } from "../../model/types.js";
+import type { Readout } from "../../model/options.js";
+import type { Model, ModelInfo } from "../../model/types.js";
 import { readAnswers } from "../answers.js";
 import type { Behaviour } from "../behaviour.js";
 import { measureBehaviour } from "../behaviour.js";
-import { promptsOf } from "../design.js";
-import { type Reading, splitLayers } from "../layers.js";
-import type { Prepared } from "../prepare.js";
-import { CONTINUATION_TOKENS, planMatched } from "./controls/matched-outputs.js";
-import { planUnchanged } from "./controls/unchanged-answers.js";
-import type { OutputControls } from "./measure.js";
+import type { LayerResiduals } from "../layers.js";
+import { splitLayers } from "../layers.js";
+import { CONTINUATION_TOKENS } from "../matched-pairs.js";
+import type { Plan } from "../plan.js";
+import type { PreparedModel } from "../prepare.js";
+import type { Findings } from "../result.js";
+/** What a model made of the prompts, besides residuals. */
+export interface ModelPass extends Pick<PreparedModel, "prompts" | "read"> {
+  model: Model;
+  /** One for each row, if the rows are pairs. */
+  continuations: string[];
+  /** Null unless answers were asked for. `logOdds` has one for each prompt. */
+  answers: { behaviour: Findings<Behaviour>; logOdds: Float64Array } | null;
+}
 
 /** What is studied: a model's pass over the prompts, or residuals that were made elsewhere. */
-export interface ResidualSource extends OutputControls {
+export interface ResidualSource extends Omit<Readout, "layer" | "position"> {
   name: string;
   info: ModelInfo | null;
-  /** Null for imported residuals. */
-  model: Model | null;
+  /** One of these two is null. Both are for residuals that were given in memory. */
+  pass: ModelPass | null;
   imported: SourceFile | null;
-  site: Site;
-  center: boolean;
-  suffix: string;
-  /** How many layers the whole model has, if that is known. */
-  depth: number | null;
-  /** Unless `known`, each reading's `layer` is only its place in a file, which may have `selected` it. */
+  layers: LayerResiduals[];
+  /** Unless `known`, each `layer` is only a place in a file, which the user may have `selected`. */
   layerNumbers: "known" | "selected" | "unknown";
-  readings: Reading[];
-  behaviour: Behaviour | null;
 }
 
 /** One pass gives the residuals at every position, the continuations and the answers. */
-export async function runModel({ plan, asked }: Prepared, model: Model): Promise<ResidualSource> {
-  const { design } = plan;
+export async function runModel(
+  { design, task, warn }: Plan,
+  { prompts, read, asked }: PreparedModel,
+  model: Model,
+): Promise<ResidualSource> {
   const { info } = model;
   const rowCount = design.labels.length;
-  const { residuals, continuations, logProbabilities } = await model.run(
-    promptsOf(design.dataset),
-    {
-      ...plan.read,
-      ...plan.task.forwarded,
-      generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
-      nextTokens: asked?.tokens.flat(),
-    },
-  );
+  const { residuals, continuations, logProbabilities } = await model.run(prompts, {
+    ...read,
+    ...task.forwarded,
+    generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
+    nextTokens: asked?.tokens.flat(),
+  });
 
-  const answers = asked && readAnswers(asked.tokens, logProbabilities);
-  const behaviour = asked && answers && measureBehaviour(design, asked.question, answers);
-  if (behaviour?.gap === null) plan.warnings.add(`${info.name}: ${behaviour.sentence}`);
+  let answers: ModelPass["answers"] = null;
+  if (asked) {
+    const given = readAnswers(asked.tokens, logProbabilities);
+    const behaviour = measureBehaviour(design, asked.question, given);
+    if (behaviour.gap === null) warn({ code: "no-answer", model: info.name, ...behaviour });
+    answers = { behaviour, logOdds: given.logOdds };
+  }
+  const [{ site, center, suffix }] = residuals;
   return {
     name: info.name,
     info,
-    model,
+    pass: { model, prompts, read, continuations, answers },
     imported: null,
-    site: residuals[0].site,
-    center: residuals[0].center,
-    suffix: plan.read.suffix ?? "",
-    depth: info.layers,
+    site,
+    center,
+    suffix,
+    layers: splitLayers(residuals, rowCount),
     layerNumbers: "known",
-    readings: splitLayers(residuals, rowCount),
-    matched: design.pairs && planMatched(design, design.pairs, continuations.slice(0, rowCount)),
-    unchanged: answers && behaviour?.flips ? planUnchanged(design, answers.logOdds) : null,
-    behaviour,
   };
 }

@@ -1,101 +1,114 @@
+import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import type { Dataset } from "../../data/dataset.js";
 import { invalid } from "../../errors.js";
-import type { Model, ModelOptions } from "../../model/types.js";
-import { eitherName, parseOptions } from "../../options.js";
-import { compareModels } from "../../wording/study.js";
-import { conflictAdvice, findDuplicates } from "../check/text-facts.js";
-import { describeFolds, summariseData } from "../design.js";
+import { eitherName } from "../../options.js";
+import { planQuestion } from "../answers.js";
+import { summariseColumn } from "../columns.js";
+import { findDuplicates, summariseData, summariseFolds } from "../design.js";
+import { CONTINUATION_TOKENS } from "../matched-pairs.js";
 import { findRepeat, loadingOptions, pendingModel, withThreadsOf } from "../models.js";
-import { STUDY_OPTIONS, type StudyOptions } from "../options.js";
-import { type Plan, planStudy } from "../plan.js";
-import { type Prepared, prepareModel } from "../prepare.js";
-import { envelope, withProbes } from "../result.js";
-import { CONTINUATION_TOKENS } from "./controls/matched-outputs.js";
-import {
-  giveawayWarning,
-  measureTextBaselines,
-  type TextBaseline,
-  wordTokens,
-} from "./controls/text-baselines.js";
-import { describeTransfer } from "./controls/transfer.js";
-import { drawOnce } from "./draws.js";
-import { examine } from "./evaluate.js";
+import type { STUDY_OPTIONS } from "../options.js";
+import type { Plan, Warn } from "../plan.js";
+import { planAnalysis } from "../plan.js";
+import type { PreparedModel } from "../prepare.js";
+import { ownTokens, prepareModel } from "../prepare.js";
+import type { Findings } from "../result.js";
+import type { BaselineInputs, ProbedBaseline } from "./baselines/index.js";
+import { givesAway, probeBaselines, strongestFirst } from "./baselines/index.js";
+import { wordTokens } from "./baselines/text.js";
+import { planTransfers } from "./controls/transfer.js";
+import { choosePlotted, evaluate } from "./evaluate.js";
 import { importResiduals } from "./imported.js";
 import type { ModelResult, StudyResult } from "./result.js";
-import { type ResidualSource, runModel } from "./source.js";
-
+import type { ResidualSource } from "./source.js";
+import { runModel } from "./source.js";
 /** Fits a probe on each layer of each model, runs the controls, and gives each layer a verdict. */
-export async function study(dataset: Dataset, given?: StudyOptions): Promise<StudyResult> {
-  const { model, models, position, positions, ...rest } = parseOptions(STUDY_OPTIONS, given);
+export async function runStudy(
+  dataset: Dataset,
+  { model, models, position, positions, ...rest }: z.output<typeof STUDY_OPTIONS>,
+  warn: Warn,
+): Promise<Findings<StudyResult>> {
   const options = { ...rest, positions: eitherName({ position, positions }) };
   const chosen = eitherName({ model, models }) ?? (options.residuals ? [] : ["gpt2"]);
   if (chosen.length === 0 && !options.residuals) throw invalid("models", "at least one", chosen);
   const loading = loadingOptions(options, chosen);
-  return withThreadsOf(loading, chosen, () => runStudy(dataset, chosen, loading, options));
-}
-
-async function runStudy(
-  dataset: Dataset,
-  given: readonly (Model | string)[],
-  modelOptions: ModelOptions,
-  options: StudyOptions,
-): Promise<StudyResult> {
-  const plan = planStudy(dataset, options);
-  const { design, task, warnings } = plan;
-  const conflicts = conflictAdvice(findDuplicates(design));
-  if (conflicts) warnings.add(conflicts);
+  const question = planQuestion(options.answers, options.answerPrompt);
+  const plan = planAnalysis(dataset, options, warn);
+  const conflicts = findDuplicates(plan.design).filter(({ conflicting }) => conflicting);
+  if (conflicts.length > 0) warn({ code: "conflicts", ids: conflicts.map(({ ids }) => ids) });
   const imported = options.residuals
-    ? await importResiduals(plan, options.residuals, options, given.length > 0)
+    ? await importResiduals(plan, options.residuals, options, chosen.length > 0)
     : null;
 
-  // All that the text alone can say, of any model, comes before the wait for the first.
-  const prepared: Prepared[] = [];
-  for (const next of given) {
-    prepared.push(await prepareModel(plan, await pendingModel(next, modelOptions, task.forwarded)));
+  // Every model's tokenizer has its say before the wait for the first model's weights.
+  const { layers, site, center } = options;
+  const read = {
+    layers,
+    site,
+    center,
+    positions: [...new Set(options.positions ?? ["last" as const])],
+  };
+  const request = { ...read, question, generates: plan.design.pairs !== null };
+  const prepared: PreparedModel[] = [];
+  for (const next of chosen) {
+    prepared.push(
+      await prepareModel(plan, await pendingModel(next, loading, plan.task.forwarded), request),
+    );
   }
-  const first = await measureTextBaselines(
-    plan,
-    imported ? wordTokens(dataset) : prepared[0].tokens,
-  );
-  const giveaway = giveawayWarning(first);
-  if (giveaway) warnings.add(giveaway);
+  return withThreadsOf(loading, chosen, () => studyEach(plan, imported, prepared));
+}
 
-  const draws = drawOnce(design);
-  const models: ModelResult[] = [];
+async function studyEach(
+  plan: Plan,
+  imported: ResidualSource | null,
+  prepared: readonly PreparedModel[],
+): Promise<Findings<StudyResult>> {
+  const { design, warn } = plan;
+  const { dataset } = design;
+  const plotted = choosePlotted(design);
+  const models: Findings<ModelResult>[] = [];
   const probes: SavedProbe[][] = [];
-  async function add(own: Plan, subject: ResidualSource, baselines: TextBaseline[]): Promise<void> {
-    const sameAs = findRepeat(subject, models, warnings);
-    const examined = await examine(own, draws, subject, baselines);
-    models.push({ ...examined.result, sameAs });
-    probes.push(examined.probes);
-  }
 
-  if (imported) await add(plan, imported, first);
+  async function baselinesOn(tokensOf: BaselineInputs["tokensOf"]): Promise<ProbedBaseline[]> {
+    const baselines = await probeBaselines(plan, tokensOf);
+    const [best] = strongestFirst(baselines);
+    if (models.length === 0 && givesAway(best))
+      warn({ code: "giveaway", baseline: best.name, estimate: best });
+    return baselines;
+  }
+  async function add(source: ResidualSource, baselines: ProbedBaseline[]): Promise<void> {
+    const sameAs = findRepeat(source, models, warn);
+    const evaluated = await evaluate({ ...plan, source, baselines }, plotted);
+    models.push({ ...evaluated.findings, sameAs });
+    probes.push(evaluated.probes);
+  }
+  if (imported) {
+    const words = wordTokens(dataset);
+    await add(imported, await baselinesOn((prompt) => words[prompt]));
+  }
   for (const next of prepared) {
-    const baselines = models.length === 0 ? first : await measureTextBaselines(plan, next.tokens);
-    await next.model.use(async (model) => add(next.plan, await runModel(next, model), baselines));
+    const baselines = await baselinesOn((prompt) => ownTokens(next.prompts[prompt]));
+    await next.model.use(async (model) => add(await runModel(plan, next, model), baselines));
   }
 
   const positions = models.flatMap(({ layers }) => layers.map(({ position }) => position));
-  const result = {
-    ...envelope("study", warnings.all),
+  return {
     data: summariseData(design),
+    shortfall: design.shortfall,
     settings: {
       probe: plan.probe,
       seed: design.seed,
       positions: [...new Set(positions)],
-      folds: design.folds.count,
-      foldScheme: describeFolds(design),
-      shuffles: draws.shuffles.count,
+      ...summariseFolds(design),
+      shuffles: design.shuffler().count,
       continuationTokens: CONTINUATION_TOKENS,
     },
     models,
-    comparison: compareModels(models),
-    transfer: plan.transfers.map(describeTransfer),
+    transfer: planTransfers(design).map(summariseColumn),
     prompts: dataset.rows.map(({ id, text, label, group }) => ({ id, text, label, group })),
     decoys: dataset.decoys.map(({ id, text, group }) => ({ id, text, group })),
-    plotted: draws.plotted,
+    plotted,
+    probes,
   };
-  return withProbes(result, probes);
 }

@@ -2,14 +2,14 @@ import type { BlockView, Model } from "../../model/types.js";
 import { addScaled, dot, product, rowOf, stack, zeros } from "../../stats/algebra.js";
 import { range } from "../../stats/index.js";
 import { gapWeight, meanGap, type TracePlan } from "./plan.js";
-import type { Target } from "./probes.js";
+import type { TracedProbe } from "./probes.js";
 import type { Attribution } from "./result.js";
 
 export type Matrix = ReturnType<typeof zeros>;
 
-/** A target's score, split into parts. */
-export interface Split {
-  target: Target;
+/** A traced probe's score, split into parts. */
+export interface Decomposition {
+  traced: TracedProbe;
   /** [block], each [fold, head x head width]: what a unit of a head's result adds to the score. */
   readouts: Matrix[];
   attribution: Attribution;
@@ -33,11 +33,11 @@ export function headSlice(values: Float64Array, head: number, heads: number): Fl
  * A score is linear in the residual, which is the sum of the embedding and what each head and MLP
  * wrote. The biases of the probe and of attention are the same for both twins, so they cancel.
  */
-export async function attribute(plan: TracePlan, model: Model, targets: readonly Target[]) {
+export async function attribute(plan: TracePlan, model: Model, probes: readonly TracedProbe[]) {
   const { design, pairs, read, task } = plan;
   const { heads } = model.info;
-  const splits = await startSplits(plan, model, targets);
-  const deepest = splits[splits.length - 1];
+  const decompositions = await startDecompositions(plan, model, probes);
+  const deepest = decompositions[decompositions.length - 1];
   const sums: HeadSums[] = deepest.readouts.map(({ rows, columns }) => ({
     plain: zeros(rows, columns),
     signed: zeros(rows, columns),
@@ -57,10 +57,10 @@ export async function attribute(plan: TracePlan, model: Model, targets: readonly
     addScaled(rowOf(sums[block].plain, fold), results, 1);
     addScaled(rowOf(sums[block].signed, fold), results, sign);
 
-    for (const { target, readouts, attribution, byPair } of splits) {
-      if (block > target.layer) continue;
+    for (const { traced, readouts, attribution, byPair } of decompositions) {
+      if (block > traced.layer) continue;
       const scoreOf = (part: Float32Array) =>
-        dot(target.fits[fold].weights, new Float64Array(part));
+        dot(traced.fits[fold].weights, new Float64Array(part));
       if (block === 0) attribution.embedding += weight * scoreOf(view.before);
       attribution.mlps[block] += weight * scoreOf(view.mlpOut);
       const readout = rowOf(readouts[block], fold);
@@ -71,38 +71,40 @@ export async function attribute(plan: TracePlan, model: Model, targets: readonly
       }
     }
   }
-  const layer = deepest.target.layer;
+  const layer = deepest.traced.layer;
   await model.inspect(design.dataset.rows, { layer, ...read, ...task.forwarded, onBlock });
 
-  for (const { attribution } of splits) {
+  for (const { attribution } of decompositions) {
     const parts = [attribution.embedding, ...attribution.mlps, ...attribution.heads.flat()];
     attribution.remainder = parts.reduce((left, part) => left - part, attribution.gap);
   }
-  return { splits, sums };
+  return { decompositions, sums };
 }
 
-/** `targets` run from the shallowest to the deepest. */
-async function startSplits(plan: TracePlan, model: Model, targets: readonly Target[]) {
+/** `probes` run from the shallowest to the deepest. */
+async function startDecompositions(plan: TracePlan, model: Model, probes: readonly TracedProbe[]) {
   const { heads, width } = model.info;
-  const splits = targets.map((target): Split => {
-    const blocks = range(target.layer + 1);
+  const decompositions = probes.map((traced): Decomposition => {
+    const blocks = range(traced.layer + 1);
     const attribution = {
-      gap: meanGap(plan, target.scores),
+      gap: meanGap(plan, traced.scores),
       embedding: 0,
       heads: blocks.map(() => Array<number>(heads).fill(0)),
       mlps: blocks.map(() => 0),
       remainder: 0,
     };
     const byPair = blocks.map(() => zeros(plan.pairs.length, heads));
-    return { target, readouts: [], attribution, byPair };
+    return { traced, readouts: [], attribution, byPair };
   });
-  for (let block = 0; block <= targets[targets.length - 1].layer; block++) {
+  for (let block = 0; block <= probes[probes.length - 1].layer; block++) {
     const { weights } = await model.headWeights(block);
     const output = zeros(width, weights.length / width);
     output.data.set(weights);
-    for (const { target, readouts } of splits.filter((split) => split.target.layer >= block)) {
-      readouts.push(product(stack(target.fits.map((fit) => fit.weights)), output));
+    for (const { traced, readouts } of decompositions.filter(
+      (decomposition) => decomposition.traced.layer >= block,
+    )) {
+      readouts.push(product(stack(traced.fits.map((fit) => fit.weights)), output));
     }
   }
-  return splits;
+  return decompositions;
 }

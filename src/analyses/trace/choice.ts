@@ -1,6 +1,6 @@
 import { addScaled, dot, rowOf, zeros } from "../../stats/algebra.js";
 import { createRandom, range } from "../../stats/index.js";
-import { type HeadSums, headSlice, type Matrix, type Split } from "./attribution.js";
+import { type Decomposition, type HeadSums, headSlice, type Matrix } from "./attribution.js";
 import type { TracePlan } from "./plan.js";
 import type { Head } from "./result.js";
 
@@ -36,7 +36,7 @@ export function outsideFolds({ design }: TracePlan, sums: readonly HeadSums[]): 
  */
 export function chooseHeads(
   { design }: TracePlan,
-  { readouts, attribution }: Split,
+  { readouts, attribution }: Decomposition,
   outside: readonly HeadSums[],
   count: number,
 ): Head[][][] {

@@ -1,8 +1,8 @@
 import type { BlockView, InspectOptions, Model, TokenView } from "../../model/types.js";
 import { dot, rowOf } from "../../stats/algebra.js";
 import { batches, range } from "../../stats/index.js";
-import { estimate } from "../estimate.js";
-import { type HeadSums, headSlice, type Split } from "./attribution.js";
+import { estimate } from "../design.js";
+import { type Decomposition, type HeadSums, headSlice } from "./attribution.js";
 import { chooseHeads, outsideFolds, rankHeads } from "./choice.js";
 import { meanGap, repeated, type TracePlan } from "./plan.js";
 import type { TracedLayer } from "./result.js";
@@ -13,18 +13,18 @@ const COPIES_AT_ONCE = 20_000;
 
 /**
  * One pass over copies of each prompt. The first is left alone, and shows what the top heads read.
- * In each of the others, one target's top or random heads are replaced by their mean.
+ * In each of the others, one probe's top or random heads are replaced by their mean.
  */
 export async function followHeads(
   plan: TracePlan,
   model: Model,
-  splits: readonly Split[],
+  decompositions: readonly Decomposition[],
   sums: readonly HeadSums[],
 ): Promise<Pick<TracedLayer, "topHeads" | "ablation">[]> {
   const { design, read, task } = plan;
   const { rows } = design.dataset;
   const outside = outsideFolds(plan, sums);
-  const followed = splits.map((split) => prepare(plan, split, outside));
+  const followed = decompositions.map((decomposition) => prepare(plan, decomposition, outside));
   const trials = [undefined, ...followed.flatMap((each) => each.trials)];
   const tallies = followed.flatMap((each) => each.tallies);
   const locate = (batch: number[], copy: number) => {
@@ -49,8 +49,8 @@ export async function followHeads(
     },
     onBlock(view) {
       const { row, fold, trial } = locate(batch, view.prompt);
-      if (trial?.target.layer === view.layer) {
-        const { weights, bias } = trial.target.fits[fold];
+      if (trial?.traced.layer === view.layer) {
+        const { weights, bias } = trial.traced.fits[fold];
         trial.scores[row] = dot(weights, new Float64Array(view.after)) + bias;
       }
       const reading = trial ? [] : tallies.filter(({ block }) => block === view.layer);
@@ -73,15 +73,15 @@ export async function followHeads(
   });
 }
 
-function prepare(plan: TracePlan, split: Split, outside: readonly HeadSums[]) {
-  const ranked = rankHeads(split.attribution.heads);
+function prepare(plan: TracePlan, decomposition: Decomposition, outside: readonly HeadSums[]) {
+  const ranked = rankHeads(decomposition.attribution.heads);
   // As many heads must be left to draw from.
   const count = Math.min(plan.heads, Math.floor(ranked.length / 2));
-  const choices = chooseHeads(plan, split, outside, count);
+  const choices = chooseHeads(plan, decomposition, outside, count);
   return {
-    tallies: ranked.slice(0, count).map((head) => tallyTokens(plan, split, outside, head)),
+    tallies: ranked.slice(0, count).map((head) => tallyTokens(plan, decomposition, outside, head)),
     trials: choices[0].map((_, choice) => ({
-      target: split.target,
+      traced: decomposition.traced,
       headsByFold: choices.map((ofFold) => ofFold[choice]),
       scores: new Float64Array(plan.design.labels.length),
     })),

@@ -1,5 +1,5 @@
 import type { Model, Tokenizer } from "../../model/types.js";
-import { softmax } from "../../stats/softmax.js";
+import { softmax } from "../../stats/index.js";
 import type { Task } from "../../task.js";
 import type { Contrast, LayerLens } from "./result.js";
 

@@ -1,14 +1,12 @@
 import { rowOf } from "../../model/rows.js";
 import type { Hook, Model, Prompt, Residuals, RunOptions, RunResult } from "../../model/types.js";
-import { createRandom, range } from "../../stats/index.js";
-import { percent } from "../../wording/format.js";
+import { ALPHA, createRandom, range } from "../../stats/index.js";
 import { type AnswerTokens, readAnswers } from "../answers.js";
 import type { Behaviour } from "../behaviour.js";
 import { measureBehaviour } from "../behaviour.js";
 import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
-import { ALPHA } from "../study/controls/outcome.js";
-import { repeated, type TracePlan } from "./plan.js";
-import { ratioOfSums } from "./ratio.js";
+import type { Findings } from "../result.js";
+import { ratioOfSums, repeated, type TracePlan } from "./plan.js";
 import type { Patching } from "./result.js";
 
 /** Larger data is sampled, since every layer of every patched prompt is held and run. */
@@ -19,7 +17,7 @@ export async function patchLayers(
   plan: TracePlan,
   model: Model,
   answerTokens: AnswerTokens,
-): Promise<{ behaviour: Behaviour; patching: Patching }> {
+): Promise<Findings<{ behaviour: Behaviour; patching: Patching }>> {
   const { design, question, task } = plan;
   const depth = model.info.layers;
   const ask = { suffix: question.answerPrompt, nextTokens: answerTokens.flat(), ...task.forwarded };
@@ -37,9 +35,7 @@ export async function patchLayers(
   const answers = readAnswers(answerTokens, inOrder);
   const behaviour = measureBehaviour(design, question, answers);
   if (behaviour.p === null || behaviour.p > ALPHA) {
-    const cause = behaviour.p === null ? "no answer" : "no gap in the answer";
-    const sentence = `Nothing was patched, since there is ${cause} to trace.`;
-    return { behaviour, patching: { pairs: 0, layers: [], sentence } };
+    return { behaviour, patching: { pairs: 0, layers: [] } };
   }
 
   const copies = await runPatched(model, promptsOf(sample), sampled.residuals[0], ask);
@@ -57,7 +53,7 @@ export async function patchLayers(
     const { ratio, interval } = ratioOfSums(clusters, shiftOf, gapOf, design.seed);
     return { layer, share: ratio, interval };
   });
-  return { behaviour, patching: { pairs: sample.length, layers, sentence: describe(layers) } };
+  return { behaviour, patching: { pairs: sample.length, layers } };
 }
 
 /** Copy `prompt * depth + layer` of a prompt takes its neighbouring twin's residual after that block. */
@@ -78,13 +74,4 @@ export function runPatched(
     },
   };
   return model.run(repeated(twins, depth), { ...options, hook });
-}
-
-function describe(layers: Patching["layers"]): string {
-  const lastShort = layers.findLastIndex(({ share }) => share < 0.5);
-  const { layer, share, interval } = layers[Math.min(lastShort + 1, layers.length - 1)];
-  return (
-    `From layer ${layer} on, the final token carries at least half of that gap ` +
-    `(${percent(share)} there, with an interval of ${interval.map(percent).join(" to ")}).`
-  );
 }

@@ -2,29 +2,32 @@ import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import { InputError } from "../../errors.js";
 import type { Position, Tokenizer } from "../../model/types.js";
+import type { Interval } from "../../stats/index.js";
+import { bootstrapInterval } from "../../stats/index.js";
 import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
-import { clustersOf, type Design, type Pair, planDesign } from "../design.js";
+import { clustersOf, type Pair } from "../design.js";
 import type { TRACE_OPTIONS } from "../options.js";
-import { type Pacing, pace } from "../pacing.js";
+import type { Plan, Warn } from "../plan.js";
+import { planAnalysis } from "../plan.js";
 
-export interface TracePlan {
-  design: Design;
+export interface TracePlan extends Plan {
   pairs: Pair[];
   /** The pairs, as indices, that share a group and so are resampled together. */
   clusters: number[][];
   question: Question;
   read: { position: Exclude<Position, "mean">; suffix: string };
   heads: number;
-  task: Pacing;
 }
 
 /** Checks all that needs no model, and returns what completes the plan for one. */
 export function planTrace(
   dataset: Dataset,
   options: z.output<typeof TRACE_OPTIONS>,
-): { design: Design; forModel(tokenizer: Tokenizer): TracePlan } {
+  warn: Warn,
+): (tokenizer: Tokenizer) => TracePlan {
   const { position, heads, answers, answerPrompt } = options;
-  const design = planDesign(dataset, options.seed);
+  const plan = planAnalysis(dataset, options, warn);
+  const { design } = plan;
   const { pairs } = design;
   if (!pairs) {
     const { negative, positive } = dataset.labels;
@@ -36,19 +39,13 @@ export function planTrace(
   }
   const asked = planQuestion(answers ?? ["Yes", "No"], answerPrompt) as AskedQuestion;
   const isAsked = answers !== undefined || answerPrompt !== undefined;
-  const fixed = { design, pairs, clusters: clustersOf(design, pairs), heads, task: pace(options) };
-  return {
-    design,
-    forModel(tokenizer) {
-      const question = wordQuestion(asked, tokenizer);
-      // Patching comes last, so a prompt that leaves no room for the question is refused now.
-      tokenizer.encodePrompts(dataset.rows, { suffix: question.answerPrompt });
-      return {
-        ...fixed,
-        question,
-        read: { position, suffix: isAsked ? question.answerPrompt : "" },
-      };
-    },
+  return (tokenizer) => {
+    tokenizer.warnings(dataset.rows).forEach(warn);
+    const question = wordQuestion(asked, tokenizer);
+    // Patching comes last, so a prompt that leaves no room for the question is refused now.
+    tokenizer.encodePrompts(dataset.rows, { suffix: question.answerPrompt });
+    const read = { position, suffix: isAsked ? question.answerPrompt : "" };
+    return { ...plan, pairs, clusters: clustersOf(design, pairs), heads, question, read };
   };
 }
 
@@ -64,4 +61,20 @@ export function meanGap(plan: TracePlan, byRow: Float64Array): number {
 /** Each item `count` times in a row. Copies of a prompt cost the model one token each. */
 export function repeated<Item>(items: readonly Item[], count: number): Item[] {
   return items.flatMap((item) => Array<Item>(count).fill(item));
+}
+
+/** The sum of `above` over the sum of `below`, with an interval from resampling whole clusters. */
+export function ratioOfSums(
+  clusters: readonly number[][],
+  above: (pair: number) => number,
+  below: (pair: number) => number,
+  seed: number,
+): { ratio: number; interval: Interval } {
+  const [tops, bottoms] = [above, below].map((value) =>
+    clusters.map((pairs) => pairs.reduce((sum, pair) => sum + value(pair), 0)),
+  );
+  const ratioOf = (sample: Int32Array) =>
+    sample.reduce((sum, i) => sum + tops[i], 0) / sample.reduce((sum, i) => sum + bottoms[i], 0);
+  const interval = bootstrapInterval(clusters.length, ratioOf, seed);
+  return { ratio: ratioOf(Int32Array.from(clusters.keys())), interval };
 }

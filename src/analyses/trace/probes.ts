@@ -1,16 +1,16 @@
 import { checkLayers } from "../../model/readout.js";
 import type { Model } from "../../model/types.js";
+import type { Estimate } from "../../stats/index.js";
 import { batches, createProbe, type DenseRows, type LinearFit, range } from "../../stats/index.js";
-import { estimate } from "../estimate.js";
+import { estimate } from "../design.js";
 import { featuresOf, splitLayers } from "../layers.js";
-import type { Estimate } from "../result.js";
 import type { TracePlan } from "./plan.js";
 
 /** Residuals beyond this are read in further passes. */
 const BYTES_AT_ONCE = 128 * 2 ** 20;
 
 /** A layer whose probe is traced. */
-export interface Target extends Estimate {
+export interface TracedProbe extends Estimate {
   layer: number;
   /** [row], held out. */
   scores: Float64Array;
@@ -20,9 +20,9 @@ export interface Target extends Estimate {
   direction: Float64Array;
 }
 
-interface Probed {
+interface ProbedLayers {
   accuracies: (Estimate & { layer: number })[];
-  targets: Target[];
+  probes: TracedProbe[];
   /** [layer][label][width]: mean residuals. */
   means: Float64Array[][];
 }
@@ -32,11 +32,11 @@ export async function probeLayers(
   { design, read, task }: TracePlan,
   model: Model,
   chosen?: readonly number[],
-): Promise<Probed> {
+): Promise<ProbedLayers> {
   const { layers: depth, width, name } = model.info;
   const { labels, folds, dataset } = design;
   if (chosen !== undefined) checkLayers(chosen, depth, "layers");
-  const probed: Probed = { accuracies: [], targets: [], means: [] };
+  const probed: ProbedLayers = { accuracies: [], probes: [], means: [] };
   const layersAtOnce = Math.ceil(BYTES_AT_ONCE / (4 * labels.length * width));
 
   for (const layers of batches(range(depth), layersAtOnce)) {
@@ -45,17 +45,17 @@ export async function probeLayers(
       const { layer } = reading;
       probed.means.push(meansByLabel(reading.rows, labels));
       if (chosen && !chosen.includes(layer)) continue;
-      const probe = createProbe("logistic", featuresOf(reading), labels, task.quiet);
+      const probe = createProbe("logistic", featuresOf(reading), design.target, task.quiet);
       const { scores } = await probe.heldOut(folds.ofRow);
       const measured = { layer, ...estimate(design, scores) };
       probed.accuracies.push(measured);
       await task.step(`Probing ${name}`, layer + 1, depth);
-      if (!chosen && measured.accuracy <= (probed.targets[0]?.accuracy ?? -1)) continue;
+      if (!chosen && measured.accuracy <= (probed.probes[0]?.accuracy ?? -1)) continue;
 
       const byFold = await probe.fitFolds(folds.ofRow);
       const fits = range(folds.count).map((fold) => byFold.get(fold) as LinearFit);
-      const target = { ...measured, scores, fits, direction: (await probe.fit()).weights };
-      probed.targets = chosen ? [...probed.targets, target] : [target];
+      const traced = { ...measured, scores, fits, direction: (await probe.fit()).weights };
+      probed.probes = chosen ? [...probed.probes, traced] : [traced];
     }
   }
   return probed;

@@ -1,22 +1,18 @@
-import type { ModelInfo, Position } from "../../model/types.js";
-import type { Interval } from "../../stats/index.js";
+import type { Readout } from "../../model/options.js";
+import type { ModelInfo } from "../../model/types.js";
+import type { Estimate, Interval } from "../../stats/index.js";
 import type { Behaviour } from "../behaviour.js";
-import type { Estimate } from "../result.js";
-import type { StudyResult } from "../study/result.js";
+import type { DataSummary, FoldSettings, Versioned } from "../result.js";
 
-export interface TraceResult
-  extends Pick<StudyResult, "version" | "versions" | "warnings" | "data"> {
-  command: "trace";
+export interface TraceResult extends Versioned<"trace"> {
+  data: DataSummary;
   model: ModelInfo;
-  settings: {
-    position: Position;
-    /** The wording that followed each prompt when the probes read it. */
-    suffix: string;
-    seed: number;
-    foldScheme: string;
-    /** Whether the traced layer was picked for its accuracy, and not named by the caller. */
-    isBestLayer: boolean;
-  };
+  settings: FoldSettings &
+    Pick<Readout, "position" | "suffix"> & {
+      seed: number;
+      /** Whether the traced layer was picked for its accuracy, and not named by the caller. */
+      isBestLayer: boolean;
+    };
   /** The held-out accuracy of each layer that was considered. */
   probes: (Estimate & { layer: number })[];
   /** One for each traced layer. */

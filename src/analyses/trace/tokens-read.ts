@@ -1,8 +1,7 @@
 import type { BlockView, TokenView } from "../../model/types.js";
 import { dot, rowOf } from "../../stats/algebra.js";
-import { type HeadSums, headSlice, type Split } from "./attribution.js";
-import { gapWeight, type TracePlan } from "./plan.js";
-import { ratioOfSums } from "./ratio.js";
+import { type Decomposition, type HeadSums, headSlice } from "./attribution.js";
+import { gapWeight, ratioOfSums, type TracePlan } from "./plan.js";
 import type { Head, ReadToken, TopHead } from "./result.js";
 
 const TOKENS_LISTED = 8;
@@ -16,7 +15,7 @@ interface TokenTally extends Head {
 
 export function tallyTokens(
   plan: TracePlan,
-  { readouts, attribution, byPair }: Split,
+  { readouts, attribution, byPair }: Decomposition,
   outside: readonly HeadSums[],
   { block, head }: Head,
 ): TokenTally {

@@ -1,12 +1,12 @@
+import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import type { Model } from "../../model/types.js";
-import { parseOptions } from "../../options.js";
 import { findAnswerTokens } from "../answers.js";
-import { describeFolds, summariseData } from "../design.js";
+import { summariseData, summariseFolds } from "../design.js";
 import { loadingOptions, withModel, withThreadsOf } from "../models.js";
-import { TRACE_OPTIONS, type TraceOptions } from "../options.js";
-import { envelope } from "../result.js";
-import { collectWarnings } from "../warnings.js";
+import type { TRACE_OPTIONS } from "../options.js";
+import type { Warn } from "../plan.js";
+import type { Findings } from "../result.js";
 import { attribute } from "./attribution.js";
 import { followHeads } from "./follow-heads.js";
 import { readDirection, readLayers } from "./lens.js";
@@ -14,40 +14,38 @@ import { patchLayers } from "./patching.js";
 import { planTrace } from "./plan.js";
 import { probeLayers } from "./probes.js";
 import type { TracedLayer, TraceResult } from "./result.js";
-import { describeLayer } from "./summary.js";
 
 /** Shows which heads, MLPs and tokens carry a probe's signal, and where the answer changes. */
-export async function trace(dataset: Dataset, given?: TraceOptions): Promise<TraceResult> {
-  const options = parseOptions(TRACE_OPTIONS, given);
+export async function runTrace(
+  dataset: Dataset,
+  options: z.output<typeof TRACE_OPTIONS>,
+  warn: Warn,
+): Promise<Findings<TraceResult>> {
   const loading = loadingOptions(options, [options.model]);
-  const { design, forModel } = planTrace(dataset, options);
-  const warnings = collectWarnings(design.warnings, options.onWarning);
+  const planFor = planTrace(dataset, options, warn);
 
-  async function traceOn(model: Model): Promise<TraceResult> {
-    model.tokenizer.warnings(dataset.rows).forEach(warnings.add);
-    const plan = forModel(model.tokenizer);
-    const { task } = plan;
+  async function traceOn(model: Model): Promise<Findings<TraceResult>> {
+    const plan = planFor(model.tokenizer);
+    const { design, task } = plan;
     const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
-    const { accuracies, targets, means } = await probeLayers(plan, model, options.layers);
-    const { splits, sums } = await attribute(plan, model, targets);
-    const followed = await followHeads(plan, model, splits, sums);
+    const { accuracies, probes, means } = await probeLayers(plan, model, options.layers);
+    const { decompositions, sums } = await attribute(plan, model, probes);
+    const followed = await followHeads(plan, model, decompositions, sums);
     const { behaviour, patching } = await patchLayers(plan, model, answerTokens);
 
-    const layers: TracedLayer[] = [];
-    for (const [index, { target, attribution }] of splits.entries()) {
-      const { layer, accuracy, interval } = target;
-      const direction = await readDirection(model, target.direction, task.quiet);
-      const traced = { layer, accuracy, interval, attribution, ...followed[index], direction };
-      layers.push({ ...traced, sentence: describeLayer(traced) });
+    const layers: Findings<TracedLayer>[] = [];
+    for (const [index, { traced, attribution }] of decompositions.entries()) {
+      const { layer, accuracy, interval } = traced;
+      const direction = await readDirection(model, traced.direction, task.quiet);
+      layers.push({ layer, accuracy, interval, attribution, ...followed[index], direction });
     }
     return {
-      ...envelope("trace", warnings.all),
       data: summariseData(design),
       model: model.info,
       settings: {
         ...plan.read,
         seed: design.seed,
-        foldScheme: describeFolds(design),
+        ...summariseFolds(design),
         isBestLayer: options.layers === undefined,
       },
       probes: accuracies,

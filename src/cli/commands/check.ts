@@ -1,5 +1,5 @@
-import { check } from "../../analyses/check/check.js";
 import { CHECK_OPTIONS } from "../../analyses/options.js";
+import { check } from "../../api/datasets.js";
 import { readDataset } from "../../data/index.js";
 import { DATASET_OPTIONS } from "../../data/options.js";
 import { formatCheck } from "../../report/terminal/check.js";

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { CROSS_OPTIONS, type CrossResult, cross } from "../../cross.js";
+import { CROSS_OPTIONS, type CrossResult, cross } from "../../api/cross.js";
 import { findLists } from "../../data/cross/lists.js";
 import { InputError } from "../../errors.js";
 import { writeAtomically } from "../../formats/atomic-write.js";

@@ -1,5 +1,6 @@
 import { STEER_OPTIONS } from "../../analyses/options.js";
-import { type SteerResult, steer } from "../../analyses/steer/steer.js";
+import type { SteerResult } from "../../analyses/steer/steer.js";
+import { steer } from "../../api/probes.js";
 import { loadProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import { GENERATE_OPTIONS } from "../../model/options.js";

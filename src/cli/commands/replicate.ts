@@ -1,5 +1,5 @@
 import { REPLICATE_OPTIONS } from "../../analyses/options.js";
-import { replicate } from "../../analyses/replicate/replicate.js";
+import { replicate } from "../../api/datasets.js";
 import { formatReplicate } from "../../report/terminal/replicate.js";
 import { openDataset } from "../files/input.js";
 import { openReport } from "../files/report-folder.js";

@@ -1,5 +1,5 @@
 import { SCORE_OPTIONS } from "../../analyses/options.js";
-import { score } from "../../analyses/score/score.js";
+import { score } from "../../api/probes.js";
 import { loadProbe } from "../../artifacts/probe.js";
 import { scoreBlocks, scoreRows } from "../../report/terminal/score.js";
 import { openTextOrPrompts } from "../files/input.js";

@@ -1,5 +1,5 @@
 import { STUDY_OPTIONS } from "../../analyses/options.js";
-import { study } from "../../analyses/study/study.js";
+import { study } from "../../api/datasets.js";
 import { formatStudy } from "../../report/terminal/study.js";
 import { EXAMPLE_DATA, openDataset } from "../files/input.js";
 import { openReport } from "../files/report-folder.js";

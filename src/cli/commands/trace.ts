@@ -1,5 +1,5 @@
 import { TRACE_OPTIONS } from "../../analyses/options.js";
-import { trace } from "../../analyses/trace/trace.js";
+import { trace } from "../../api/datasets.js";
 import { formatTrace } from "../../report/terminal/trace.js";
 import { openDataset } from "../files/input.js";
 import { openReport } from "../files/report-folder.js";

@@ -1,15 +1,10 @@
 // The tables in a report's folder, by file name.
 
 import type { ReplicateResult } from "../../analyses/replicate/result.js";
-import type { Estimate } from "../../analyses/result.js";
-import type {
-  LayerResult,
-  Metrics,
-  ModelResult,
-  StudyResult,
-} from "../../analyses/study/result.js";
+import type { Metrics } from "../../analyses/study/controls/control.js";
+import type { LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
 import type { Contrast, TracedLayer, TraceResult } from "../../analyses/trace/result.js";
-import type { Interval } from "../../stats/index.js";
+import type { Estimate, Interval } from "../../stats/index.js";
 import { baselinesOf, bestLayer, controlsAt } from "../select.js";
 import type { CsvRow } from "./csv.js";
 

@@ -1,5 +1,5 @@
+import type { MatchedOutputs, MatchedPair } from "../../analyses/matched-pairs.js";
 import type { DataSummary } from "../../analyses/result.js";
-import type { MatchedOutputs, MatchedPair } from "../../analyses/study/result.js";
 import { sentences } from "../../wording/report/names.js";
 import { MATCHED } from "../../wording/report/page.js";
 import { shortLabels } from "../select.js";

@@ -12,12 +12,12 @@ import {
 import { inverseCholesky } from "../cholesky.js";
 import { batches, range } from "../numbers.js";
 import type { Pause } from "../pause.js";
-import type { Design, Features, Preconditioner } from "./design.js";
+import type { DesignMatrix, Features, Preconditioner } from "./design.js";
 
 /** How many rows to copy at a time, so that no second copy of a design is held. */
 export const ROWS_AT_ONCE = 512;
 
-export class DenseDesign implements Design {
+export class DenseDesignMatrix implements DesignMatrix {
   readonly columns: number;
   readonly matrix: Matrix;
 
@@ -39,7 +39,7 @@ export class DenseDesign implements Design {
     return product(amounts, this.matrix);
   }
 
-  innerProducts(other: DenseDesign): Matrix {
+  innerProducts(other: DenseDesignMatrix): Matrix {
     return other.score(this.matrix);
   }
 
@@ -70,11 +70,11 @@ export class DenseDesign implements Design {
 
 /** Features whose rows are held in full, and centred. */
 export interface DenseFeatures extends Features {
-  readonly design: DenseDesign;
-  readonly decoyDesign: DenseDesign;
+  readonly design: DenseDesignMatrix;
+  readonly decoyDesign: DenseDesignMatrix;
 }
 
 export function asDense(features: Features): DenseFeatures {
-  if (features.design instanceof DenseDesign) return features as DenseFeatures;
+  if (features.design instanceof DenseDesignMatrix) return features as DenseFeatures;
   throw new TypeError("Expected features from prepareFeatures, but got a large bag of tokens.");
 }

@@ -8,7 +8,7 @@ export type Preconditioner = (gradients: Matrix) => Matrix;
  * The rows that a probe reads, as a linear map. The last column is all ones: its weight is the
  * intercept, which is never penalised. Each call serves many fits at once, one to a matrix row.
  */
-export interface Design {
+export interface DesignMatrix {
   readonly rows: number;
   readonly columns: number;
   /** Weights [fits, columns] to scores [fits, rows]. */
@@ -33,8 +33,8 @@ export interface Features {
   readonly decoys: number;
   /** The L2 penalty: the inverse of scikit-learn's C. */
   readonly penalty: number;
-  readonly design: Design;
-  readonly decoyDesign: Design;
+  readonly design: DesignMatrix;
+  readonly decoyDesign: DesignMatrix;
   /** Turns weights on the design's columns into a fit on the rows as they were given. */
   restore(weights: Float64Array): LinearFit;
 }

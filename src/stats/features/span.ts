@@ -2,7 +2,7 @@ import { addProduct, type Matrix } from "../../native/matrix.js";
 import { addToDiagonal, asRow, block, copyOf, product, rowOf, transposed } from "../algebra.js";
 import { inverseCholesky } from "../cholesky.js";
 import { mean, range } from "../numbers.js";
-import { DenseDesign, type DenseFeatures } from "./dense-design.js";
+import { DenseDesignMatrix, type DenseFeatures } from "./dense-design.js";
 import type { Features } from "./design.js";
 
 /** Lets repeated rows be factored. As a share of the penalty, it moves a score by about this much. */
@@ -27,8 +27,8 @@ export function inSpan(features: Features): DenseFeatures {
   // Row k holds the amounts of the centred rows that add up to basis vector k.
   const basis = inverseCholesky(jittered);
 
-  function project(innerProducts: Matrix): DenseDesign {
-    const projected = new DenseDesign(innerProducts.rows, rows);
+  function project(innerProducts: Matrix): DenseDesignMatrix {
+    const projected = new DenseDesignMatrix(innerProducts.rows, rows);
     addProduct(
       block(projected.matrix, 0, 0, projected.rows, rows),
       innerProducts,

@@ -1,12 +1,12 @@
 import type { Matrix } from "../../native/matrix.js";
 import { asRow, dot, rowOf, zeros } from "../algebra.js";
-import type { Design, Preconditioner } from "./design.js";
+import type { DesignMatrix, Preconditioner } from "./design.js";
 
 /** Wide bags leave many directions that only the penalty curves, which the full diagonal overstates. */
 const DAMPING = 0.2;
 
 /** Rows of zeros and ones, held as the columns of their ones. */
-export class SparseDesign implements Design {
+export class SparseDesignMatrix implements DesignMatrix {
   readonly rows: number;
   readonly columns: number;
 
@@ -54,7 +54,7 @@ export class SparseDesign implements Design {
     for (let k = starts[row], end = starts[row + 1]; k < end; k++) sum[ones[k]] += amount;
   }
 
-  innerProducts(other: SparseDesign): Matrix {
+  innerProducts(other: SparseDesignMatrix): Matrix {
     const products = zeros(this.rows, other.rows);
     const spread = new Float64Array(this.columns);
     for (let row = 0; row < this.rows; row++) {

@@ -1,7 +1,7 @@
 import { InputError, invalid } from "../../errors.js";
 import { dot, rowOf } from "../algebra.js";
 import { quantile } from "../numbers.js";
-import { DenseDesign, type DenseFeatures } from "./dense-design.js";
+import { DenseDesignMatrix, type DenseFeatures } from "./dense-design.js";
 import { type Features, type LinearFit, penaltyFor } from "./design.js";
 import { inSpan } from "./span.js";
 
@@ -73,15 +73,15 @@ function checkShape(rows: DenseRows, width: number): void {
   }
 }
 
-function toDesign(rows: DenseRows, width: number): DenseDesign {
+function toDesign(rows: DenseRows, width: number): DenseDesignMatrix {
   checkShape(rows, width);
-  const design = new DenseDesign(rows.rows, width);
+  const design = new DenseDesignMatrix(rows.rows, width);
   for (let row = 0; row < rows.rows; row++) rowOf(design.matrix, row).set(rawRow(rows, row));
   return design;
 }
 
 /** Sums are taken about the first row, so a constant column has a variance of exactly zero. */
-function columnMoments({ matrix, rows, columns }: DenseDesign) {
+function columnMoments({ matrix, rows, columns }: DenseDesignMatrix) {
   const origin = rowOf(matrix, 0);
   const sums = new Float64Array(columns - 1);
   const squares = new Float64Array(columns - 1);
@@ -107,7 +107,11 @@ function inverseDeviations(variances: Float64Array): Float64Array {
   return deviations.map((deviation) => 1 / Math.max(deviation, floor));
 }
 
-function standardize({ matrix }: DenseDesign, means: Float64Array, factors: Float64Array): void {
+function standardize(
+  { matrix }: DenseDesignMatrix,
+  means: Float64Array,
+  factors: Float64Array,
+): void {
   for (let i = 0; i < matrix.rows; i++) {
     const row = rowOf(matrix, i);
     for (let j = 0; j < means.length; j++) row[j] = (row[j] - means[j]) * factors[j];

@@ -1,42 +1,24 @@
 import { asRow } from "../algebra.js";
-import { type Numbers, quantile } from "../numbers.js";
+import { quantile } from "../numbers.js";
 import { type Features, penaltyFor } from "./design.js";
 import { inSpan } from "./span.js";
-import { SparseDesign } from "./sparse-design.js";
-import { type DenseRows, prepareFeatures } from "./standardize.js";
+import { SparseDesignMatrix } from "./sparse-design.js";
+import { prepareFeatures } from "./standardize.js";
 
-export const TEXT_BASELINES = [
-  "tokens",
-  "tokenPairs",
-  "firstToken",
-  "lastToken",
-  "length",
-] as const;
-export type TextBaseline = (typeof TEXT_BASELINES)[number];
-
-/** Above any vocabulary's size, and small enough that a pair of ids is one exact number. */
-const ID_LIMIT = 2 ** 26;
-const START_MARKER = -1;
 /** Up to here, an n x n matrix is quicker to fit on than the bags are. */
 const MAX_ROWS_IN_SPAN = 500;
-const LENGTH_KNOTS = [0.1, 0.3, 0.5, 0.7, 0.9];
+const KNOTS = [0.1, 0.3, 0.5, 0.7, 0.9];
 
-const ITEMS_OF = {
-  tokens: (ids) => ids,
-  tokenPairs: (ids) => ids.map((id, i) => (ids[i - 1] ?? START_MARKER) * ID_LIMIT + id),
-  firstToken: (ids) => ids.slice(0, 1),
-  lastToken: (ids) => ids.slice(-1),
-} satisfies Record<string, (ids: number[]) => number[]>;
-
-/** One text baseline's features, from the token ids of each row and each decoy. Not z-scored. */
-export function textFeatures(
-  baseline: TextBaseline,
-  tokens: readonly Numbers[],
-  decoyTokens: readonly Numbers[] = [],
+/**
+ * One column for each item that occurs in some row: 1 where it does. `itemsOf` takes the index of
+ * a row, or of a decoy, which follow the rows. Not z-scored.
+ */
+export function bagFeatures(
+  rows: number,
+  decoys: number,
+  itemsOf: (prompt: number) => Iterable<number>,
 ): Features {
-  if (baseline === "length") return lengthFeatures(tokens, decoyTokens);
-  const itemsOf = (ids: Numbers) => new Set(ITEMS_OF[baseline](Array.from(ids)));
-  return bagFeatures(toBags(tokens, itemsOf), toBags(decoyTokens, itemsOf));
+  return featuresOfBags(toBags(0, rows, itemsOf), toBags(rows, decoys, itemsOf));
 }
 
 /** Sets of items, end to end. Typed arrays keep tens of millions of them off the heap. */
@@ -46,14 +28,21 @@ interface Bags {
   ends: Int32Array;
 }
 
-function toBags(texts: readonly Numbers[], itemsOf: (ids: Numbers) => Set<number>): Bags {
-  const items = new Float64Array(texts.reduce((sum, ids) => sum + ids.length, 0));
-  let count = 0;
-  const ends = Int32Array.from(texts, (ids) => {
-    for (const item of itemsOf(ids)) items[count++] = item;
-    return count;
+function toBags(first: number, count: number, itemsOf: (prompt: number) => Iterable<number>): Bags {
+  let items = new Float64Array(count);
+  let length = 0;
+  const ends = Int32Array.from({ length: count }, (_, index) => {
+    const bag = [...new Set(itemsOf(first + index))];
+    if (length + bag.length > items.length) {
+      const full = items;
+      items = new Float64Array(2 * (length + bag.length));
+      items.set(full);
+    }
+    items.set(bag, length);
+    length += bag.length;
+    return length;
   });
-  return { items: items.subarray(0, count), ends };
+  return { items: items.subarray(0, length), ends };
 }
 
 /** Numbers the distinct items in order of appearance. A Map would hold only 2^24 of them. */
@@ -85,10 +74,9 @@ function numberItems(items: Float64Array): { width: number; columnOf(item: numbe
   };
 }
 
-/** One column for each item that occurs in some row: 1 where it does. */
-function bagFeatures(bags: Bags, decoyBags: Bags): Features {
+function featuresOfBags(bags: Bags, decoyBags: Bags): Features {
   const { width, columnOf } = numberItems(bags.items);
-  function toDesign({ items, ends }: Bags): SparseDesign {
+  function toDesign({ items, ends }: Bags): SparseDesignMatrix {
     const ones = new Int32Array(items.length + ends.length);
     const starts = new Int32Array(ends.length + 1);
     let count = 0;
@@ -100,7 +88,7 @@ function bagFeatures(bags: Bags, decoyBags: Bags): Features {
       ones[count++] = width;
       starts[row + 1] = count;
     }
-    return new SparseDesign(ones, starts, width);
+    return new SparseDesignMatrix(ones, starts, width);
   }
   const design = toDesign(bags);
   const { rows } = design;
@@ -118,22 +106,32 @@ function bagFeatures(bags: Bags, decoyBags: Bags): Features {
   return rows <= MAX_ROWS_IN_SPAN ? inSpan(features) : features;
 }
 
-/** Hat functions of the token count, so that a probe can find "neither short nor long" too. */
-function lengthFeatures(tokens: readonly Numbers[], decoyTokens: readonly Numbers[]): Features {
-  const lengths = tokens.map((ids) => ids.length);
-  const knots = [...new Set(LENGTH_KNOTS.map((share) => quantile(lengths, share)))];
-  const toRows = (texts: readonly Numbers[]): DenseRows => ({
-    data: Float64Array.from(texts.flatMap((ids) => hats(ids.length, knots))),
-    rows: texts.length,
-    columns: knots.length,
-  });
-  return prepareFeatures(toRows(tokens), { decoys: toRows(decoyTokens), scale: false });
+/**
+ * Hat functions of each quantity, so that a probe can find "neither short nor long" too. A quantity
+ * has one number for each of the `rows`, and then for each decoy. Not z-scored.
+ */
+export function hatFeatures(rows: number, quantities: readonly number[][]): Features {
+  const knots = quantities.map((values) => [
+    ...new Set(KNOTS.map((share) => quantile(values.slice(0, rows), share))),
+  ]);
+  const columns = knots.flat().length;
+  const data = Float64Array.from(
+    quantities[0].flatMap((_, prompt) =>
+      quantities.flatMap((values, k) => hats(values[prompt], knots[k])),
+    ),
+  );
+  const decoys = {
+    data: data.subarray(rows * columns),
+    rows: quantities[0].length - rows,
+    columns,
+  };
+  return prepareFeatures({ data, rows, columns }, { decoys, scale: false });
 }
 
 /** Each hat is 1 at its knot and 0 at the next ones. The outer two stay at 1 beyond theirs. */
-function hats(length: number, knots: number[]): number[] {
+function hats(value: number, knots: number[]): number[] {
   return knots.map((knot, k) => {
-    const neighbour = knots[length < knot ? k - 1 : k + 1];
-    return neighbour === undefined ? 1 : Math.max(0, (neighbour - length) / (neighbour - knot));
+    const neighbour = knots[value < knot ? k - 1 : k + 1];
+    return neighbour === undefined ? 1 : Math.max(0, (neighbour - value) / (neighbour - knot));
   });
 }

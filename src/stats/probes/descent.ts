@@ -1,28 +1,29 @@
 import { addScaled, dot } from "../algebra.js";
 
 /** Fills in a fit's `slopes` and `curvatures`: the loss's derivatives at each row's score. */
-export type Loss = (fit: Descent, signs: Float64Array) => void;
+export type Loss = (fit: Descent, targets: Float64Array) => void;
 
-export const logisticLoss: Loss = ({ scores, rowWeights, slopes, curvatures }, signs) => {
+export const logisticLoss: Loss = ({ scores, rowWeights, slopes, curvatures }, targets) => {
   for (let row = 0; row < scores.length; row++) {
-    const doubt = 1 / (1 + Math.exp(signs[row] * scores[row]));
-    slopes[row] = -rowWeights[row] * signs[row] * doubt;
-    curvatures[row] = rowWeights[row] * doubt * (1 - doubt);
+    // 1 - p, where p is the probability that the score gives the true label.
+    const miss = 1 / (1 + Math.exp(targets[row] * scores[row]));
+    slopes[row] = -rowWeights[row] * targets[row] * miss;
+    curvatures[row] = rowWeights[row] * miss * (1 - miss);
   }
 };
 
-/** (score - sign)² / 8, which curves as the logistic loss does at zero. */
-export const squaredLoss: Loss = ({ scores, rowWeights, slopes, curvatures }, signs) => {
+/** (score - target)² / 8, which curves as the logistic loss does at zero. */
+export const squaredLoss: Loss = ({ scores, rowWeights, slopes, curvatures }, targets) => {
   for (let row = 0; row < scores.length; row++) {
     curvatures[row] = rowWeights[row] / 4;
-    slopes[row] = curvatures[row] * (scores[row] - signs[row]);
+    slopes[row] = curvatures[row] * (scores[row] - targets[row]);
   }
 };
 
 /** The weighted sum of the loss over rows, plus `penalty / 2` times the squared weights. */
 export interface Objective {
   loss: Loss;
-  signs: Float64Array;
+  targets: Float64Array;
   penalty: number;
 }
 
@@ -41,7 +42,7 @@ export class Descent {
   readonly scores: Float64Array;
   readonly slopes: Float64Array;
   readonly curvatures: Float64Array;
-  private lastSteepness = Number.POSITIVE_INFINITY;
+  private lastNewtonDecrement = Number.POSITIVE_INFINITY;
   hasConverged = false;
 
   constructor(
@@ -55,12 +56,12 @@ export class Descent {
     this.scores = start.scores.slice();
     this.slopes = new Float64Array(rowWeights.length);
     this.curvatures = new Float64Array(rowWeights.length);
-    objective.loss(this, objective.signs);
+    objective.loss(this, objective.targets);
   }
 
   /** Forgets earlier directions, which a new preconditioner makes useless. */
   restart(): void {
-    this.lastSteepness = Number.POSITIVE_INFINITY;
+    this.lastNewtonDecrement = Number.POSITIVE_INFINITY;
   }
 
   addPenaltyTo(gradient: Float64Array): void {
@@ -70,18 +71,22 @@ export class Descent {
   /** Chooses the next direction by Polak and Ribière's rule. `step` is the preconditioned gradient. */
   turn(gradient: Float64Array, step: Float64Array): void {
     const { direction, lastGradient } = this;
-    const steepness = dot(gradient, step);
-    this.hasConverged = steepness < TOLERANCE ** 2;
-    const kept = Math.max(0, (steepness - dot(lastGradient, step)) / this.lastSteepness);
+    // Its square, as are the other values of this name.
+    const newtonDecrement = dot(gradient, step);
+    this.hasConverged = newtonDecrement < TOLERANCE ** 2;
+    const kept = Math.max(
+      0,
+      (newtonDecrement - dot(lastGradient, step)) / this.lastNewtonDecrement,
+    );
     for (let j = 0; j < direction.length; j++) direction[j] = kept * direction[j] - step[j];
     lastGradient.set(gradient);
-    this.lastSteepness = steepness;
+    this.lastNewtonDecrement = newtonDecrement;
   }
 
   /** Moves to near the lowest point along the direction, which changes the scores by `change`. */
   advance(change: Float64Array): void {
     const { weights, direction, scores, slopes, curvatures } = this;
-    const { loss, signs, penalty } = this.objective;
+    const { loss, targets, penalty } = this.objective;
     const penaltySlope = penalty * dot(weights, direction, weights.length - 1);
     const penaltyCurvature = penalty * dot(direction, direction, weights.length - 1);
 
@@ -105,7 +110,7 @@ export class Descent {
       const guess = distance - slope / curvature;
       const next = guess >= low && guess <= high ? guess : (low + high) / 2;
       addScaled(scores, change, next - distance);
-      loss(this, signs);
+      loss(this, targets);
       distance = next;
     }
     addScaled(weights, direction, distance);

@@ -5,19 +5,21 @@ import type { Features, LinearFit } from "../features/design.js";
 import { LEFT_OUT, rowsByFold } from "../folds.js";
 import { batches, type Numbers } from "../numbers.js";
 import { createPause } from "../pause.js";
-import { logisticLoss, squaredLoss } from "./descent.js";
+import { squaredLoss } from "./descent.js";
 import { gradientDescentTrainer } from "./gradient-descent.js";
-import { meanDiffTrainer } from "./mean-diff.js";
-import { PROBE_KINDS, type ProbeKind } from "./names.js";
-import { regressionTrainer } from "./regression.js";
-import { balancedWeights, type Trainer, type TrainingData, toSigns } from "./trainer.js";
+import type { Trainer, TrainingData } from "./regression.js";
+import { meanDiffTrainer, regressionTrainer } from "./regression.js";
 
-const TRAINERS: Record<ProbeKind, (data: TrainingData) => Trainer | Promise<Trainer>> = {
-  logistic: (data) => regressionTrainer(data, logisticLoss),
+/** Every kind of probe. The flag, the library's option and saved probes all follow this table. */
+const TRAINERS = {
+  logistic: (data) => regressionTrainer(data, data.target.loss),
   "mean-diff": meanDiffTrainer,
   ridge: (data) => regressionTrainer(data, squaredLoss),
   "gradient-descent": gradientDescentTrainer,
-};
+} satisfies Record<string, (data: TrainingData) => Trainer | Promise<Trainer>>;
+
+export type ProbeKind = keyof typeof TRAINERS;
+export const PROBE_KINDS = Object.keys(TRAINERS) as ProbeKind[];
 
 /** Bounds the memory of the folds that are fitted together. */
 const CELLS_AT_ONCE = 400_000;
@@ -29,7 +31,7 @@ export interface HeldOut {
   decoyScores: Float64Array;
 }
 
-/** One kind of probe on one set of features and labels. Its calls share their preparation. */
+/** One kind of probe on one set of features and one target. Its calls share their preparation. */
 export interface Probe {
   /** Each row's and each decoy's score from the fit that never saw its fold. */
   heldOut(folds: Numbers, decoyFolds?: Numbers): Promise<HeldOut>;
@@ -39,18 +41,14 @@ export interface Probe {
   fitFolds(folds: Numbers): Promise<Map<number, LinearFit>>;
 }
 
-/** Every probe weights the two labels equally. Its calls reject once `task.signal` is aborted. */
+/** Its calls reject once `task.signal` is aborted. */
 export function createProbe(
-  name: ProbeKind,
+  kind: ProbeKind,
   features: Features,
-  labels: Numbers,
+  target: TrainingData["target"],
   task?: Task,
 ): Probe {
-  if (!PROBE_KINDS.includes(name)) throw invalid("probe", `one of ${PROBE_KINDS.join(", ")}`, name);
-  checkLength("labels", labels, features.rows);
-  const stray = Array.from(labels).findIndex((label) => label !== 0 && label !== 1);
-  if (stray >= 0) throw invalid(`labels[${stray}]`, "0 or 1", labels[stray]);
-
+  checkLength("target", target.values, features.rows);
   const { design, decoyDesign } = features;
   const pause = createPause(task);
   let trainer: Trainer | Promise<Trainer> | undefined;
@@ -58,11 +56,11 @@ export function createProbe(
   /** One vector of weights for each choice of rows: zeros if those rows lack a label. */
   async function train(choices: ((row: number) => boolean)[]): Promise<Float64Array[]> {
     await pause();
-    const rowWeights = choices.map((isTrainedOn) => balancedWeights(labels, isTrainedOn));
+    const rowWeights = choices.map((isTrainedOn) => target.rowWeights(isTrainedOn));
     const trainable = rowWeights.filter((weights) => weights !== undefined);
     const nothing = new Float64Array(design.columns);
     if (trainable.length === 0) return choices.map(() => nothing);
-    trainer ??= TRAINERS[name]({ features, signs: toSigns(labels), pause, signal: task?.signal });
+    trainer ??= TRAINERS[kind]({ features, target, pause, signal: task?.signal });
     const fits = await (await trainer)(trainable);
     return rowWeights.map((weights) =>
       weights ? rowOf(fits, trainable.indexOf(weights)) : nothing,
@@ -84,13 +82,13 @@ export function createProbe(
     async heldOut(folds, decoyFolds = []) {
       const scores = new Float64Array(features.rows).fill(Number.NaN);
       const decoyScores = new Float64Array(features.decoys).fill(Number.NaN);
-      const targets = [{ into: scores, source: design, members: rowsByFold(folds) }];
+      const scored = [{ into: scores, source: design, members: rowsByFold(folds) }];
       if (decoyFolds.length > 0) {
         checkLength("decoyFolds", decoyFolds, features.decoys);
-        targets.push({ into: decoyScores, source: decoyDesign, members: rowsByFold(decoyFolds) });
+        scored.push({ into: decoyScores, source: decoyDesign, members: rowsByFold(decoyFolds) });
       }
       for await (const { batch, weights } of trainFolds(folds)) {
-        for (const { into, source, members } of targets) {
+        for (const { into, source, members } of scored) {
           const all = source.score(stack(weights));
           for (const [i, fold] of batch.entries()) {
             for (const row of members.get(fold) ?? [])

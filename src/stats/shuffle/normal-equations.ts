@@ -11,16 +11,20 @@ import {
   zeros,
 } from "../algebra.js";
 import { inverseCholesky, solve } from "../cholesky.js";
-import { type DenseDesign, ROWS_AT_ONCE } from "../features/dense-design.js";
+import { type DenseDesignMatrix, ROWS_AT_ONCE } from "../features/dense-design.js";
 import { batches } from "../numbers.js";
 import type { Pause } from "../pause.js";
-import type { Refit } from "./batch.js";
+import type { Refit } from "./draw.js";
 
 /**
  * For many rows: each fold's d x d system is the system of all rows less the fold's own part. It is
  * factored once and solved for all the shuffles, and nothing of size n x n is formed.
  */
-export function refitByNormalEquations(design: DenseDesign, ridge: number, pause: Pause): Refit {
+export function refitByNormalEquations(
+  design: DenseDesignMatrix,
+  ridge: number,
+  pause: Pause,
+): Refit {
   const { matrix, columns } = design;
 
   return async function* (batch) {

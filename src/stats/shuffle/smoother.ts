@@ -1,18 +1,17 @@
 import { addProduct } from "../../native/matrix.js";
 import { addToDiagonal, block, pickRows, product, rowOf, transposed, zeros } from "../algebra.js";
 import { inverseCholesky, solve } from "../cholesky.js";
-import { type DenseDesign, ROWS_AT_ONCE } from "../features/dense-design.js";
+import { type DenseDesignMatrix, ROWS_AT_ONCE } from "../features/dense-design.js";
 import { batches } from "../numbers.js";
 import type { Pause } from "../pause.js";
-import type { Refit } from "./batch.js";
-import type { Shuffles } from "./draw.js";
+import type { Refit, Shuffles } from "./draw.js";
 
 /**
  * Ridge scores are linear in the labels, so one [rows, units] matrix refits every fold. With H the
  * hat matrix of the fit on all rows, fold f scores (I - H[f, f])⁻¹ H[f, rest] y[rest].
  */
 export async function refitBySmoother(
-  design: DenseDesign,
+  design: DenseDesignMatrix,
   ridge: number,
   shuffles: Shuffles,
   pause: Pause,

@@ -1,7 +1,7 @@
 import type { Matrix } from "../../native/matrix.js";
 import { rowOf } from "../algebra.js";
 import { creditOf } from "../metrics.js";
-import type { Batch } from "./batch.js";
+import type { Batch } from "./draw.js";
 
 /** Running sums over rows, one for each shuffle in a batch. Add each stratum's rows together. */
 export class Tally {

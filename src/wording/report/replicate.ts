@@ -1,6 +1,7 @@
 // A replication's page, section by section, and then its summary in the terminal.
+
+import type { TransferColumn } from "../../analyses/columns.js";
 import type { ReplicateResult } from "../../analyses/replicate/result.js";
-import type { TransferColumn } from "../../analyses/study/result.js";
 import { counted, listed, percent } from "../format.js";
 import {
   type Definition,

@@ -1,14 +1,9 @@
 // A study's page, section by section, and then its summary in the terminal.
 import type { Behaviour } from "../../analyses/behaviour.js";
-import type { Estimate } from "../../analyses/result.js";
-import {
-  type Check,
-  type LayerResult,
-  type ModelResult,
-  type StudyResult,
-  type TransferColumn,
-  VERDICTS,
-} from "../../analyses/study/result.js";
+import type { TransferColumn } from "../../analyses/columns.js";
+import { VERDICTS } from "../../analyses/study/controls/control.js";
+import type { Check, LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
+import type { Estimate } from "../../stats/index.js";
 import { CHECK_MEANINGS, methodSentence } from "../controls.js";
 import {
   capitalised,

@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { findAnswerTokens, readAnswers } from "../../../src/analyses/answers.js";
+import { TRACE_OPTIONS } from "../../../src/analyses/options.js";
 import { attribute } from "../../../src/analyses/trace/attribution.js";
 import { chooseHeads, outsideFolds } from "../../../src/analyses/trace/choice.js";
 import { planTrace } from "../../../src/analyses/trace/plan.js";
 import { probeLayers } from "../../../src/analyses/trace/probes.js";
 import { totalOf } from "../../../src/analyses/trace/summary.js";
-import { trace } from "../../../src/analyses/trace/trace.js";
+import { trace } from "../../../src/api/datasets.js";
 import { InputError } from "../../../src/errors.js";
 import { mean } from "../../../src/stats/index.js";
 import { loadTiny, TINY_MODELS } from "../../support/models.js";
@@ -74,10 +75,10 @@ test("where an MLP does not read attention, replacing a head removes just its pa
 
 test("a fold's heads and means owe nothing to its own rows", async () => {
   const model = await loadTiny("gpt2");
-  const plan = planTrace(cuedPairs(), {}).forModel(model.tokenizer);
-  const { targets } = await probeLayers(plan, model, [2]);
-  const { splits, sums } = await attribute(plan, model, targets);
-  const choose = () => chooseHeads(plan, splits[0], outsideFolds(plan, sums), 3);
+  const plan = planTrace(cuedPairs(), TRACE_OPTIONS.parse({}), () => {})(model.tokenizer);
+  const { probes } = await probeLayers(plan, model, [2]);
+  const { decompositions, sums } = await attribute(plan, model, probes);
+  const choose = () => chooseHeads(plan, decompositions[0], outsideFolds(plan, sums), 3);
   const before = choose();
   const means = outsideFolds(plan, sums)[0].plain.data[0];
   for (const { plain, signed } of sums) {

@@ -1,11 +1,17 @@
 import { expect, it } from "vitest";
 import { InputError } from "../../../src/errors.js";
-import { balancedAccuracy, createProbe, prepareFeatures } from "../../../src/stats/index.js";
+import {
+  balancedAccuracy,
+  createProbe,
+  prepareFeatures,
+  twoLabels,
+} from "../../../src/stats/index.js";
 import { dense, expectClose, times, twins } from "../synthetic.js";
 
 const { rows, labels, groups } = twins({ pairs: 8, width: 20, shift: 1, noise: 1 });
 const scoresOf = async (source) =>
-  (await createProbe("logistic", prepareFeatures(source), labels).heldOut(groups)).scores;
+  (await createProbe("logistic", prepareFeatures(source), twoLabels(labels)).heldOut(groups))
+    .scores;
 
 it("reads one layer of [prompt, layer, width] in place", async () => {
   const layers = Float32Array.from(rows.flatMap((row) => [...row.map(() => Number.NaN), ...row]));
@@ -24,7 +30,7 @@ it("fits many rows that repeat a few", async () => {
   const few = twins({ pairs: 3, width: 320, shift: 1, noise: 1 }).rows;
   const features = prepareFeatures(dense(times(300, (row) => few[row % 6])));
   const repeated = times(300, (row) => row % 2);
-  const { scores } = await createProbe("logistic", features, repeated).heldOut(
+  const { scores } = await createProbe("logistic", features, twoLabels(repeated)).heldOut(
     times(300, (row) => row % 5),
   );
   expect(balancedAccuracy(scores, repeated)).toBe(1);

@@ -8,8 +8,9 @@ import {
   LEFT_OUT,
   prepareFeatures,
   scoreRows,
+  twoLabels,
 } from "../../../src/stats/index.js";
-import { PROBE_KINDS } from "../../../src/stats/probes/names.js";
+import { PROBE_KINDS } from "../../../src/stats/probes/probe.js";
 import { cosine, dense, expectClose, times, twins } from "../synthetic.js";
 
 const SHAPES = [
@@ -19,7 +20,7 @@ const SHAPES = [
 
 describe.each(PROBE_KINDS)("the %s probe", (name) => {
   const probeOn = (rows, labels, task?) =>
-    createProbe(name, prepareFeatures(dense(rows)), labels, task);
+    createProbe(name, prepareFeatures(dense(rows)), twoLabels(labels), task);
 
   describe.each(SHAPES)("on $pairs pairs of width $width", (shape) => {
     const { rows, labels, groups, difference } = twins({ ...shape, shift: 4, noise: 0.1 });
@@ -43,7 +44,7 @@ describe.each(PROBE_KINDS)("the %s probe", (name) => {
 
     it("scores rows and decoys as its fits on raw rows do", async () => {
       const decoys = dense(rows.slice(0, 3).map((row) => row.map((value) => 1 - value)));
-      const probe = createProbe(name, prepareFeatures(dense(rows), { decoys }), labels);
+      const probe = createProbe(name, prepareFeatures(dense(rows), { decoys }), twoLabels(labels));
       const { scores, decoyScores } = await probe.heldOut(folds, [2, 0, LEFT_OUT]);
       const fits = await probe.fitFolds(folds);
       const scoreOf = (fold, source, row) => scoreRows(fits.get(fold), source)[row];
@@ -112,7 +113,7 @@ describe.each(PROBE_KINDS)("the %s probe", (name) => {
 
 it("names the remedy when there are too many rows for gradient descent", async () => {
   const { rows, labels } = twins({ pairs: 3000, width: 50, shift: 1, noise: 1 });
-  const probe = createProbe("gradient-descent", prepareFeatures(dense(rows)), labels);
+  const probe = createProbe("gradient-descent", prepareFeatures(dense(rows)), twoLabels(labels));
   await expect(probe.fit()).rejects.toThrow(/Use the logistic probe/);
 });
 
@@ -120,6 +121,6 @@ it("an abort reaches gradient descent in the middle of a fit", async () => {
   const { rows, labels } = twins({ pairs: 240, width: 400, shift: 1, noise: 1 });
   const features = prepareFeatures(dense(rows));
   const task = { signal: AbortSignal.timeout(200) };
-  const fitting = createProbe("gradient-descent", features, labels, task).fit();
+  const fitting = createProbe("gradient-descent", features, twoLabels(labels), task).fit();
   await expect(fitting).rejects.toMatchObject({ name: expect.stringMatching(/Abort|Timeout/) });
 });

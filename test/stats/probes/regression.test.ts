@@ -6,6 +6,7 @@ import {
   LEFT_OUT,
   prepareFeatures,
   scoreRows,
+  twoLabels,
 } from "../../../src/stats/index.js";
 import { dense, expectClose, expected, times } from "../synthetic.js";
 
@@ -15,7 +16,7 @@ describe.each(Object.entries(expected.studies))("beside scikit-learn: %s", (_, s
   const features = prepareFeatures(rows, { decoys: dense(study.decoys) });
 
   it("gives the logistic probe's held-out scores", async () => {
-    const heldOut = await createProbe("logistic", features, labels).heldOut(
+    const heldOut = await createProbe("logistic", features, twoLabels(labels)).heldOut(
       folds,
       study.decoyFolds,
     );
@@ -24,13 +25,13 @@ describe.each(Object.entries(expected.studies))("beside scikit-learn: %s", (_, s
   });
 
   it("gives the ridge probe's", async () => {
-    const { scores } = await createProbe("ridge", features, labels).heldOut(folds);
+    const { scores } = await createProbe("ridge", features, twoLabels(labels)).heldOut(folds);
     expectClose(scores, study.ridgeScores, 1e-6);
   });
 
   it("gives them on a subset of the rows", async () => {
     const subset = folds.map((fold) => fold || LEFT_OUT);
-    const { scores } = await createProbe("logistic", features, labels).heldOut(subset);
+    const { scores } = await createProbe("logistic", features, twoLabels(labels)).heldOut(subset);
     expectClose(
       scores.filter((score) => !Number.isNaN(score)),
       study.scoresWithoutFold0,

@@ -8,7 +8,7 @@ import {
   prepareFeatures,
   shuffleTest,
 } from "../../../src/stats/index.js";
-import { Batch } from "../../../src/stats/shuffle/batch.js";
+import { Batch } from "../../../src/stats/shuffle/draw.js";
 import { refitByNormalEquations } from "../../../src/stats/shuffle/normal-equations.js";
 import { refitBySmoother } from "../../../src/stats/shuffle/smoother.js";
 import { dense, expectClose, expected, twins } from "../synthetic.js";

@@ -1,60 +1,65 @@
-import type { Model } from "../../../model/types.js";
-import { countGroups, createProbe, groupAccuracies, mean, wilson } from "../../../stats/index.js";
-import { BASELINE_MEANINGS } from "../../../wording/baselines.js";
-import { percent } from "../../../wording/format.js";
-import type { Design } from "../../design.js";
+import { ALPHA, countGroups, mean, wilson } from "../../../stats/index.js";
 import { featuresOf, splitLayers } from "../../layers.js";
 import type { Plan } from "../../plan.js";
-import type { Measurement } from "../measure.js";
-import type { Baseline, Check } from "../result.js";
-import { NEEDS_MODEL, outcomes } from "./outcome.js";
-import { beats } from "./text-baselines.js";
+import { probeFeatures } from "../../plan.js";
+import type { ModelPass } from "../source.js";
+import type { Control, MeasuredLayer, Outcome } from "./control.js";
+import { pOfBeating } from "./control.js";
 
-const SEEDS = 3;
+const DRAWS = 3;
 
-/** For each layer and position, each group's accuracy with untrained weights, averaged over seeds. */
-export async function measureRandomWeights(plan: Plan, model: Model): Promise<Float64Array[]> {
+/** Does the layer beat the same layer of an untrained model? That takes passes, so it is run last. */
+export const randomWeights: Control<"random-weights"> = {
+  kind: "random-weights",
+  failure: "not-above-baselines",
+  start: (study) => ({
+    async judge(layers) {
+      const { design, source } = study;
+      const skip = (outcome: Outcome) =>
+        layers.map(() => ({ outcomes: [outcome], keys: { randomWeights: null } }));
+      if (!source?.pass) return skip({ status: "not-applicable", code: "needs-model" });
+      const isAhead = ({ checks }: MeasuredLayer) =>
+        checks.some(({ kind, status }) => kind === "text-baselines" && status === "passed");
+      if (design.shortfall || !layers.some(isAhead))
+        return skip({ status: "not-run", code: "not-needed" });
+
+      const untrained = await probeUntrained(study, source.pass);
+      const { withRarerLabel } = countGroups(design.labels, design.groups);
+      return layers.map(({ scores }, index) => {
+        const accuracy = mean(untrained[index]);
+        const p = pOfBeating(design, scores, untrained[index]);
+        return {
+          outcomes: [{ status: p <= ALPHA / layers.length ? "passed" : "failed", evidence: { p } }],
+          keys: { randomWeights: accuracy },
+          baselines: { randomWeights: { accuracy, interval: wilson(accuracy, withRarerLabel) } },
+        };
+      });
+    },
+  }),
+};
+
+/** For each layer and position, each group's accuracy with random weights, averaged over draws. */
+async function probeUntrained(
+  plan: Plan,
+  { model, prompts, read }: ModelPass,
+): Promise<Float64Array[]> {
   const { design, task } = plan;
-  const { labels, groups, folds } = design;
+  const rowCount = design.labels.length;
   const averages: Float64Array[] = [];
-  for (let draw = 0; draw < SEEDS; draw++) {
+  for (let draw = 0; draw < DRAWS; draw++) {
     const random = model.withRandomWeights((design.seed + draw) % 2 ** 32);
     const { residuals } = await random
-      .run(design.dataset.rows, { ...plan.read, ...task.forwarded })
+      .run(prompts.slice(0, rowCount), { ...read, ...task.forwarded })
       .finally(() => random.dispose());
-    const readings = splitLayers(residuals, labels.length);
-    for (const [index, reading] of readings.entries()) {
-      const probe = createProbe(plan.probe, featuresOf(reading), labels, task.quiet);
-      const { scores } = await probe.heldOut(folds.ofRow);
+    const layers = splitLayers(residuals, rowCount);
+    for (const [index, layer] of layers.entries()) {
+      const { scores } = await probeFeatures(plan, featuresOf(layer));
       averages[index] ??= new Float64Array(design.groupCount);
-      for (const [group, accuracy] of groupAccuracies(scores, labels, groups).entries()) {
-        averages[index][group] += accuracy / SEEDS;
+      for (const [group, accuracy] of design.target.byGroup(scores, design.groups).entries()) {
+        averages[index][group] += accuracy / DRAWS;
       }
-      await task.step(`Probing random weights ${draw + 1} of ${SEEDS}`, index + 1, readings.length);
+      await task.step(`Probing random weights ${draw + 1} of ${DRAWS}`, index + 1, layers.length);
     }
   }
   return averages;
-}
-
-export function describeRandomWeights(design: Design, perGroup: Float64Array): Baseline {
-  const accuracy = mean(perGroup);
-  const interval = wilson(accuracy, countGroups(design.labels, design.groups).withRarerLabel);
-  return { description: BASELINE_MEANINGS.randomWeights, accuracy, interval };
-}
-
-export function checkRandomWeights(
-  design: Design,
-  layer: Measurement,
-  random: Float64Array | "imported" | "not-needed",
-  level: number,
-): Check {
-  const outcome = outcomes("random-weights", "Random weights");
-  if (random === "imported") return outcome("not-applicable", NEEDS_MODEL);
-  if (random === "not-needed") {
-    return outcome("not-run", "It is run only when some layer beats the text baselines.");
-  }
-  const score = `The same model with random weights scores ${percent(mean(random))}`;
-  return beats(design, layer.perGroup, random, level)
-    ? outcome("passed", `${score}, and this layer beats it.`)
-    : outcome("failed", `${score}, and this layer is not reliably better.`);
 }

@@ -1,13 +1,21 @@
-import type { Interval } from "../../../stats/index.js";
-import { percent, pValue } from "../../../wording/format.js";
-import type { Check } from "../result.js";
-import { ALPHA, outcomes } from "./outcome.js";
-
-/** `p` is already corrected for the number of layers and positions. */
-export function checkShuffledLabels(p: number, [low, high]: Interval): Check {
-  const outcome = outcomes("shuffled-labels", "Shuffled labels");
-  const band = `Shuffled labels score ${percent(low)} to ${percent(high)}.`;
-  return p <= ALPHA
-    ? outcome("passed", `The real labels stand out from shuffled ones (${pValue(p)}). ${band}`)
-    : outcome("failed", `The real labels do no better than shuffled ones (${pValue(p)}). ${band}`);
-}
+import type { ShuffleTest } from "../../../stats/index.js";
+import { ALPHA, familyP } from "../../../stats/index.js";
+import type { Control } from "./control.js";
+/** Does the probe do better on the real labels than the best layer does on shuffled ones? */
+export const shuffledLabels: Control<"shuffled-labels", ShuffleTest> = {
+  kind: "shuffled-labels",
+  failure: "no-signal",
+  start: ({ design, task }) => ({
+    measure: ({ features }) => design.shuffler().test(features, task.quiet),
+    judge(layers) {
+      const pValues = familyP(layers.map(({ measured }) => measured.separations));
+      return layers.map(({ measured: { separations, band } }, index) => {
+        const p = pValues[index];
+        return {
+          outcomes: [{ status: p <= ALPHA ? "passed" : "failed", evidence: { p } }],
+          keys: { p, separation: separations[0], shuffled: band },
+        };
+      });
+    },
+  }),
+};

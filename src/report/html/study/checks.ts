@@ -1,9 +1,5 @@
-import type {
-  CheckStatus,
-  LayerResult,
-  ModelResult,
-  StudyResult,
-} from "../../../analyses/study/result.js";
+import type { CheckStatus } from "../../../analyses/study/controls/control.js";
+import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
 import { STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
 import { capitalised, percent } from "../../../wording/format.js";
 import { layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";

@@ -1,4 +1,5 @@
-import type { ModelResult, StudyResult, TransferColumn } from "../../../analyses/study/result.js";
+import type { TransferColumn } from "../../../analyses/columns.js";
+import type { ModelResult, StudyResult } from "../../../analyses/study/result.js";
 import { baselineName, layerAxis, layerName, layerNumber } from "../../../wording/report/names.js";
 import { DECOYS, MATCHED } from "../../../wording/report/page.js";
 import {

@@ -1,17 +1,18 @@
 import { z } from "zod";
-import { MIN_GROUPS } from "./analyses/design.js";
-import { pendingModel } from "./analyses/models.js";
-import { CHECK_OPTIONS, STUDY_OPTIONS } from "./analyses/options.js";
-import { envelope, type Versioned } from "./analyses/result.js";
-import type { TokenCounter } from "./data/cross/lengths.js";
-import { findLists } from "./data/cross/lists.js";
-import { type Crossed, crossPairs, readMaterial } from "./data/cross/pairs.js";
-import { DATASET_OPTIONS } from "./data/options.js";
-import { expecting, PATH, parse, parseOptions } from "./options.js";
-import { TASK_OPTIONS } from "./task.js";
-import { describeCrossed, summariseCrossed, tooFewPairs } from "./wording/cross.js";
+import { MIN_GROUPS } from "../analyses/design.js";
+import { pendingModel } from "../analyses/models.js";
+import { CHECK_OPTIONS, STUDY_OPTIONS } from "../analyses/options.js";
+import type { Versioned } from "../analyses/result.js";
+import type { TokenCounter } from "../data/cross/lengths.js";
+import { findLists } from "../data/cross/lists.js";
+import { type Crossed, crossPairs, readMaterial } from "../data/cross/pairs.js";
+import { DATASET_OPTIONS } from "../data/options.js";
+import { expecting, PATH, parse, parseOptions } from "../options.js";
+import { TASK_OPTIONS } from "../task.js";
+import { describeCrossed, summariseCrossed, tooFewPairs } from "../wording/cross.js";
+import { resultOf } from "./result.js";
 
-export type { CrossedPair } from "./data/cross/pairs.js";
+export type { CrossedPair } from "../data/cross/pairs.js";
 
 /** Its rows are checked as a file's are. */
 const LIST = expecting(
@@ -65,8 +66,7 @@ export async function cross(
   const { warnings, pairs, ...facts } = crossPairs(material, counters, options);
   if (pairs.length < MIN_GROUPS) warnings.push(tooFewPairs(pairs.length, MIN_GROUPS));
   const tokenizers = counters.map((counter) => counter.model);
-  return {
-    ...envelope("cross", warnings),
+  const result = {
     summary: summariseCrossed(pairs.length, facts.counts, tokenizers),
     description: describeCrossed(facts.modelWritten),
     ...facts,
@@ -74,4 +74,8 @@ export async function cross(
     seed,
     pairs,
   };
+  return resultOf("cross", {}, async (warn) => {
+    warnings.forEach(warn);
+    return result;
+  });
 }

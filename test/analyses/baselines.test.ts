@@ -1,17 +1,23 @@
 import { describe, expect, it } from "vitest";
-import {
-  balancedAccuracy,
-  createProbe,
-  createRandom,
-  TEXT_BASELINES,
-  textFeatures,
-} from "../../../src/stats/index.js";
-import { expectClose, expected, pairsOf, times } from "../synthetic.js";
+import { BASELINES } from "../../src/analyses/study/baselines/index.js";
+import { balancedAccuracy, createProbe, createRandom, twoLabels } from "../../src/stats/index.js";
+import { expectClose, expected, pairsOf, times } from "../stats/synthetic.js";
+
+const TEXT_BASELINES = ["tokens", "tokenPairs", "firstToken", "lastToken", "length"];
+
+function textFeatures(name, rows, decoys = []) {
+  const tokensOf = (prompt) => rows[prompt] ?? decoys[prompt - rows.length];
+  return BASELINES[name]({ rows: rows.length, decoys: decoys.length, tokensOf });
+}
 
 describe.each(Object.entries(expected.texts))("beside scikit-learn: %s", (_, texts) => {
   it.each(TEXT_BASELINES)("gives the held-out scores of %s", async (name) => {
     const { tokens, decoyTokens, labels, folds, baselines } = texts;
-    const probe = createProbe("logistic", textFeatures(name, tokens, decoyTokens), labels);
+    const probe = createProbe(
+      "logistic",
+      textFeatures(name, tokens, decoyTokens),
+      twoLabels(labels),
+    );
     const { scores, decoyScores } = await probe.heldOut(folds, folds.slice(0, decoyTokens.length));
     expectClose(scores.slice(0, 30), baselines[name].firstScores, 1e-6);
     expectClose(decoyScores, baselines[name].decoyScores, 1e-6);
@@ -22,9 +28,11 @@ describe.each([20, 300])("on %i pairs", (count) => {
   const { labels, groups } = pairsOf(count);
   const folds = groups.map((group) => group % 5);
   const accuracyOf = async (name, tokens) => {
-    const { scores } = await createProbe("logistic", textFeatures(name, tokens), labels).heldOut(
-      folds,
-    );
+    const { scores } = await createProbe(
+      "logistic",
+      textFeatures(name, tokens),
+      twoLabels(labels),
+    ).heldOut(folds);
     return balancedAccuracy(scores, labels);
   };
 
@@ -48,7 +56,7 @@ it("keeps a bag with more than 100,000 columns sparse", async () => {
   const tokens = labels.map((label) => [label, ...times(30, () => 2 + below(50_000))]);
   const features = textFeatures("tokenPairs", tokens);
   expect(features.design.columns).toBeGreaterThan(100_000);
-  const { scores } = await createProbe("logistic", features, labels).heldOut(
+  const { scores } = await createProbe("logistic", features, twoLabels(labels)).heldOut(
     groups.map((group) => group % 2),
   );
   expect(balancedAccuracy(scores, labels)).toBe(1);

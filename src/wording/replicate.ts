@@ -1,17 +1,32 @@
-import { percent } from "../../wording/format.js";
-import type { ReplicateResult } from "./result.js";
+import type { ReplicateResult } from "../analyses/replicate/result.js";
+import type { Findings, Worded } from "../analyses/result.js";
+import { wordMatched } from "./behaviour.js";
+import { DECOY_ADVICE } from "./data.js";
+import { percent } from "./format.js";
 
-type Findings = Pick<
-  ReplicateResult,
-  "models" | "decoysFlagged" | "outputMatched" | "clusterTransfer"
->;
+const MISSING_CONTROLS = {
+  decoysFlagged: DECOY_ADVICE,
+  clusterTransfer:
+    'Add a "cluster" column that names the topic of each pair. It can be in a second file, ' +
+    "joined by id with --with.",
+  secondModel: "Name a second model with another --model.",
+};
+
+export function wordReplication(findings: Findings<ReplicateResult>): Worded<ReplicateResult> {
+  return {
+    ...findings,
+    matched: wordMatched(findings.matched),
+    notRun: findings.notRun.map(({ control }) => ({ control, reason: MISSING_CONTROLS[control] })),
+    summary: summarise(findings),
+  };
+}
 
 function spread(shares: readonly number[]): string {
   const [low, high] = [Math.min(...shares), Math.max(...shares)].map(percent);
   return low === high ? low : `${low} to ${high}`;
 }
 
-export function summariseReplication(findings: Findings): string {
+function summarise(findings: Findings<ReplicateResult>): string {
   const { models, decoysFlagged, outputMatched, clusterTransfer } = findings;
   const sentences = models.map(({ name, layers }) => {
     const real = spread(layers.map((layer) => layer.tenSeeds.mean));

@@ -1,0 +1,66 @@
+import type { CheckResult, Problem } from "../analyses/check/result.js";
+import type { Findings, Worded } from "../analyses/result.js";
+import { givesAway, strongestFirst } from "../analyses/study/baselines/index.js";
+import { baselineMeaning, wordBaselines } from "./baselines.js";
+import { CROSSING_ADVICE, columnAdvice, DECOY_ADVICE, describeShortfall } from "./data.js";
+import { listed, percent, withInterval } from "./format.js";
+import { wordWarning } from "./warnings.js";
+export function wordCheck(findings: Findings<CheckResult>): Worded<CheckResult> {
+  const named = Object.entries(findings.baselines).map(([baseline, found]) => ({
+    baseline,
+    ...found,
+  }));
+  const [best] = strongestFirst(named);
+  const lead = findings.shortfall
+    ? "There are too few examples to tell what the text gives away"
+    : "No text baseline is clearly above chance";
+  return {
+    ...findings,
+    baselines: wordBaselines(findings.baselines),
+    summary: givesAway(best)
+      ? wordWarning({ code: "giveaway", baseline: best.baseline, estimate: best })
+      : `${lead}. The best scores ${withInterval(best)}.`,
+    advice: findings.problems.flatMap((problem) => advise(problem, findings)),
+  };
+}
+
+function advise(problem: Problem, findings: Findings<CheckResult>): string | string[] {
+  const { baselines, duplicates, giveaways, lengths, shortfall } = findings;
+  const sameEnds = (verb: string, end: "first" | "last") =>
+    `${verb} the prompts of both labels in the same ways: the ${end} token alone scores ` +
+    `${percent(baselines[`${end}Token`].accuracy)}.`;
+  switch (problem) {
+    case "conflicts": {
+      const ids = duplicates.filter(({ conflicting }) => conflicting).map(({ ids }) => ids);
+      return wordWarning({ code: "conflicts", ids });
+    }
+    case "too-few":
+      return shortfall ? `Add more prompts. ${describeShortfall(shortfall)}` : [];
+    case "words": {
+      const words = giveaways.slice(0, 5).map(({ token }) => JSON.stringify(token));
+      const evenOut =
+        words.length > 0 ? [`Use ${listed(words)} equally often under both labels.`] : [];
+      return [CROSSING_ADVICE, ...evenOut];
+    }
+    case "firstToken":
+      return sameEnds("Start", "first");
+    case "lastToken":
+      return sameEnds("End", "last");
+    case "length":
+      return (
+        `Even out the lengths (medians of ${lengths.negative.median} and ` +
+        `${lengths.positive.median} tokens): length alone scores ${percent(baselines.length.accuracy)}.`
+      );
+    case "split-twins":
+      return (
+        `A bag of tokens scores ${percent(baselines.tokens.accuracy)}, well below chance. Related ` +
+        "rows are probably being split across folds: name the column that ties them as the group."
+      );
+    case "no-decoys":
+      return DECOY_ADVICE;
+    case "no-columns":
+      return columnAdvice(findings.groups);
+    default:
+      return `Make the labels alike in what ${baselineMeaning(problem)} sees.`;
+  }
+}

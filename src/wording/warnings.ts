@@ -1,0 +1,60 @@
+import { COMFORTABLE_GROUPS } from "../analyses/design.js";
+import type { Warning } from "../analyses/plan.js";
+import { baselineMeaning } from "./baselines.js";
+import { noAnswer } from "./behaviour.js";
+import { describeShortfall } from "./data.js";
+import { counted, listed, withInterval } from "./format.js";
+
+const UNRECORDED = {
+  selection: "Its layers are selected by their places in it, from 0.",
+  layers: "Its layers are unknown: name them all with --layers.",
+  position: "Its position is unknown: name it with --position.",
+  site: "Its site is taken as resid_post: name another with --site.",
+};
+
+export function wordWarning(warning: Warning): string {
+  if (typeof warning === "string") return warning;
+  switch (warning.code) {
+    case "merged-groups":
+      return (
+        `Some prompts have the same text, so they are held out together: ${warning.named} groups ` +
+        `count as ${warning.merged}.`
+      );
+    case "too-few":
+      return describeShortfall(warning.shortfall);
+    case "few-groups":
+      return (
+        `With only ${warning.groups} pairs or groups the intervals are wide, and a real signal can ` +
+        `be missed. Aim for ${COMFORTABLE_GROUPS} or more.`
+      );
+    case "conflicts":
+      return (
+        `Fix ${counted(warning.ids.length, "text")} given under both labels, starting with ` +
+        `${listed(warning.ids[0].slice(0, 4))}.`
+      );
+    case "giveaway":
+      return (
+        `The text gives the label away: ${baselineMeaning(warning.baseline)} scores ` +
+        `${withInterval(warning.estimate)} with no model. A layer must beat that to show anything more.`
+      );
+    case "same-weights":
+      return `${warning.model} has the same weights as ${warning.sameAs}, so it does not count as a second model.`;
+    case "no-answer":
+      return `${warning.model}: ${noAnswer(warning)}`;
+    case "positive-first":
+      return (
+        `${warning.file} has no ids, so each pair is taken with its positive first: ` +
+        `"${warning.ids[0]}", then "${warning.ids[1]}".`
+      );
+    case "unrecorded":
+      return [
+        `${warning.file} does not record how it was read.`,
+        ...warning.settings.map((setting) => UNRECORDED[setting]),
+      ].join(" ");
+    case "unverified-probe":
+      return (
+        "This probe does not record its model, so nothing confirms that it was fitted on layer " +
+        `${warning.layer} of ${warning.model}.`
+      );
+  }
+}
