@@ -1,10 +1,5 @@
-import { createRequire } from "node:module";
 import { inspect } from "node:util";
-
-// Importing any CommonJS package starts Node's lexer for them, which slows every command's start.
-const { closest, distance }: typeof import("fastest-levenshtein") = createRequire(import.meta.url)(
-  "fastest-levenshtein",
-);
+import { closest, distance } from "fastest-levenshtein";
 
 /** The caller's input or options are wrong, and the message says how. The command exits with 2. */
 export class InputError extends Error {

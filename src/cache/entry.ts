@@ -1,13 +1,12 @@
 // An entry is a file named by its key: the bytes, then a CRC-32 of the bytes and the key.
 // A write that was cut short or overlapped fails that check, so entries need no lock or rename.
 import {
-  closeSync,
-  openSync,
+  existsSync,
   readdirSync,
-  readvSync,
+  readFileSync,
   statSync,
   utimesSync,
-  writevSync,
+  writeFileSync,
 } from "node:fs";
 import { sep } from "node:path";
 import { crc32 } from "node:zlib";
@@ -17,7 +16,7 @@ export const KEY = /^[0-9a-f]{64}$/;
 export const BLOCK_BYTES = 4096;
 const CHECKSUM_BYTES = 4;
 
-export interface Entry {
+interface Entry {
   path: string;
   blocks: number;
   usedAt: number;
@@ -32,12 +31,11 @@ export function readEntry(folder: string, key: string): Uint8Array | undefined {
   const path = folder + sep + key;
   let intact: Uint8Array | undefined;
   try {
-    const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
-    if (size < CHECKSUM_BYTES) return undefined;
-    const bytes = new Uint8Array(size - CHECKSUM_BYTES);
-    const stored = Buffer.alloc(CHECKSUM_BYTES);
-    const count = withFile(path, "r", (file) => readvSync(file, [bytes, stored]));
-    if (count !== size || !stored.equals(checksum(key, bytes))) return undefined;
+    if (!existsSync(path)) return undefined;
+    const file = readFileSync(path);
+    // A copy, since a small Buffer shares its memory with others.
+    const bytes = new Uint8Array(file.subarray(0, -CHECKSUM_BYTES));
+    if (!file.subarray(-CHECKSUM_BYTES).equals(checksum(key, bytes))) return undefined;
     intact = bytes;
     utimesSync(path, new Date(), new Date());
   } catch {
@@ -47,7 +45,7 @@ export function readEntry(folder: string, key: string): Uint8Array | undefined {
 }
 
 export function writeEntry(folder: string, key: string, bytes: Uint8Array): void {
-  withFile(folder + sep + key, "w", (file) => writevSync(file, [bytes, checksum(key, bytes)]));
+  writeFileSync(folder + sep + key, Buffer.concat([bytes, checksum(key, bytes)]));
 }
 
 export function listEntries(folder: string): Entry[] {
@@ -66,13 +64,4 @@ function checksum(key: string, bytes: Uint8Array): Buffer {
   const sum = Buffer.alloc(CHECKSUM_BYTES);
   sum.writeUInt32LE(crc32(key, crc32(bytes)));
   return sum;
-}
-
-function withFile<T>(path: string, flags: string, use: (file: number) => T): T {
-  const file = openSync(path, flags);
-  try {
-    return use(file);
-  } finally {
-    closeSync(file);
-  }
 }

@@ -57,19 +57,16 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
     .fail((message) => {
       throw usageError(command, message.replace(/^--(\w) /, "-$1 "));
     });
+  // After a handler, yargs lays out the command's help in case it is needed, which is slow.
+  const skipUnusedHelp = ({ help }: Arguments) => {
+    if (!help) parser.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
+  };
   for (const each of COMMANDS) {
-    parser.command(
-      each.name,
-      each.summary,
-      (own) => {
-        command = each;
-        return declare(own, each);
-      },
-      ({ help }) => {
-        // After a handler, yargs lays out the command's help in case it is needed, which is slow.
-        if (!help) parser.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
-      },
-    );
+    const build = (own: Argv) => {
+      command = each;
+      return declare(own, each);
+    };
+    parser.command(each.name, each.summary, build, skipUnusedHelp);
   }
 
   const argv = await parser.parse();
@@ -86,20 +83,11 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
 function declare(parser: Argv, { name, operands, summary, examples, flags }: Command): Argv {
   parser.usage(`$0 ${name} ${operands.join(" ")} [options]\n\n${summary}.`);
   for (const example of examples) parser.example(`$0 ${name} ${example}`, "");
-  for (const [
-    key,
-    { isSwitch, repeats, describe, group = "Options:", alias, hidden },
-  ] of Object.entries(flags)) {
+  for (const [key, flag] of Object.entries(flags)) {
+    const { isSwitch, repeats: array, describe, group = "Options:", alias, hidden } = flag;
     // One value at a time for a list, and none for a switch, so that neither swallows an operand.
     const kind = isSwitch ? ({ type: "boolean", nargs: 0 } as const) : { string: true, nargs: 1 };
-    parser.option(flagOf(key).slice(2), {
-      ...kind,
-      array: repeats,
-      describe,
-      group,
-      alias,
-      hidden,
-    });
+    parser.option(flagOf(key).slice(2), { ...kind, array, describe, group, alias, hidden });
   }
   return parser;
 }

@@ -6,6 +6,7 @@ import { recordTable } from "./files/records.js";
 import { readSources } from "./files/sources.js";
 import {
   DATASET_OPTIONS,
+  type DataPaths,
   type DatasetOptions,
   RECORD_OPTIONS,
   RECORDS,
@@ -13,20 +14,14 @@ import {
 } from "./options.js";
 
 /** Reads labelled prompts. The rows of several files follow one another. */
-export async function readDataset(
-  path: string | readonly string[],
-  given?: DatasetOptions,
-): Promise<Dataset> {
+export async function readDataset(path: DataPaths, given?: DatasetOptions): Promise<Dataset> {
   const options = parseOptions(DATASET_OPTIONS, given);
   const { table, files, byFile } = await readSources(path, options);
   return { ...buildDataset(table, options, byFile), files };
 }
 
 /** Reads prompts that need no labels. A dataset gives its rows in order, and then its decoys. */
-export async function readPrompts(
-  path: string | readonly string[],
-  given?: DatasetOptions,
-): Promise<Prompts> {
+export async function readPrompts(path: DataPaths, given?: DatasetOptions): Promise<Prompts> {
   const options = parseOptions(DATASET_OPTIONS, given);
   const { table, files, byFile } = await readSources(path, options);
   const { warnings } = table;

@@ -7,7 +7,7 @@ const LABEL = expecting("a label", z.union([z.string(), z.number(), z.boolean()]
 const PATHS = expecting("a path, or a list of paths", z.union([PATH, z.array(PATH).readonly()]));
 
 /** The columns to use, where the usual names do not settle it. Letter case does not matter. */
-const COLUMN_OPTIONS = z.strictObject({
+export const COLUMN_OPTIONS = z.strictObject({
   /** The prompt, in a table with one prompt a row. */
   text: COLUMN.optional(),
   label: COLUMN.optional(),
@@ -57,6 +57,7 @@ export const RECORDS = expecting(
   z.custom<readonly object[]>((value) => Array.isArray(value) && value.length > 0),
 );
 
+export type DataPaths = z.input<typeof DATA_PATHS>;
 export type ColumnOptions = z.input<typeof COLUMN_OPTIONS>;
 export type RecordOptions = z.input<typeof RECORD_OPTIONS>;
 export type DatasetOptions = z.input<typeof DATASET_OPTIONS>;

@@ -11,14 +11,8 @@ const MAX_HEADER_BYTES = 10_000;
 const DATA_ALIGNMENT = 64;
 const SWAP_BYTES = { 2: "swap16", 4: "swap32", 8: "swap64" } as const;
 
-interface NpyArray {
-  shape: number[];
-  /** Row-major, whatever the file's order. */
-  values: Float32Array;
-}
-
-/** Reads float16, float32 or float64, in either byte order and either axis order. */
-export async function readNpy(path: string): Promise<NpyArray> {
+/** Reads float16, float32 or float64, in either byte order and either axis order, as row-major. */
+export async function readNpy(path: string): Promise<{ shape: number[]; values: Float32Array }> {
   const file = await openBinaryFile(path);
   try {
     const { text, dataOffset } = await readHeader(file);

@@ -7,14 +7,8 @@ import { expandHome } from "../formats/home-path.js";
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 
-interface HubSettings {
-  endpoint: URL;
-  token?: string;
-  timeoutMs: number;
-}
-
 /** How to reach the hub. Throws if `subject` may not be fetched. */
-export async function hubSettings(subject: string): Promise<HubSettings> {
+export async function hubSettings(subject: string) {
   const { HF_ENDPOINT, HF_HUB_OFFLINE, HF_HUB_DOWNLOAD_TIMEOUT } = process.env;
   const offline = HF_HUB_OFFLINE ? "HF_HUB_OFFLINE" : "TRANSFORMERS_OFFLINE";
   if (isOn(offline)) {

@@ -98,36 +98,34 @@ async function addTokenFiles(files: ModelFiles, source: FileSource): Promise<voi
 
 /** Refuses a set of files that is not a model, and says what to do. */
 export function checkFileNames(model: string, names: string[], needsWeights: boolean): void {
-  const fault = findFault(names, needsWeights);
-  if (fault) throw new InputError(`${model} ${fault}`);
-}
-
-function findFault(names: string[], needsWeights: boolean): string | undefined {
+  const fault = (cause: string) => new InputError(`${model} ${cause}`);
   const has = (pattern: RegExp) => names.some((name) => pattern.test(name));
   const hasConfig = names.includes("config.json");
   const hasWeights = names.includes(SINGLE_WEIGHTS) || names.includes(SHARD_INDEX);
   if (!hasWeights && (needsWeights || !hasConfig)) {
-    if (has(/\.gguf$/i)) return `has only GGUF weights. ${GGUF_ADVICE}`;
+    if (has(/\.gguf$/i)) throw fault(`has only GGUF weights. ${GGUF_ADVICE}`);
     if (has(/^adapter_config\.json$/)) {
-      return "is an adapter, not a whole model. Merge it with PEFT's merge_and_unload, and save it.";
+      throw fault(
+        "is an adapter, not a whole model. Merge it with PEFT's merge_and_unload, and save it.",
+      );
     }
-    if (has(/\.safetensors$/)) return `has neither ${SINGLE_WEIGHTS} nor ${SHARD_INDEX}.`;
+    if (has(/\.safetensors$/)) throw fault(`has neither ${SINGLE_WEIGHTS} nor ${SHARD_INDEX}.`);
     if (has(/\.(bin|pt|pth|ckpt|pkl)$/)) {
-      return (
+      throw fault(
         "has only pickle weights, which can run code when they are loaded. Use a copy with " +
-        "safetensors weights: if you trust this one, save_pretrained in transformers writes them."
+          "safetensors weights: if you trust this one, save_pretrained in transformers writes them.",
       );
     }
   }
-  if (!hasConfig) return "has no config.json. A model is a folder as save_pretrained writes it.";
-  if (needsWeights && !hasWeights) return `has no weights: ${SINGLE_WEIGHTS} is missing.`;
+  if (!hasConfig)
+    throw fault("has no config.json. A model is a folder as save_pretrained writes it.");
+  if (needsWeights && !hasWeights) throw fault(`has no weights: ${SINGLE_WEIGHTS} is missing.`);
   if (!names.includes("tokenizer.json")) {
-    return (
+    throw fault(
       "has no tokenizer.json. Put the base model's beside the weights in a folder, or write one " +
-      "with AutoTokenizer.from_pretrained(name).save_pretrained(folder) in transformers."
+        "with AutoTokenizer.from_pretrained(name).save_pretrained(folder) in transformers.",
     );
   }
-  return undefined;
 }
 
 async function shardNames(name: string, source: FileSource): Promise<string[]> {

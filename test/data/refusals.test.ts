@@ -77,9 +77,10 @@ it("refuses wrong arguments for rows in memory", () => {
   expect(() => toDataset(rows[0])).toThrow(/an array with at least one row for records/);
 });
 
-it("refuses a missing file and a folder", async () => {
+it("refuses a missing file, a folder and an impossible name", async () => {
   await expectRefusal(readDataset("absent.csv"), /no such file/);
   await expectRefusal(readDataset(tmpdir()), /folder/);
+  await expectRefusal(readDataset("a\0.csv"), /not a file name/);
 });
 
 describe("limits", () => {

@@ -14,14 +14,8 @@ interface Screen {
   write(text: string): unknown;
 }
 
-interface ProgressDisplay {
-  update(progress: Progress): void;
-  /** Removes the bar, so that other text can be written. */
-  clear(): void;
-}
-
 /** A bar that redraws itself on a terminal, and an occasional plain line anywhere else. */
-export function showProgress(screen: Screen, now = () => performance.now()): ProgressDisplay {
+export function showProgress(screen: Screen, now = () => performance.now()) {
   let first: (Progress & { time: number }) | undefined;
   let due: number | undefined;
   let drawn = 0;
@@ -32,7 +26,7 @@ export function showProgress(screen: Screen, now = () => performance.now()): Pro
   }
 
   return {
-    update(progress) {
+    update(progress: Progress): void {
       const { stage, done, total, unit } = progress;
       const time = now();
       due ??= time + QUIET_START;
@@ -56,7 +50,8 @@ export function showProgress(screen: Screen, now = () => performance.now()): Pro
       const bar = "#".repeat(Math.round(BAR_WIDTH * share)).padEnd(BAR_WIDTH, "-");
       draw(shorten(`[${bar}] ${status}  ${printable(stage)}`, (screen.columns || 80) - 1));
     },
-    clear() {
+    /** Removes the bar, so that other text can be written. */
+    clear(): void {
       if (drawn > 0) draw("");
     },
   };

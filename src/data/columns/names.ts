@@ -1,4 +1,4 @@
-import type { ColumnOptions, Role } from "../options.js";
+import { COLUMN_OPTIONS, type ColumnOptions } from "../options.js";
 
 /** The usual names for each role, the likeliest first. */
 export const USUAL_NAMES = {
@@ -37,16 +37,7 @@ export const USUAL_PAIRS = [
   { negative: "negative", positive: "positive", answers: true },
 ] as const;
 
-const ROLES: readonly Role[] = [
-  "text",
-  "label",
-  "group",
-  "id",
-  "negative",
-  "positive",
-  "question",
-  "decoy",
-];
+const ROLES = COLUMN_OPTIONS.keyof().options;
 
 /** What "Pair ID", "pair_id" and "pairId" have in common. */
 export function nameKey(name: string): string {

@@ -7,6 +7,7 @@ import { cell, checkLimit, type Entry, locate, quote, rowError, type Table } fro
 import {
   extent,
   filledLines,
+  filledRows,
   findHeader,
   type Grid,
   gridTable,
@@ -16,7 +17,7 @@ import {
 } from "./grid.js";
 import { strayQuoteWarnings } from "./stray-quotes.js";
 
-// A CommonJS package loads more quickly by `require`.
+// `import` would first scan all of this CommonJS package for its exports.
 const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
 
 /** On a tie the earlier wins. ", " and "; " are for files with a space before each opening quote. */
@@ -89,7 +90,7 @@ function bestLayout(text: string, countNames: NameCounter): Layout {
   const sample = text.slice(0, SAMPLE_CHARACTERS).replace(/\r\n?/g, "\n");
   const layouts = SEPARATORS.map((separator): Layout => {
     const config = { delimiter: separator, preview: 10 * SAMPLE_ROWS };
-    const rows = Papa.parse<string[]>(sample, config).data.filter((row) => extent(row) > 0);
+    const rows = filledRows(Papa.parse<string[]>(sample, config).data);
     const header = findHeader(rows, countNames) ?? [];
     const body = rows.slice(rows.indexOf(header));
     const regular = body.filter((row) => row.length === header.length);

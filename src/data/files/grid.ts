@@ -25,6 +25,10 @@ export function extent(row: readonly string[]): number {
   return row.findLastIndex((value) => value.trim() !== "") + 1;
 }
 
+export function filledRows(grid: Grid): Grid {
+  return grid.filter((row) => extent(row) > 0);
+}
+
 /**
  * The header among filled rows: the first that has a usual column name or is as wide as the table.
  * If it is only one of those it may be a title, so a later row with two usual names is preferred.
@@ -42,7 +46,7 @@ export function findHeader(rows: Grid, countNames: NameCounter): string[] | unde
 
 /** The table under a grid's header. Rows are numbered as a spreadsheet numbers them. */
 export function gridTable(source: string, grid: Grid, options: BuildOptions): Table {
-  const filled = grid.filter((row) => extent(row) > 0);
+  const filled = filledRows(grid);
   const header = findHeader(filled, nameCounter(options)) ?? [];
   checkSize(source, filled.length - 1 - filled.indexOf(header), extent(header));
   const columns = columnNames(source, header);

@@ -1,5 +1,4 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import type { InputError } from "../../errors.js";
 import { isLongNumber } from "../columns/spelling.js";
 import { checkLimit, quote, rowError } from "../table.js";
 
@@ -23,9 +22,8 @@ export function jsonParser(source: string, advance?: (offset: number) => void) {
     const pieces: string[] = [];
     let copied = 0;
 
-    function fault(line: number, cause: string): InputError {
-      return rowError({ source, place: place ?? `line ${line + 1}` }, cause);
-    }
+    const fault = (line: number, cause: string) =>
+      rowError({ source, place: place ?? `line ${line + 1}` }, cause);
     function count(): void {
       // A rough check, halved as rows and wrappers count too. `recordTable` makes the exact one.
       checkLimit(source, "cells", ++values / 2);
@@ -36,17 +34,14 @@ export function jsonParser(source: string, advance?: (offset: number) => void) {
       count();
       checkLimit(source, "levels of nesting", open.push({ items: 0, keys }));
     }
-    function end(): void {
-      open.pop();
-    }
 
     visit(
       text,
       {
         onArrayBegin: () => begin(),
         onObjectBegin: () => begin(new Set()),
-        onArrayEnd: end,
-        onObjectEnd: end,
+        onArrayEnd: () => void open.pop(),
+        onObjectEnd: () => void open.pop(),
         onObjectProperty(key, _offset, _length, line) {
           const keys = open.at(-1)?.keys;
           if (keys?.has(key)) throw fault(line, `an object has ${quote(key)} twice. Keep one.`);

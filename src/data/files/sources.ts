@@ -6,7 +6,7 @@ import type { Labelling } from "../columns/labels.js";
 import { findColumn } from "../columns/names.js";
 import { inputColumn, requiredColumn, roleColumn } from "../columns/roles.js";
 import type { SourceFile } from "../dataset.js";
-import { DATA_PATHS, type DatasetOptions } from "../options.js";
+import { DATA_PATHS, type DataPaths, type DatasetOptions } from "../options.js";
 import { quote, type Table } from "../table.js";
 import { join, renameColumn, stack } from "./combine.js";
 import { readTable } from "./read.js";
@@ -19,10 +19,7 @@ interface Sources {
   byFile?: Labelling;
 }
 
-export async function readSources(
-  path: string | readonly string[],
-  options: DatasetOptions,
-): Promise<Sources> {
+export async function readSources(path: DataPaths, options: DatasetOptions): Promise<Sources> {
   parse(DATA_PATHS, path, "the data");
   const files: SourceFile[] = [];
   async function readAll(paths: DatasetOptions["with"], sheet?: string) {

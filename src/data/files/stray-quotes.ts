@@ -1,11 +1,11 @@
 // If one unescaped text starts with a quote and a later one ends with a quote, all the rows between
 // them become one cell. That is valid CSV, so it can only be caught by how the cell looks.
 import { locate, rowError } from "../table.js";
-import { extent, type Grid } from "./grid.js";
+import { extent, filledRows, type Grid } from "./grid.js";
 
 /** Refuses a quoted cell that evidently holds rows of the table, and warns of one that may. */
 export function strayQuoteWarnings(source: string, grid: Grid, separator: string): string[] {
-  const filled = grid.filter((row) => extent(row) > 0);
+  const filled = filledRows(grid);
   const oneLine = filled.filter((row) => !row.some(hasLineBreak));
   const manyLines = filled.length - oneLine.length;
   // Where most rows hold line breaks, they are meant.

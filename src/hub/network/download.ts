@@ -21,7 +21,7 @@ interface Download extends FetchSubject {
 /** Fetches one file. It appears at `target` only once it is whole and its digest is right. */
 export async function downloadFile(download: Download, task: Task): Promise<void> {
   const { target, file } = download;
-  const onWait = async () => report(download, await fileBytes(partialPath(download)), task);
+  const onWait = async () => report(download, await fileBytes(target + PARTIAL_SUFFIX), task);
   try {
     await withConnection(download, task.signal, async (connection) => {
       await mkdir(dirname(target), { recursive: true });
@@ -37,7 +37,7 @@ export async function downloadFile(download: Download, task: Task): Promise<void
 
 async function install(connection: Connection, download: Download, task: Task): Promise<void> {
   const { subject, target, file } = download;
-  const partial = partialPath(download);
+  const partial = target + PARTIAL_SUFFIX;
   const { kind, digest } = listedDigest(file);
   // A second try starts from nothing, in case a crash damaged the partial file.
   for (let tries = 0; tries < 2; tries++) {
@@ -57,7 +57,7 @@ async function install(connection: Connection, download: Download, task: Task): 
 /** Brings the partial file to its full length, continuing from what it holds. */
 async function fill(connection: Connection, download: Download, task: Task): Promise<void> {
   const { subject, remotePath, file } = download;
-  const partial = partialPath(download);
+  const partial = download.target + PARTIAL_SUFFIX;
   await appendFile(partial, "");
   let done = await fileBytes(partial);
   await checkSpace(download, file.size - done);
@@ -107,10 +107,6 @@ async function checkSpace({ subject, target }: Download, bytes: number): Promise
     `The disk is too full for ${subject}, which needs ${Math.ceil(bytes / 1e6)} MB more in ` +
       `${dirname(target)}. Free some space, or set RESIDPROBE_HOME to a folder on another drive.`,
   );
-}
-
-function partialPath({ target }: Download): string {
-  return target + PARTIAL_SUFFIX;
 }
 
 function report({ subject, file }: Download, done: number, task: Task): void {

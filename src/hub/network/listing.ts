@@ -11,9 +11,9 @@ const MAX_PAGE_BYTES = 2 ** 24;
 /** A safe file name on every system: no folder, drive letter, NTFS stream or Windows device. */
 const PLAIN_NAME = /^(?!(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))\w[\w.-]{0,160}$/i;
 
-const gitId = z.string().regex(/^[0-9a-f]{40}$/);
-const revisionSchema = z.object({ sha: gitId });
-const treeSchema = z.array(
+const GIT_ID = z.string().regex(/^[0-9a-f]{40}$/);
+const REVISION = z.object({ sha: GIT_ID });
+const TREE = z.array(
   z.object({
     type: z.string(),
     path: z.string(),
@@ -30,16 +30,18 @@ export function fetchListing(model: HubModel, options: RetryOptions): Promise<Li
     const get = <T>(path: string, schema: z.ZodType<T>) =>
       withRetries(name, () => getJson(connection, name, path, schema), options);
     const api = `api/models/${repository}`;
-    const { value } = await get(`${api}/revision/${encodeURIComponent(revision)}`, revisionSchema);
+    const { value } = await get(`${api}/revision/${encodeURIComponent(revision)}`, REVISION);
 
     const files: [string, ListedFile][] = [];
     let path: string | undefined = `${api}/tree/${value.sha}`;
     for (let pages = 0; path; pages++) {
       if (pages === MAX_PAGES) throw new InputError(`${name} has too many files to be a model.`);
-      const page: Page<z.infer<typeof treeSchema>> = await get(path, treeSchema);
+      const page: Page<z.infer<typeof TREE>> = await get(path, TREE);
       for (const { type, path: file, size, oid, lfs } of page.value) {
         if (type !== "file" || !PLAIN_NAME.test(file)) continue;
-        if (lfs && !/^[0-9a-f]{64}$/.test(lfs.oid)) throw gated(name);
+        // The hub masks the hashes of a gated model's files from users who have no access.
+        const isMasked = lfs && !/^[0-9a-f]{64}$/.test(lfs.oid);
+        if (isMasked) throw new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
         files.push([file, lfs ? { size, sha256: lfs.oid } : { size, gitId: oid }]);
       }
       path = page.next;
@@ -78,9 +80,4 @@ async function getJson<T>(
       { cause },
     );
   }
-}
-
-/** The hub masks the hashes of a gated model's files from users who have no access. */
-function gated(name: string): RefusalError {
-  return new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
 }

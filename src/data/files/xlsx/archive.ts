@@ -9,7 +9,7 @@ import { checkLimit } from "../../table.js";
 const CHUNK_BYTES = 2 ** 20;
 
 /** Callbacks for each element of an XML file, by its name without a namespace prefix. */
-export interface Visitor {
+interface Visitor {
   open?(name: string, attributes: Record<string, string | undefined>): void;
   /** `text` is what stands between the element's end and the tag before it. */
   close?(name: string, text: string): void;

@@ -2,7 +2,7 @@ import { isLongNumber } from "../../columns/spelling.js";
 import { checkLimit } from "../../table.js";
 import type { Grid } from "../grid.js";
 import { scalarText } from "../records.js";
-import { type Archive, damaged, type Visitor } from "./archive.js";
+import { type Archive, damaged } from "./archive.js";
 import { dateOf } from "./dates.js";
 
 /** The last row of an Excel sheet. */
@@ -102,21 +102,20 @@ function cellText(workbook: Workbook, value: string, type = "n", style = "0"): s
 function textRuns() {
   let joined = "";
   let isPronunciation = false;
-  const visitor = {
-    open(name: string) {
+  return {
+    open(name: string): void {
       if (name === "rPh") isPronunciation = true;
     },
-    close(name: string, text: string) {
+    close(name: string, text: string): void {
       if (name === "rPh") isPronunciation = false;
       else if (name === "t" && !isPronunciation) joined += text;
     },
-  } satisfies Visitor;
-  function take(): string {
-    const text = unescaped(joined);
-    joined = "";
-    return text;
-  }
-  return { ...visitor, take };
+    take(): string {
+      const text = unescaped(joined);
+      joined = "";
+      return text;
+    },
+  };
 }
 
 /** Excel writes a character that XML cannot hold as "_x000D_". */

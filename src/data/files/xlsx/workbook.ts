@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { nameCounter } from "../../columns/names.js";
 import type { DatasetOptions } from "../../options.js";
 import type { Table } from "../../table.js";
-import { extent, findHeader, gridTable } from "../grid.js";
+import { filledRows, findHeader, gridTable } from "../grid.js";
 import { type Part, readPart } from "../parts.js";
 import { type Archive, damaged, openArchive } from "./archive.js";
 import { readGrid, readStrings, type Workbook } from "./cells.js";
@@ -34,8 +34,7 @@ export async function workbookTable(
     if (link === undefined) throw damaged(source);
     if (link.kind !== "worksheet") continue;
     const grid = await readGrid(workbook, link.path);
-    const filled = grid.filter((row) => extent(row) > 0);
-    const header = findHeader(filled, countNames);
+    const header = findHeader(filledRows(grid), countNames);
     if (header === undefined) continue;
     parts.push({ name, names: countNames(header), read: () => gridTable(source, grid, options) });
   }
