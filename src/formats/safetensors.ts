@@ -14,7 +14,7 @@ const METADATA_KEY = "__metadata__";
 /** Plain numeric dtypes give their width in bits: F32, BF16, U8, F8_E4M3. */
 const SIZED_DTYPE = /^(?:F|BF|I|U)(8|16|32|64)(?:_|$)/;
 
-export interface TensorInfo {
+interface TensorInfo {
   dtype: string;
   shape: number[];
   /** From the start of the file. */
@@ -29,7 +29,7 @@ export interface SafetensorsFile extends BinaryFile {
   readFloats(name: string): Promise<Float32Array>;
 }
 
-export interface Tensor {
+interface Tensor {
   shape: number[];
   values: Float32Array | Float64Array | Int32Array;
 }

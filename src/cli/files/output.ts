@@ -10,7 +10,7 @@ import type { Session } from "../terminal/session.js";
 import { checkOutFile, checkReplacement, type Destination } from "./destination.js";
 
 /** How a result looks, other than as JSON. */
-export interface Views<Result> {
+interface Views<Result> {
   /** Text that grows with the data comes in blocks, between which an empty line goes. */
   text(result: Result): string | Generator<string>;
   rows?(result: Result): Iterable<CsvRow>;
