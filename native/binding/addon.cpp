@@ -141,30 +141,24 @@ class EngineObject : public Napi::ObjectWrap<EngineObject> {
   std::shared_ptr<Shared> shared_;
 };
 
+// Tells Linux to back a buffer with huge pages, or to drop its pages.
+void advise([[maybe_unused]] Napi::ArrayBuffer buffer, [[maybe_unused]] bool isInUse) {
 #ifdef __linux__
-// Tells Linux how the whole huge pages within a buffer will be used.
-void advise(Napi::ArrayBuffer buffer, int advice) {
   constexpr uintptr_t kPage = 2 << 20;
   const auto start = reinterpret_cast<uintptr_t>(buffer.Data());
   const uintptr_t first = (start + kPage - 1) / kPage, end = (start + buffer.ByteLength()) / kPage;
+  const int advice = isInUse ? MADV_HUGEPAGE : MADV_DONTNEED;
   if (first < end) madvise(reinterpret_cast<void*>(first * kPage), (end - first) * kPage, advice);
-}
-#endif
-
-// Asks for huge pages, which spare most page faults and misses in address translation.
-void prepare([[maybe_unused]] const Napi::CallbackInfo& info) {
-#ifdef __linux__
-  advise(info[0].As<Napi::ArrayBuffer>(), MADV_HUGEPAGE);
 #endif
 }
 
-// Frees a buffer now and not at some later garbage collection. No call may be using it.
+// Huge pages avoid most page faults and TLB misses.
+void prepare(const Napi::CallbackInfo& info) { advise(info[0].As<Napi::ArrayBuffer>(), true); }
+
+// Frees a buffer without waiting for a garbage collection. No call may be using it.
 void release(const Napi::CallbackInfo& info) {
   auto buffer = info[0].As<Napi::ArrayBuffer>();
-#ifdef __linux__
-  // glibc would hold on to the pages of a buffer of up to 32 MB.
-  advise(buffer, MADV_DONTNEED);
-#endif
+  advise(buffer, false);  // glibc would hold on to the pages of a buffer of up to 32 MB.
   buffer.Detach();
 }
 

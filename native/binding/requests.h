@@ -46,7 +46,8 @@ Heads readHeads(const Arguments& from) {
   heads.kvCount = from.integer("kvHeads", 1, heads.count);
   heads.width = from.integer("headWidth", 1, kMaxInputs / heads.count);
   heads.rotaryWidth = from.object("rotary").integer("width", 0, heads.width);
-  heads.scale = float(from.number("attentionScale"));
+  heads.scale = from.has("attentionScale") ? float(from.number("attentionScale"))
+                                           : 1.f / std::sqrt(float(heads.width));
   heads.window = from.has("window") ? from.integer("window", 1, INT32_MAX) : INT32_MAX;
   from.require(heads.count % heads.kvCount == 0, "kvHeads", "a divisor of heads");
   from.require(heads.rotaryWidth % 2 == 0, "rotary.width", "even");

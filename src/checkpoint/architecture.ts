@@ -24,11 +24,6 @@ export interface BlockSpec extends BlockSettings {
   rotary: { width: number; base: number };
 }
 
-/** 1 / sqrt(headWidth), with the root in float32. */
-export function standardScale(headWidth: number): number {
-  return 1 / Math.fround(Math.sqrt(headWidth));
-}
-
 /** The sizes and settings of a model, in the same words for every family. */
 export interface Architecture extends ModelSettings {
   family: string;

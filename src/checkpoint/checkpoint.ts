@@ -66,13 +66,6 @@ export class Checkpoint {
     }
   }
 
-  /** The weights in one block's matrices, and in the one that makes queries, keys and values. */
-  weightCounts(layer: number): { all: number; qkv: number } {
-    const block = this.layout.block(layer);
-    const counts = BLOCK_MATRICES.map((name) => block[name].inputs * block[name].outputs);
-    return { all: counts.reduce((a, b) => a + b), qkv: block.qkv.inputs * block.qkv.outputs };
-  }
-
   unembedding(): MatrixLayout {
     const { width, vocabulary } = this.architecture;
     return stacked(width, [this.output, vocabulary]);

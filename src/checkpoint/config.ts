@@ -40,6 +40,17 @@ export class Config {
     return value as number;
   }
 
+  /** The sizes that most families store under the same keys. */
+  commonSizes() {
+    return {
+      layers: this.size("num_hidden_layers", "layers"),
+      width: this.size("hidden_size", "width"),
+      hidden: this.size("intermediate_size", "hidden"),
+      vocabulary: this.size("vocab_size", "vocabulary"),
+      context: this.size("max_position_embeddings", "context"),
+    };
+  }
+
   /** A size that must divide another. */
   divisor(key: string, of: number, fallback?: number): number {
     const value = this.size(key, "heads", fallback);

@@ -37,17 +37,12 @@ function fillNormal(values: Float32Array, first: number, key: Buffer, table: Flo
 /** An untrained model: matrices and embeddings from N(0, 0.02²), gains of 1 and biases of 0. */
 export function randomTensors(seed: number): Tensors {
   const table = normalTable();
+  const sha256 = (text: string): Buffer => createHash("sha256").update(text).digest();
   const get = (name: string, shape: number[]): StoredTensor => {
     const readSync = (target: Uint8Array, offset: number): void => {
       const values = new Float32Array(target.buffer, target.byteOffset, target.length / 4);
       if (shape.length === 1) values.fill(name.endsWith(".bias") ? 0 : 1);
-      else
-        fillNormal(
-          values,
-          offset / 4,
-          createHash("sha256").update(`${seed} ${name}`).digest(),
-          table,
-        );
+      else fillNormal(values, offset / 4, sha256(`${seed} ${name}`), table);
     };
     return { dtype: "F32", readSync, read: async (target, offset) => readSync(target, offset) };
   };

@@ -28,30 +28,19 @@ export interface Shard {
   stamp: string;
 }
 
-/** Returns a function that opens the shards. No file stays open between passes. */
-export function shardOpener(
-  model: string,
-  shards: Shard[],
-  prefix: string,
-): () => Promise<Tensors> {
-  const paths = shards.map(({ path }) => path);
-  function checkUnchanged(): void {
+/** A pass opens the shards and closes them, so no file stays open between passes. */
+export async function openShards(model: string, shards: Shard[], prefix: string): Promise<Tensors> {
+  const checkUnchanged = (): void => {
     if (shards.every(({ path, stamp }) => fileStamp(path) === stamp)) return;
     throw new InputError(`The weights of ${model} changed on disk. Load the model again.`);
-  }
-  return async () => {
-    checkUnchanged();
-    return { ...(await openShards(model, paths, prefix)), checkUnchanged };
   };
-}
-
-async function openShards(model: string, paths: string[], prefix: string): Promise<Tensors> {
+  checkUnchanged();
   const files: SafetensorsFile[] = [];
   const close = async (): Promise<void> => {
     await Promise.all(files.map((file) => file.close()));
   };
   try {
-    for (const path of paths) files.push(await openSafetensors(path));
+    for (const { path } of shards) files.push(await openSafetensors(path));
   } catch (error) {
     await close();
     throw error;
@@ -80,5 +69,5 @@ async function openShards(model: string, paths: string[], prefix: string): Promi
       readSync: (target, offset) => file.readSync(target, info.offset + offset),
     };
   };
-  return { has: (name) => find(name) !== undefined, get, close };
+  return { has: (name) => find(name) !== undefined, get, checkUnchanged, close };
 }

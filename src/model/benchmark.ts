@@ -1,9 +1,7 @@
 import { invalid } from "../errors.js";
 import { parse, parseOptions } from "../options.js";
-import type { BlockTiming } from "./options.js";
-import { BENCHMARK_OPTIONS, type BenchmarkOptions } from "./options.js";
-import type { Model, ModelInfo, Prompt } from "./types.js";
-import { LOADED_MODEL } from "./types.js";
+import { BENCHMARK_OPTIONS, type BenchmarkOptions, type BlockTiming } from "./options.js";
+import { LOADED_MODEL, type Model, type ModelInfo, type Prompt } from "./types.js";
 
 export interface Throughput {
   tokensPerSecond: number;

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Architecture, type BlockSpec, standardScale } from "../checkpoint/architecture.js";
+import type { Architecture } from "../checkpoint/architecture.js";
 import { familyOf } from "../checkpoint/families/index.js";
 import { isRecord } from "../formats/json.js";
 
@@ -18,35 +18,16 @@ export function architectureKey(architecture: Architecture): unknown[] {
   // The weights' digest covers sizes and biases.
   const { width, hidden, kvHeads, headWidth, vocabulary, context, biased, ...others } = rest;
   const [{ activation, rotary, parallel }] = blocks;
-  const key = [
-    family,
-    layers,
-    heads,
-    activation,
-    epsilon,
-    rotary.width,
-    rotary.base,
-    parallel,
-    tied,
-  ];
-  const implied: BlockSpec = {
-    norm: family === "llama" ? "rms" : "layer",
-    gated: family === "llama",
-    attentionScale: standardScale(headWidth),
-    rotary: { width: rotary.width, base: rotary.base },
-    activation,
-    parallel,
-  };
-  const added = [
-    differences({ finalNorm, ...others }, { finalNorm: implied.norm }),
-    ...blocks.map((block) => differences(block, implied)),
-  ];
+  const { width: rotated, base } = rotary;
+  const key = [family, layers, heads, activation, epsilon, rotated, base, parallel, tied];
+  // The list is complete for GPT-2, GPT-NeoX and Llama, whose names imply their norms and gating.
+  const norm = family === "llama" ? "rms" : "layer";
+  const block = { norm, gated: family === "llama", activation, parallel };
+  const implied = asLines({ ...block, finalNorm: norm, rotary: { width: rotated, base } });
+  const added = [{ finalNorm, ...others }, ...blocks].map((settings) =>
+    asLines(settings).filter((line) => !implied.includes(line)),
+  );
   return added.flat().length > 0 ? [...key, added] : key;
-}
-
-function differences(settings: object, implied: object): string[] {
-  const known = asLines(implied);
-  return asLines(settings).filter((line) => !known.includes(line));
 }
 
 /** One line for each setting that is defined, such as `rotary.base=10000`, in order of name. */

@@ -1,7 +1,7 @@
 import { Checkpoint } from "../checkpoint/checkpoint.js";
 import { familyOf } from "../checkpoint/families/index.js";
 import { randomTensors } from "../checkpoint/random.js";
-import { shardOpener } from "../checkpoint/tensors.js";
+import { openShards } from "../checkpoint/tensors.js";
 import { invalid } from "../errors.js";
 import { resolveModel } from "../hub/index.js";
 import { kernelLevel } from "../native/load.js";
@@ -9,12 +9,12 @@ import { threadCount } from "../native/machine.js";
 import { parse, parseOptions } from "../options.js";
 import { type Description, describeModel } from "./describe.js";
 import { architectureKey, digestOf } from "./identity.js";
-import type { ModelOptions } from "./options.js";
 import {
   EXTRACT_OPTIONS,
   GENERATE_OPTIONS,
   MODEL_NAME,
   MODEL_OPTIONS,
+  type ModelOptions,
   RUN_OPTIONS,
 } from "./options.js";
 import { capture } from "./pass/capture.js";
@@ -45,7 +45,7 @@ export async function openModel(
 
   const files = await resolveModel(name, { weights: true, signal, onProgress });
   const { prefix } = familyOf(architecture).layout(architecture);
-  const openTensors = shardOpener(files.name, files.weights, prefix);
+  const openTensors = () => openShards(files.name, files.weights, prefix);
   const checkpoint = new Checkpoint(architecture, await openTensors());
   let unusedBiases: string[];
   try {

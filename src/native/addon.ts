@@ -32,8 +32,8 @@ export interface HeadSizes {
 
 /** What a block computes. native/blocks/block.cpp has the equation. */
 export interface BlockSettings {
-  /** Multiplies each dot product of a query and a key. */
-  attentionScale: number;
+  /** Multiplies each dot product of a query and a key. Default: 1 / sqrt(headWidth). */
+  attentionScale?: number;
   /** A token attends to this many tokens, counting itself. Default: all. */
   window?: number;
   /** How many of each head's features are rotated by position. */

@@ -8,13 +8,11 @@ from transformers import AutoModelForCausalLM
 NEW_TOKENS = 15
 
 # Per family: the list of blocks, the final norm, and in a block the attention, its output
-# projection and the norm before the MLP.
+# projection and the norm before the MLP. A family that is not listed uses Llama's names.
 LLAMA_PARTS = ("layers", "norm", "self_attn", "self_attn.o_proj", "post_attention_layernorm")
 PARTS = {
     "gpt2": ("h", "ln_f", "attn", "attn.c_proj", "ln_2"),
     "gpt_neox": ("layers", "final_layer_norm", "attention", "attention.dense", "post_attention_layernorm"),
-    "llama": LLAMA_PARTS,
-    "qwen2": LLAMA_PARTS,
 }
 
 
@@ -26,7 +24,7 @@ class HookedModel:
             source, revision=revision, dtype=torch.float32, attn_implementation="eager", **config
         ).eval()
         self.config = self.model.config
-        blocks, final_norm, attention, projection, mlp_norm = PARTS[self.config.model_type]
+        blocks, final_norm, attention, projection, mlp_norm = PARTS.get(self.config.model_type, LLAMA_PARTS)
         self.blocks = self.model.base_model.get_submodule(blocks)
         self.final_norm = self.model.base_model.get_submodule(final_norm)
         self.attentions = [block.get_submodule(attention) for block in self.blocks]

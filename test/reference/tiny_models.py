@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Writes tiny random checkpoints to test/fixtures/models, with what transformers computes from them.
 
-test/fixtures/models/README.md describes the files.
+Name the models to write, or none for all. test/fixtures/models/README.md describes the files.
 """
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import torch
@@ -216,7 +217,7 @@ def write_model(folder, seed):
 
 def main():
     torch.set_num_threads(1)
-    for name in MODELS:
+    for name in sys.argv[1:] or MODELS:
         folder = FIXTURES / name
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)

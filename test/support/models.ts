@@ -1,4 +1,12 @@
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -6,10 +14,12 @@ import { onTestFinished } from "vitest";
 import { openSafetensors, writeSafetensors } from "../../src/formats/safetensors.js";
 import { loadModel } from "../../src/model/load.js";
 
-export const TINY_MODELS = ["gpt2", "neox", "neox-sequential", "llama", "qwen2"];
-
 export const fixture = (name) =>
   fileURLToPath(new URL(`../fixtures/models/${name}`, import.meta.url));
+
+export const TINY_MODELS = readdirSync(fixture("")).filter((name) =>
+  existsSync(fixture(`${name}/expected.json`)),
+);
 
 export const readJson = (path) => JSON.parse(readFileSync(path, "utf8"));
 

@@ -1,6 +1,5 @@
 import { parseOptions } from "../../options.js";
-import type { CaptureOptions } from "../options.js";
-import { CAPTURE_OPTIONS } from "../options.js";
+import { CAPTURE_OPTIONS, type CaptureOptions } from "../options.js";
 import { resolveSite } from "../readout.js";
 import { centerRows } from "../rows.js";
 import type { Prompt } from "../types.js";

@@ -4,11 +4,9 @@ import { parse } from "../../options.js";
 import type { ReadOptions } from "../options.js";
 import { checkLayers } from "../readout.js";
 import { sumOf } from "../rows.js";
-import type { Position } from "../text/positions.js";
-import { type Span, spanOf } from "../text/positions.js";
+import { type Position, type Span, spanOf } from "../text/positions.js";
 import type { PromptTokenizer } from "../text/tokenizer.js";
-import type { ModelInfo, Prompt } from "../types.js";
-import { PROMPTS } from "../types.js";
+import { type ModelInfo, PROMPTS, type Prompt } from "../types.js";
 import type { Sequence } from "./prefix-tree.js";
 import type { Runtime } from "./runtime.js";
 
@@ -49,10 +47,8 @@ export async function prepareJobs(
   const jobs: Job[] = [];
   for (const [index, prompt] of prompts.entries()) {
     if ((index + 1) % PROMPTS_AT_ONCE === 0) runtime.checkUsable(await setImmediate(signal));
-    const encoded = tokenizer.encodePrompt(prompt, index, {
-      suffix,
-      newTokens: newTokensOf(index),
-    });
+    const newTokens = newTokensOf(index);
+    const encoded = tokenizer.encodePrompt(prompt, index, { suffix, newTokens });
     const { id, tokens } = encoded;
     const spans = positions.map((position) => spanOf(position, encoded, tokenizer));
     // Tokens that a hook may edit cannot be shared with another prompt.

@@ -1,39 +1,37 @@
 import type { Hook } from "../options.js";
-import { type Job, notFinite } from "./context.js";
-import { forward, userHook } from "./forward.js";
+import { notFinite } from "./context.js";
+import { type EditTarget, forward, userHook } from "./forward.js";
 import { greedyTokens } from "./logits.js";
-import type { PrefixTree } from "./prefix-tree.js";
-import type { Workspace } from "./workspace.js";
+import type { Batch, Workspace } from "./workspace.js";
 
-interface DecodeOptions {
-  newTokens: number;
+export interface DecodeOptions {
+  newTokens?: number;
   /** A continuation ends before any of these. */
-  stops: readonly number[];
+  stops?: readonly number[];
   hook?: Hook;
-  onStep(): void;
 }
 
 /**
- * Continues a batch greedily from the KV caches that its prefill filled. `lastRows` is the
- * stream after the last block, at each prompt's last token.
+ * Continues a batch greedily from the KV caches that its prefill filled. `lastRows` is the stream
+ * after the last block, at each prompt's last token.
  */
 export async function decode(
   workspace: Workspace,
-  jobs: Job[],
-  tree: PrefixTree,
+  batch: Batch,
   lastRows: Float32Array,
-  { newTokens, stops, hook, onStep }: DecodeOptions,
+  { newTokens = 0, stops = [], hook }: DecodeOptions,
+  onStep: () => void,
 ): Promise<number[][]> {
   const { architecture, checkpoint } = workspace.lease;
   const { layers, width } = architecture;
-  const branches = jobs.map((job, index) => ({
+  const branches = batch.jobs.map((job, index) => ({
     job,
     tokens: [] as number[],
-    slot: tree.paths[index][job.tokens.length - 1],
+    slot: batch.paths[index][job.tokens.length - 1],
   }));
   let growing = branches;
   let stream = lastRows;
-  let freeSlot = tree.tokens.length;
+  let freeSlot = batch.slots.length;
 
   for (let step = 0; step < newTokens; step++) {
     const chosen = await greedyTokens(workspace.lease, stream);
@@ -53,18 +51,11 @@ export async function decode(
     const slots = Int32Array.from(growing, ({ slot }) => slot);
     const positions = Int32Array.from(growing, ({ job }) => job.tokens.length + step);
     stream = lastRows.subarray(0, growing.length * width);
-    checkpoint.embed(
-      Int32Array.from(growing, ({ tokens }) => tokens[step]),
-      positions,
-      stream,
-    );
-    const rows = { slots, stream };
-    const edited = growing.map(({ job }, row) => ({
-      prompt: job.index,
-      token: positions[row],
-      rows: [row],
-    }));
-    await forward(workspace, [{ ...rows, hooks: [userHook(hook, rows, edited)] }], layers - 1);
+    const newest = Int32Array.from(growing, ({ tokens }) => tokens[step]);
+    checkpoint.embed(newest, positions, stream);
+    const targets = growing.map(({ job }, row): EditTarget => [job.index, positions[row], [row]]);
+    const hooks = [userHook(hook, { slots, stream }, targets)];
+    await forward(workspace, [{ slots, stream, hooks }], layers - 1);
   }
   return branches.map(({ tokens }) => tokens);
 }

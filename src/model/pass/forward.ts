@@ -1,5 +1,6 @@
 // The one loop over blocks. Extraction, generation and tracing differ only in their hooks.
 import { isTypedArray } from "node:util/types";
+import { BLOCK_MATRICES, type BlockMatrix } from "../../checkpoint/architecture.js";
 import { InputError, invalid } from "../../errors.js";
 import type { TapsAndEdits } from "../../native/addon.js";
 import type { BlockTiming, Hook } from "../options.js";
@@ -26,81 +27,59 @@ export interface Group extends Rows {
 }
 
 /** Takes each group through blocks 0 to `lastLayer`. A block is loaded once for all groups. */
-export async function forward(
-  workspace: Workspace,
-  groups: Group[],
-  lastLayer: number,
-): Promise<void> {
-  const { checkpoint, engine, signal, weights } = workspace.lease;
+export async function forward(workspace: Workspace, groups: Group[], lastLayer: number) {
+  const { lease, parents, kvCaches, rotations } = workspace;
+  const { engine, signal, weights } = lease;
   for (let layer = 0; layer <= lastLayer; layer++) {
     signal.throwIfAborted();
     const block = await weights.block(layer, layer < lastLayer ? layer + 1 : undefined);
-    const counts = checkpoint.weightCounts(layer);
-    let operations = 0;
+    const attention = { parents, kvCache: kvCaches[layer], rotations: rotations[layer] };
     const step = (rows: Rows & TapsAndEdits, kvOnly = false): Promise<void> => {
       signal.throwIfAborted();
-      operations += 2 * rows.slots.length * (kvOnly ? counts.qkv : counts.all);
-      return engine.forward(block, { ...rows, ...workspace.attentionState(layer), kvOnly });
+      return engine.forward(block, { ...rows, ...attention, kvOnly });
     };
+    const weightsIn = (name: BlockMatrix): number => block[name].inputs * block[name].outputs;
+    const blockWeights = BLOCK_MATRICES.reduce((sum, name) => sum + weightsIn(name), 0);
 
     for (const { slots, stream, hooks, finalRows = slots } of groups) {
-      const arrays: TapsAndEdits = Object.assign({}, ...hooks.map((hook) => hook.before?.(layer)));
+      const arrays: Record<string, Float32Array> & Pick<Rows, "stream"> = { stream };
+      for (const hook of hooks) Object.assign(arrays, hook.before?.(layer));
+      const tokens = slots.length;
       const started = performance.now();
-      operations = 0;
-      if (layer === lastLayer && finalRows.length < PARTIAL_SHARE * slots.length) {
-        await step({ slots, stream }, true);
-        await onRows(finalRows, slots, { ...arrays, stream }, step);
+      let operations = 2 * tokens * blockWeights;
+      if (layer < lastLayer || finalRows.length >= PARTIAL_SHARE * tokens) {
+        await step({ ...arrays, slots });
       } else {
-        await step({ slots, stream, ...arrays });
+        // Every row stores its keys and values. Then copies of the final rows take the whole block.
+        await step({ slots, stream }, true);
+        const copies = { ...arrays };
+        const originals = Object.entries(arrays);
+        for (const [key, all] of originals) {
+          copies[key] = gatherRows(all, finalRows, all.length / tokens);
+        }
+        await step({ ...copies, slots: finalRows.map((row) => slots[row]) });
+        for (const [key, all] of originals) scatterRows(copies[key], finalRows, all);
+        operations = 2 * (tokens * weightsIn("qkv") + finalRows.length * blockWeights);
       }
-      const timing = {
-        layer,
-        tokens: slots.length,
-        operations,
-        milliseconds: performance.now() - started,
-      };
+      const timing = { layer, tokens, operations, milliseconds: performance.now() - started };
       for (const hook of hooks) await hook.after?.(layer, timing);
     }
   }
 }
 
-/** Copies the chosen rows of each array, calls `use` on the copies, and copies them back. */
-async function onRows(
-  rows: Int32Array,
-  slots: Int32Array,
-  arrays: Record<string, Float32Array> & Pick<Rows, "stream">,
-  use: (part: Rows) => Promise<void>,
-): Promise<void> {
-  const part = { ...arrays };
-  for (const [name, values] of Object.entries(arrays)) {
-    part[name] = gatherRows(values, rows, values.length / slots.length);
-  }
-  await use({ ...part, slots: rows.map((row) => slots[row]) });
-  for (const [name, values] of Object.entries(arrays)) scatterRows(part[name], rows, values);
-}
-
-/** Consecutive tokens of one prompt, from index `token` on, and their rows in the stream. */
-interface EditedTokens {
-  prompt: number;
-  token: number;
-  rows: ArrayLike<number>;
-}
+/** A prompt's index, the index of a token, and the stream's rows for the tokens from there on. */
+export type EditTarget = [prompt: number, token: number, rows: ArrayLike<number>];
 
 /** Runs a user's hook. It gets a copy, because the addon's threads use the stream's memory. */
-export function userHook(
-  hook: Hook | undefined,
-  { slots, stream }: Rows,
-  targets: EditedTokens[],
-): BlockHook {
-  return {
-    after(layer) {
-      if (!hook?.layers.includes(layer)) return;
-      for (const { rows, ...place } of targets) {
-        const values = gatherRows(stream, rows, stream.length / slots.length);
-        scatterRows(editedValues(values, hook.edit({ layer, ...place, values })), rows, stream);
-      }
-    },
+export function userHook(hook: Hook | undefined, { slots, stream }: Rows, targets: EditTarget[]) {
+  const after = (layer: number): void => {
+    if (!hook?.layers.includes(layer)) return;
+    for (const [prompt, token, rows] of targets) {
+      const values = gatherRows(stream, rows, stream.length / slots.length);
+      scatterRows(editedValues(values, hook.edit({ layer, prompt, token, values })), rows, stream);
+    }
   };
+  return { after };
 }
 
 /** If `edit` returns a new array, that replaces `values`. Anything else it returns is ignored. */

@@ -1,12 +1,10 @@
 import { loadAddon } from "../../native/load.js";
-import { gatherRows, rowOf } from "../rows.js";
-import type { PrefixTree } from "./prefix-tree.js";
+import { rowOf } from "../rows.js";
 import type { Lease } from "./runtime.js";
+import type { Batch, Workspace } from "./workspace.js";
 
 /** Rows of logits held at once. */
 const LOGIT_ROWS = 48;
-/** Rows copied out of the stream at once, for their tokens' log-probabilities. */
-const PICKED_ROWS = 960;
 
 /** A request for the final norm of these rows. */
 function finalNormRequest({ architecture, checkpoint, signal }: Lease, input: Float32Array) {
@@ -63,10 +61,8 @@ export async function forEachLogits(
   const rows = stream.length / width;
   const output = new Float32Array(Math.min(rows, LOGIT_ROWS) * vocabulary);
   for (let first = 0; first < rows; first += LOGIT_ROWS) {
-    const request = finalNormRequest(
-      lease,
-      stream.subarray(first * width, (first + LOGIT_ROWS) * width),
-    );
+    const input = stream.subarray(first * width, (first + LOGIT_ROWS) * width);
+    const request = finalNormRequest(lease, input);
     if (direction) request.norm.bias?.fill(0);
     await lease.engine.project({ ...request, matrix, logSoftmax, output });
     for (let row = 0; row < request.rows; row++) use(rowOf(output, row, vocabulary), first + row);
@@ -74,37 +70,32 @@ export async function forEachLogits(
 }
 
 /**
- * [slot]: log P(the slot's token | its ancestors) for every slot on these paths, and 0 for a first
- * token. `stream` is the last block's output. Each parent's logits are computed once.
+ * [slot]: log P(the slot's token | its ancestors) for the prompts that want it, and otherwise 0.
+ * The stream holds the last block's output. Each parent's logits are computed once.
  */
-export async function slotLogProbabilities(
-  lease: Lease,
-  stream: Float32Array,
-  { parents, tokens }: PrefixTree,
-  paths: Int32Array[],
-): Promise<Float32Array> {
-  const children = new Map<number, Set<number>>();
-  for (const path of paths) {
-    for (const slot of path.subarray(1)) {
-      children.set(parents[slot], (children.get(parents[slot]) ?? new Set<number>()).add(slot));
-    }
-  }
+export async function slotLogProbabilities(workspace: Workspace, batch: Batch) {
+  const { lease } = workspace;
+  const { width } = lease.architecture;
+  const { jobs, paths, parents, tokens, stream } = batch;
+  const wanted = new Set(
+    paths.flatMap((path, at) => (jobs[at].scoresTokens ? [...path.subarray(1)] : [])),
+  );
   const bySlot = new Float32Array(tokens.length);
-  const groups = [...children];
-  for (let first = 0; first < groups.length; first += PICKED_ROWS) {
-    const chunk = groups.slice(first, first + PICKED_ROWS);
-    const slots = chunk.flatMap(([, own]) => [...own]);
-    const starts = new Int32Array(chunk.length + 1);
-    for (const [row, [, own]] of chunk.entries()) starts[row + 1] = starts[row] + own.size;
-    const outputs = Int32Array.from(slots, (slot) => tokens[slot]);
-    const logProbabilities = new Float32Array(slots.length);
-    const rows = chunk.map(([parent]) => parent);
-    await lease.engine.project({
-      ...finalNormRequest(lease, gatherRows(stream, rows, lease.architecture.width)),
-      matrix: await lease.weights.unembedding(),
-      picks: { starts, outputs, logProbabilities },
-    });
-    for (const [pick, slot] of slots.entries()) bySlot[slot] = logProbabilities[pick];
-  }
+  if (wanted.size === 0) return bySlot;
+
+  // One row for each parent, with one pick for each of its children.
+  const slots = [...wanted].sort((a, b) => parents[a] - parents[b]);
+  const firsts = [...slots.keys()].filter((at) => parents[slots[at]] !== parents[slots[at - 1]]);
+  const input = workspace.spare(firsts.length * width);
+  for (const [row, at] of firsts.entries())
+    input.set(rowOf(stream, parents[slots[at]], width), row * width);
+  const picks = {
+    starts: Int32Array.from([...firsts, slots.length]),
+    outputs: Int32Array.from(slots, (slot) => tokens[slot]),
+    logProbabilities: new Float32Array(slots.length),
+  };
+  const matrix = await lease.weights.unembedding();
+  await lease.engine.project({ ...finalNormRequest(lease, input), matrix, picks });
+  for (const [at, slot] of slots.entries()) bySlot[slot] = picks.logProbabilities[at];
   return bySlot;
 }

@@ -2,10 +2,9 @@ import type { BlockTiming, Hook } from "../options.js";
 import { type Site, sourceOf } from "../readout.js";
 import { gatherRows, meanOfRows, rowOf } from "../rows.js";
 import { checkFinite, type Job } from "./context.js";
-import { type BlockHook, forward, userHook } from "./forward.js";
+import { type BlockHook, type EditTarget, forward, userHook } from "./forward.js";
 import { applyFinalNorm } from "./logits.js";
-import type { PrefixTree } from "./prefix-tree.js";
-import type { Rows, Workspace } from "./workspace.js";
+import type { Batch, Workspace } from "./workspace.js";
 
 export interface PrefillOptions {
   site: Site;
@@ -21,24 +20,18 @@ export interface PrefillOptions {
 }
 
 /** Takes one batch of prompts through the blocks, and reads each layer as it finishes. */
-export async function prefill(
-  workspace: Workspace,
-  rows: Rows,
-  jobs: Job[],
-  { paths }: PrefixTree,
-  options: PrefillOptions,
-): Promise<void> {
+export async function prefill(workspace: Workspace, batch: Batch, options: PrefillOptions) {
+  const { jobs, paths, slots, stream } = batch;
   const { site, layers, hook, lastLayer, needsLogits, onRead, onBlock } = options;
   const { lease } = workspace;
   const { width } = lease.architecture;
   const { tap, isInput, isFinalNorm } = sourceOf(site);
-  const siteValues = () =>
-    tap || isFinalNorm ? workspace.spare().subarray(0, rows.stream.length) : rows.stream;
+  const siteValues = () => (tap || isFinalNorm ? workspace.spare(stream.length) : stream);
 
   const read = async (layer: number): Promise<void> => {
     if (!layers.includes(layer)) return;
     const source = siteValues();
-    if (isFinalNorm) await applyFinalNorm(lease, rows.stream, source);
+    if (isFinalNorm) await applyFinalNorm(lease, stream, source);
     lease.checkpoint.tensors.checkUnchanged?.();
     for (const [index, job] of jobs.entries()) {
       for (const [place, { start, end, isMean }] of job.spans.entries()) {
@@ -52,14 +45,12 @@ export async function prefill(
       }
     }
   };
-  const edited = jobs.map(({ index, ownFrom }, at) => ({
-    prompt: index,
-    token: ownFrom,
-    rows: paths[at].subarray(ownFrom),
-  }));
+  const targets = jobs.map(
+    ({ index, ownFrom }, at): EditTarget => [index, ownFrom, paths[at].subarray(ownFrom)],
+  );
   const hooks: BlockHook[] = [
     { after: (_, timing) => onBlock(timing) },
-    userHook(hook, rows, edited),
+    userHook(hook, batch, targets),
     {
       before: (layer) => (tap && layers.includes(layer) ? { [tap]: siteValues() } : undefined),
       after: (layer) => read(isInput ? layer + 1 : layer),
@@ -67,13 +58,11 @@ export async function prefill(
   ];
 
   if (isInput) await read(0);
-  const finalRows = hook?.layers.includes(lastLayer)
-    ? undefined
-    : slotsRead(jobs, paths, needsLogits);
-  await forward(workspace, [{ ...rows, hooks, finalRows }], lastLayer);
+  const finalRows = hook?.layers.includes(lastLayer) ? slots : slotsRead(batch, needsLogits);
+  await forward(workspace, [{ slots, stream, hooks, finalRows }], lastLayer);
 }
 
-function slotsRead(jobs: Job[], paths: Int32Array[], needsLogits: boolean): Int32Array {
+function slotsRead({ jobs, paths }: Batch, needsLogits: boolean): Int32Array {
   const slots = new Set<number>();
   jobs.forEach(({ spans, scoresTokens }, index) => {
     const path = paths[index];

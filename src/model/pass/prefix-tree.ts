@@ -53,7 +53,7 @@ export function buildTree(sequences: readonly Sequence[]): PrefixTree {
   };
 }
 
-export interface Batch<Item> {
+export interface BatchPlan<Item> {
   sequences: Item[];
   /** Its tree's size, plus the slots for tokens to be generated. */
   slots: number;
@@ -67,14 +67,14 @@ export function inBatches<Item extends Sequence>(
   sequences: readonly Item[],
   maxSlots: number,
   newTokens: number,
-): Batch<Item>[] {
+): BatchPlan<Item>[] {
   const sorted = sequences.toSorted(compare);
   const cost = (index: number): number =>
     sorted[index].tokens.length + newTokens - sharedSlots(sorted[index - 1], sorted[index]);
   const total = sorted.reduce((sum, _, index) => sum + cost(index), 0);
   const even = total / Math.ceil(total / maxSlots);
 
-  const batches: Batch<Item>[] = [];
+  const batches: BatchPlan<Item>[] = [];
   sorted.forEach((sequence, index) => {
     const open = batches.at(-1);
     if (open && open.slots <= even && open.slots + cost(index) <= maxSlots) {

@@ -23,7 +23,7 @@ export async function run(
   const newTokensOf = (index: number): number =>
     generate && index < (generate.prompts ?? prompts.length) ? generate.tokens : 0;
   const promptSize = layers.length * info.width;
-  const outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
+  let outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
   if (outputBytes > maxMemory / 2) checkFits(0, outputBytes, maxMemory);
   const jobs = await prepareJobs(model, prompts, positions, options, newTokensOf);
   const suffix = jobs[0]?.suffix ?? options.suffix ?? "";
@@ -38,15 +38,8 @@ export async function run(
 
   const residuals = positions.map((position): Residuals => {
     const values = new Float32Array(jobs.length * promptSize);
-    return {
-      values,
-      shape: [jobs.length, layers.length, info.width],
-      layers,
-      site,
-      position,
-      center,
-      suffix,
-    };
+    const shape: Residuals["shape"] = [jobs.length, layers.length, info.width];
+    return { values, shape, layers, site, position, center, suffix };
   });
   const residualsOf = (job: Job, span: number) =>
     rowOf(residuals[span].values, job.index, promptSize);
@@ -85,22 +78,11 @@ export async function run(
       stored?.set(job.tokens, questions[kind as keyof Outcome], values);
     }
   };
-  const scoreBytes = scored.reduce((sum, job) => sum + 4 * job.tokens.length, 0);
-  const pass = {
-    ...options,
-    site,
-    layers,
-    stops,
-    outputBytes: outputBytes + scoreBytes,
-    onRead,
-    onDone,
-  };
+  for (const { tokens } of scored) outputBytes += 4 * tokens.length;
+  const pass = { ...options, site, layers, stops, outputBytes, onRead, onDone };
   const stage = `Running ${info.name}`;
-  await runPass(runtime, toContinue, {
-    ...pass,
-    newTokens: generate?.tokens,
-    stage: `${stage}, with continuations`,
-  });
+  const generating = { newTokens: generate?.tokens, stage: `${stage}, with continuations` };
+  await runPass(runtime, toContinue, { ...pass, ...generating });
   await runPass(runtime, toRead, { ...pass, stage });
   await stored?.close();
 

@@ -4,6 +4,7 @@ import { Checkpoint } from "../../checkpoint/checkpoint.js";
 import type { Tensors } from "../../checkpoint/tensors.js";
 import { InputError } from "../../errors.js";
 import type { Engine, Precision } from "../../native/addon.js";
+import { Arena } from "../../native/arena.js";
 import { createEngine } from "../../native/load.js";
 import { WeightLoader } from "../weights/loader.js";
 import { type MemoryNeeds, planMemory } from "../weights/memory-plan.js";
@@ -24,6 +25,8 @@ export interface Lease {
   checkpoint: Checkpoint;
   engine: Engine;
   weights: WeightLoader;
+  /** Freed when the pass ends. */
+  arena: Arena;
   batchSlots: number;
   /** Aborts with the caller's signal, or when the model is disposed of. */
   signal: AbortSignal;
@@ -92,22 +95,16 @@ export class Runtime {
     const { engine } = this;
     const signal = AbortSignal.any([this.disposal.signal, ...(callerSignal ? [callerSignal] : [])]);
     const cancel = (): void => engine.cancel();
+    const arena = new Arena();
     const checkpoint = new Checkpoint(architecture, await this.settings.openTensors());
     let weights: WeightLoader | undefined;
     try {
       signal.addEventListener("abort", cancel);
-      weights = new WeightLoader(checkpoint, engine, precision, this.resident);
-      const plan = planMemory(architecture, weights.sizes, needs, maxMemory);
+      weights = new WeightLoader(checkpoint, engine, precision, this.resident, arena);
+      const { batchSlots, ...plan } = planMemory(architecture, weights.sizes, needs, maxMemory);
       const keeps = keepWeights || needs.generates;
       this.resident.resize(keeps ? plan.residentBlocks : 0, plan.keepsUnembedding);
-      this.current = {
-        architecture,
-        checkpoint,
-        engine,
-        weights,
-        signal,
-        batchSlots: plan.batchSlots,
-      };
+      this.current = { architecture, checkpoint, engine, weights, arena, signal, batchSlots };
       const result = await work(this.current);
       signal.throwIfAborted();
       checkpoint.tensors.checkUnchanged?.();
@@ -121,7 +118,8 @@ export class Runtime {
       this.current = undefined;
       this.callbackOf.disable();
       signal.removeEventListener("abort", cancel);
-      await weights?.close();
+      await weights?.finishPrefetch();
+      arena.release();
       await checkpoint.tensors.close();
       if (!keepWeights) this.resident.resize(0, false);
     }

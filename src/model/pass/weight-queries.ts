@@ -2,8 +2,7 @@
 import { invalid } from "../../errors.js";
 import { toFloats } from "../../formats/floats.js";
 import { parse, parseOptions } from "../../options.js";
-import type { LogitOptions } from "../options.js";
-import { LOGIT_OPTIONS, TOKEN_IDS } from "../options.js";
+import { LOGIT_OPTIONS, type LogitOptions, TOKEN_IDS } from "../options.js";
 import { checkLayers } from "../readout.js";
 import type { HeadWeights } from "../types.js";
 import { memoryNeeds } from "../weights/memory-plan.js";
@@ -17,11 +16,8 @@ export async function logits(
 ): Promise<Float32Array[]> {
   const { signal, direction } = parseOptions(LOGIT_OPTIONS, options);
   if (!(vectors instanceof Float32Array) || vectors.length % info.width !== 0) {
-    throw invalid(
-      "vectors",
-      `a Float32Array of rows of ${info.width}`,
-      `${vectors?.length} values`,
-    );
+    const expected = `a Float32Array of rows of ${info.width}`;
+    throw invalid("vectors", expected, `${vectors?.length} values`);
   }
   const outputBytes = 4 * (vectors.length / info.width) * runtime.settings.architecture.vocabulary;
   const stream = vectors.slice();

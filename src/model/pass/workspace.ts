@@ -1,8 +1,8 @@
 import type { BlockSpec } from "../../checkpoint/architecture.js";
-import type { Step } from "../../native/addon.js";
-import { Arena } from "../../native/arena.js";
 import { rowOf } from "../rows.js";
-import type { Batch, PrefixTree, Sequence } from "./prefix-tree.js";
+import { memoryNeeds } from "../weights/memory-plan.js";
+import type { Job } from "./context.js";
+import { type BatchPlan, buildTree, inBatches, type PrefixTree } from "./prefix-tree.js";
 import type { Lease } from "./runtime.js";
 
 /** Some tokens and their residual stream. */
@@ -12,73 +12,57 @@ export interface Rows {
   stream: Float32Array;
 }
 
-/** The working memory that takes batches through the blocks, one batch at a time. */
+/** Prompts that go through the blocks together. Row i of the stream is slot i of the tree. */
+export interface Batch extends Rows, PrefixTree {
+  jobs: Job[];
+}
+
+/** Cuts a pass into batches, and holds the working memory that they use one after another. */
 export class Workspace {
+  readonly plans: BatchPlan<Job>[];
   /** [slot]: the tree's, followed by those of generated tokens. */
   parents = new Int32Array();
-  private readonly arena = new Arena();
-  private readonly stream: Float32Array;
   /** [layer]. Blocks with the same rotary settings share a table. */
-  private readonly rotations: Float32Array[];
-  private readonly kvCaches: Float32Array;
-  /** The length of one layer's KV cache. */
-  private readonly kvCacheSize: number;
+  readonly rotations: Float32Array[];
+  /** [layer][2, kv head, slot, head width]. Unless tokens are generated, all layers reuse one. */
+  readonly kvCaches: Float32Array[];
+  private readonly stream: Float32Array;
   private spareStream?: Float32Array;
 
-  /** Generation needs a KV cache for every layer. Without `newTokens`, all layers reuse one. */
   constructor(
     readonly lease: Lease,
-    batches: Batch<Sequence>[],
-    private readonly newTokens: number,
+    jobs: Job[],
+    newTokens = 0,
   ) {
-    const lengths = batches.flatMap(({ sequences }) =>
-      sequences.map(({ tokens }) => tokens.length),
-    );
-    const longest = lengths.reduce((a, b) => Math.max(a, b), 0);
-    const maxSlots = batches.reduce((most, { slots }) => Math.max(most, slots), 0);
     const { layers, width, kvHeads, headWidth, blocks } = lease.architecture;
+    this.plans = inBatches(jobs, lease.batchSlots, newTokens);
+    const maxSlots = this.plans.reduce((max, { slots }) => Math.max(max, slots), 0);
     const tables: Record<string, Float32Array> = {};
     this.rotations = blocks.map(({ rotary }) => {
       const key = JSON.stringify(rotary);
-      tables[key] ??= rotaryTable(rotary, longest + newTokens);
+      tables[key] ??= rotaryTable(rotary, memoryNeeds(jobs, newTokens).longest);
       return tables[key];
     });
-    this.kvCacheSize = 2 * kvHeads * maxSlots * headWidth;
-    this.stream = this.arena.floats(maxSlots * width);
-    this.kvCaches = this.arena.floats(this.kvCacheSize * (newTokens > 0 ? layers : 1));
+    this.stream = lease.arena.floats(maxSlots * width);
+    const [count, size] = [newTokens > 0 ? layers : 1, 2 * kvHeads * maxSlots * headWidth];
+    const all = lease.arena.floats(count * size);
+    this.kvCaches = blocks.map((_, layer) => rowOf(all, layer % count, size));
   }
 
-  /** Starts a batch. Row i of the result is slot i. */
-  embed(tree: PrefixTree, slots: number): Rows {
+  /** Starts a batch, which replaces the one before. */
+  embed({ sequences: jobs, slots }: BatchPlan<Job>): Batch {
+    const tree = buildTree(jobs);
     this.parents = new Int32Array(slots).fill(-1);
     this.parents.set(tree.parents);
     const stream = this.stream.subarray(0, tree.tokens.length * this.lease.architecture.width);
     this.lease.checkpoint.embed(tree.tokens, tree.positions, stream);
-    return { slots: tree.tokens.map((_, slot) => slot), stream };
+    return { ...tree, jobs, slots: tree.tokens.map((_, slot) => slot), stream };
   }
 
-  /** Room for one more array the size of the stream. */
-  spare(): Float32Array {
-    this.spareStream ??= this.arena.floats(this.stream.length);
-    return this.spareStream;
-  }
-
-  /** [2, kv head, slot, head width] */
-  kvCache(layer: number): Float32Array {
-    return rowOf(this.kvCaches, this.newTokens > 0 ? layer : 0, this.kvCacheSize);
-  }
-
-  /** What attention in this block needs to know about earlier tokens. */
-  attentionState(layer: number): Pick<Step, "parents" | "kvCache" | "rotations"> {
-    return {
-      parents: this.parents,
-      kvCache: this.kvCache(layer),
-      rotations: this.rotations[layer],
-    };
-  }
-
-  close(): void {
-    this.arena.release();
+  /** A second array, of up to the stream's length. Every call gives the same memory. */
+  spare(length: number): Float32Array {
+    this.spareStream ??= this.lease.arena.floats(this.stream.length);
+    return this.spareStream.subarray(0, length);
   }
 }
 

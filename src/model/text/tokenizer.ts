@@ -1,12 +1,14 @@
 import { InputError, invalid } from "../../errors.js";
 import { parse, parseOptions } from "../../options.js";
-import type { EncodeOptions } from "../options.js";
-import { ENCODE_OPTIONS, TOKEN_IDS } from "../options.js";
-import type { Prompt, Tokenizer } from "../types.js";
-import { PROMPTS } from "../types.js";
+import { ENCODE_OPTIONS, type EncodeOptions, TOKEN_IDS } from "../options.js";
+import { PROMPTS, type Prompt, type Tokenizer } from "../types.js";
 import type { Frame } from "./chat.js";
-import type { EncodedPrompt, TokenView } from "./positions.js";
-import { type IdentifiedPrompt, sharedLength } from "./positions.js";
+import {
+  type EncodedPrompt,
+  type IdentifiedPrompt,
+  sharedLength,
+  type TokenView,
+} from "./positions.js";
 import type { Part, Vocabulary } from "./vocabulary.js";
 import { readingWarnings } from "./warnings.js";
 

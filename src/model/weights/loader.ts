@@ -1,7 +1,7 @@
 import { BLOCK_MATRICES, type MatrixLayout } from "../../checkpoint/architecture.js";
 import type { Checkpoint, Slab } from "../../checkpoint/checkpoint.js";
 import type { Block, Engine, Norm, PackedMatrix, Precision } from "../../native/addon.js";
-import { Arena } from "../../native/arena.js";
+import type { Arena } from "../../native/arena.js";
 import { loadAddon } from "../../native/load.js";
 import type { ResidentWeights } from "./resident.js";
 
@@ -15,7 +15,6 @@ export interface WeightSizes {
 /** Reads and packs weights for one pass. Blocks that are not resident all reuse one buffer. */
 export class WeightLoader {
   readonly sizes: WeightSizes;
-  private readonly arena = new Arena();
   /** The engine packs whole panels, so a slab starts at a multiple of this. */
   private readonly slabStep = loadAddon().qBlockSize;
   /** Weights as they are stored, and the packed block that is not resident. */
@@ -28,6 +27,7 @@ export class WeightLoader {
     private readonly engine: Engine,
     private readonly precision: Precision,
     private readonly resident: ResidentWeights,
+    private readonly arena: Arena,
   ) {
     const { blocks, width, vocabulary } = checkpoint.architecture;
     const largestBlock = (size: (matrix: MatrixLayout) => number): number =>
@@ -56,27 +56,17 @@ export class WeightLoader {
     return this.resident.unembedding;
   }
 
-  /** Frees all but the resident weights. */
-  async close(): Promise<void> {
-    await this.finishPrefetch();
-    this.arena.release();
-  }
-
   private async loadUnembedding(): Promise<PackedMatrix> {
     const layout = this.checkpoint.unembedding();
-    const [matrix] = this.place(
-      [layout],
-      this.resident.roomForUnembedding(this.sizes.packedUnembedding),
-    );
+    const room = this.resident.roomForUnembedding(this.sizes.packedUnembedding);
+    const [matrix] = this.place([layout], room);
     const bytes = this.checkpoint.outputBytes(layout);
     const staging = await this.freeStaging();
     const outputs = Math.floor(staging.length / bytes / this.slabStep) * this.slabStep;
     for (let first = 0; first < layout.outputs; first += outputs) {
       const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
-      await this.engine.pack({
-        matrix,
-        ...(await this.checkpoint.readSlab(layout, first, values)),
-      });
+      const slab = await this.checkpoint.readSlab(layout, first, values);
+      await this.engine.pack({ matrix, ...slab });
     }
     return matrix;
   }
@@ -134,7 +124,8 @@ export class WeightLoader {
     return slabs;
   }
 
-  private async finishPrefetch(): Promise<void> {
+  /** Call it before the arena is released. */
+  async finishPrefetch(): Promise<void> {
     await this.prefetch?.slabs.catch(() => {});
     this.prefetch = undefined;
   }
