@@ -16,7 +16,7 @@ export interface Family {
   layout(architecture: Architecture): Layout;
 }
 
-/** One block's settings. A new one should be optional: see `architectureKey` in model/identity.ts. */
+/** One block's settings. A new one must be optional: model/identity.ts says why. */
 export interface BlockSpec extends BlockSettings {
   /** The kind of the norms before attention and before the MLP. */
   norm: NormKind;

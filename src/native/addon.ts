@@ -104,7 +104,7 @@ export interface Step extends TapsAndEdits {
   rotations: Float32Array;
 }
 
-/** A norm, a matrix, an activation and a log-softmax in that order, each of which may be left out. */
+/** A norm, a matrix, an activation and a log-softmax, in that order. Each is optional. */
 export interface ProjectRequest {
   input: Float32Array;
   rows: number;

@@ -25,8 +25,8 @@ PROMPTS = [
     "My sister said that the train is late. Should I take the bus to the station in the morning?",
 ]
 # Weights are redrawn until no greedy step is a near tie, which rounding could decide either way.
-LEAST_LEAD = 0.02
-LEAST_DISTINCT_TOKENS = 6
+MIN_LEAD = 0.02
+MIN_DISTINCT_TOKENS = 6
 
 
 def gpt2():
@@ -197,12 +197,12 @@ def write_model(folder, seed):
 
     with steering(model, steer_vector):
         steered, lead = model.greedy(tokens[0])
-    if lead < LEAST_LEAD or max(steered) >= len(tokenizer):
+    if lead < MIN_LEAD or max(steered) >= len(tokenizer):
         return False
     continuations = []
     for ids in tokens:
         new, lead = model.greedy(ids)
-        if lead < LEAST_LEAD or len(set(new)) < LEAST_DISTINCT_TOKENS or max(new) >= len(tokenizer):
+        if lead < MIN_LEAD or len(set(new)) < MIN_DISTINCT_TOKENS or max(new) >= len(tokenizer):
             return False
         continuations.append(new)
 

@@ -18,7 +18,7 @@ export interface BlockHook {
   after?(layer: number, timing: BlockTiming): void | Promise<void>;
 }
 
-/** Rows that go through each block together. Their ancestors are in this group or an earlier one. */
+/** Rows that go through each block together. Their ancestors are in this or an earlier group. */
 export interface Group extends Rows {
   /** They run in this order. */
   hooks: BlockHook[];

@@ -11,7 +11,7 @@ import { checkFinite, type Job, type ModelContext, prepareJobs } from "./context
 import { type BlockHook, forward, type Group } from "./forward.js";
 import { type Batch, Workspace } from "./workspace.js";
 
-/** Runs each prompt up to its inspected token, which is then a leaf: no other token attends to it. */
+/** Runs each prompt up to its inspected token, a leaf of the tree that no token attends to. */
 export async function inspect(
   model: ModelContext,
   prompts: readonly Prompt[],

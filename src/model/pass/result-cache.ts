@@ -8,7 +8,7 @@ import type { ModelInfo } from "../types.js";
 /** Raise this with any change to the values that the engine computes. */
 export const ENGINE_VERSION = 2;
 
-/** One prompt's results in the cache, keyed by the weights' content, its tokens and the question. */
+/** One prompt's results in the cache, keyed by the identity, its tokens and the question. */
 export class StoredResults {
   private readonly cache: ResultCache = openResultCache();
   private hasWritten = false;
