@@ -47,7 +47,11 @@ export type * from "./model/benchmark.js";
 export { benchmark } from "./model/benchmark.js";
 export { loadTokenizer } from "./model/describe.js";
 export { loadModel } from "./model/load.js";
+export type * from "./model/options.js";
+export type { Site } from "./model/readout.js";
+export type { EncodedPrompt, Position, TokenView } from "./model/text/positions.js";
 export type * from "./model/types.js";
+export type { Precision } from "./native/addon.js";
 export {
   checkFolder,
   type FolderOptions,

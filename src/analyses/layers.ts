@@ -1,6 +1,8 @@
 import { InputError } from "../errors.js";
+import type { ExtractOptions } from "../model/options.js";
 import { parseSite } from "../model/readout.js";
-import type { ExtractOptions, Position, Residuals } from "../model/types.js";
+import type { Position } from "../model/text/positions.js";
+import type { Residuals } from "../model/types.js";
 import { type DenseRows, type Features, prepareFeatures } from "../stats/index.js";
 
 /** The residuals of one layer at one position, as windows on the array that holds them all. */

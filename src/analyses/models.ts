@@ -1,6 +1,7 @@
 import { InputError } from "../errors.js";
+import type { ModelOptions, ReadOptions } from "../model/options.js";
 import { resolveSite } from "../model/readout.js";
-import type { Model, ModelInfo, ModelOptions, ReadOptions, Tokenizer } from "../model/types.js";
+import type { Model, ModelInfo, Tokenizer } from "../model/types.js";
 import { withThreads } from "../native/matrix.js";
 import { eitherName, flagOf } from "../options.js";
 import type { Task } from "../task.js";

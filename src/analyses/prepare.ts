@@ -1,10 +1,15 @@
 import { InputError } from "../errors.js";
 import type { ReadOptions, RunOptions } from "../model/options.js";
-import { spanOf } from "../model/text/positions.js";
-import type { EncodedPrompt, Position, Prompt } from "../model/types.js";
+import { type EncodedPrompt, type Position, spanOf } from "../model/text/positions.js";
+import type { Prompt } from "../model/types.js";
 import { batches } from "../stats/index.js";
-import type { AnswerTokens, AskedQuestion, Question } from "./answers.js";
-import { findAnswerTokens, wordQuestion } from "./answers.js";
+import {
+  type AnswerTokens,
+  type AskedQuestion,
+  findAnswerTokens,
+  type Question,
+  wordQuestion,
+} from "./answers.js";
 import { CONTINUATION_TOKENS } from "./matched-pairs.js";
 import type { PendingModel } from "./models.js";
 import type { Plan } from "./plan.js";

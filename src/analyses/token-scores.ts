@@ -1,4 +1,5 @@
-import type { CaptureOptions, Model, Prompt } from "../model/types.js";
+import type { CaptureOptions } from "../model/options.js";
+import type { Model, Prompt } from "../model/types.js";
 import { scoreRows } from "../stats/features/standardize.js";
 import type { LinearFit } from "../stats/index.js";
 import type { TokenScore } from "./result.js";

@@ -1,7 +1,7 @@
 import { withModel } from "../analyses/models.js";
 import type { Prompts } from "../data/dataset.js";
-import { MODEL_OPTIONS } from "../model/options.js";
-import type { Model, ModelOptions } from "../model/types.js";
+import { MODEL_OPTIONS, type ModelOptions } from "../model/options.js";
+import type { Model } from "../model/types.js";
 import { type Args, optionsFor } from "./options/args.js";
 import type { Session } from "./terminal/session.js";
 

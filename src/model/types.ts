@@ -13,11 +13,6 @@ import type {
 } from "./options.js";
 import type { EncodedPrompt, IdentifiedPrompt, TokenView } from "./text/positions.js";
 
-export type { Precision } from "../native/addon.js";
-export type * from "./options.js";
-export type { Site } from "./readout.js";
-export type { EncodedPrompt, Position, TokenView } from "./text/positions.js";
-
 /** The tokenizer checks each prompt, and names it in its complaint. */
 export const PROMPTS = expecting("an array", z.custom<readonly Prompt[]>(Array.isArray));
 

@@ -4,7 +4,7 @@ import type { Metrics } from "../analyses/study/controls/control.js";
 import type { Baseline, LayerResult, ModelResult } from "../analyses/study/result.js";
 import type { TopHead } from "../analyses/trace/result.js";
 import { totalOf } from "../analyses/trace/summary.js";
-import type { Position } from "../model/types.js";
+import type { Position } from "../model/text/positions.js";
 import type { Labels } from "../wording/report/names.js";
 import { shorten } from "./printable.js";
 

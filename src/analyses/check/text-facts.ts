@@ -1,4 +1,5 @@
-import type { EncodedPrompt, Tokenizer } from "../../model/types.js";
+import type { EncodedPrompt } from "../../model/text/positions.js";
+import type { Tokenizer } from "../../model/types.js";
 import { mean, quantile } from "../../stats/index.js";
 import { ownTokens } from "../prepare.js";
 import type { Giveaway, Lengths } from "./result.js";

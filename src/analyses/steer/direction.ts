@@ -1,7 +1,8 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
+import type { Hook } from "../../model/options.js";
 import { rowOf } from "../../model/rows.js";
-import type { Hook, Model } from "../../model/types.js";
+import type { Model } from "../../model/types.js";
 import { dot } from "../../stats/algebra.js";
 import { mean, quantile } from "../../stats/index.js";
 import type { Task } from "../../task.js";

@@ -1,12 +1,12 @@
 import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
-import type { Hook, Model, Prompt } from "../../model/types.js";
+import type { Hook } from "../../model/options.js";
+import type { Model, Prompt } from "../../model/types.js";
 import { mean, softmax } from "../../stats/index.js";
 import type { Task } from "../../task.js";
 import { DEFAULT_STRENGTH, type STEER_OPTIONS } from "../options.js";
-import type { Warn } from "../plan.js";
-import { pace } from "../plan.js";
+import { pace, type Warn } from "../plan.js";
 import { completeProbe, warnOfDoubts, withProbeModel } from "../probe-model.js";
 import type { Findings } from "../result.js";
 import type { ScoreResult } from "../score/score.js";

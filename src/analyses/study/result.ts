@@ -1,6 +1,7 @@
 import type { SourceFile } from "../../data/dataset.js";
 import type { ImportedReadout, Readout } from "../../model/options.js";
-import type { ModelInfo, Position } from "../../model/types.js";
+import type { Position } from "../../model/text/positions.js";
+import type { ModelInfo } from "../../model/types.js";
 import type { Estimate, Interval, ProbeKind } from "../../stats/index.js";
 import type { Behaviour } from "../behaviour.js";
 import type { TransferColumn } from "../columns.js";

@@ -1,4 +1,5 @@
-import type { BlockView, Model } from "../../model/types.js";
+import type { BlockView } from "../../model/options.js";
+import type { Model } from "../../model/types.js";
 import { addScaled, dot, product, rowOf, stack, zeros } from "../../stats/algebra.js";
 import { range } from "../../stats/index.js";
 import { gapWeight, meanGap, type TracePlan } from "./plan.js";

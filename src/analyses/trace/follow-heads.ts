@@ -1,4 +1,6 @@
-import type { BlockView, InspectOptions, Model, TokenView } from "../../model/types.js";
+import type { BlockView, InspectOptions } from "../../model/options.js";
+import type { TokenView } from "../../model/text/positions.js";
+import type { Model } from "../../model/types.js";
 import { dot, rowOf } from "../../stats/algebra.js";
 import { batches, range } from "../../stats/index.js";
 import { estimate } from "../design.js";

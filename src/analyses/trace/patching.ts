@@ -1,9 +1,9 @@
+import type { Hook, RunOptions } from "../../model/options.js";
 import { rowOf } from "../../model/rows.js";
-import type { Hook, Model, Prompt, Residuals, RunOptions, RunResult } from "../../model/types.js";
+import type { Model, Prompt, Residuals, RunResult } from "../../model/types.js";
 import { ALPHA, createRandom, range } from "../../stats/index.js";
 import { type AnswerTokens, readAnswers } from "../answers.js";
-import type { Behaviour } from "../behaviour.js";
-import { measureBehaviour } from "../behaviour.js";
+import { type Behaviour, measureBehaviour } from "../behaviour.js";
 import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
 import type { Findings } from "../result.js";
 import { ratioOfSums, repeated, type TracePlan } from "./plan.js";

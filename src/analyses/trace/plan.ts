@@ -1,14 +1,13 @@
 import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import { InputError } from "../../errors.js";
-import type { Position, Tokenizer } from "../../model/types.js";
-import type { Interval } from "../../stats/index.js";
-import { bootstrapInterval } from "../../stats/index.js";
+import type { Position } from "../../model/text/positions.js";
+import type { Tokenizer } from "../../model/types.js";
+import { bootstrapInterval, type Interval } from "../../stats/index.js";
 import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
 import { clustersOf, type Pair } from "../design.js";
 import type { TRACE_OPTIONS } from "../options.js";
-import type { Plan, Warn } from "../plan.js";
-import { planAnalysis } from "../plan.js";
+import { type Plan, planAnalysis, type Warn } from "../plan.js";
 
 export interface TracePlan extends Plan {
   pairs: Pair[];

@@ -1,4 +1,5 @@
-import type { BlockView, TokenView } from "../../model/types.js";
+import type { BlockView } from "../../model/options.js";
+import type { TokenView } from "../../model/text/positions.js";
 import { dot, rowOf } from "../../stats/algebra.js";
 import { type Decomposition, type HeadSums, headSlice } from "./attribution.js";
 import { gapWeight, ratioOfSums, type TracePlan } from "./plan.js";

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, win32 } from "node:path";
-import type { Position } from "../../model/types.js";
+import type { Position } from "../../model/text/positions.js";
 import { standaloneFigure } from "../figures/figure.js";
 import { type Page, renderPage } from "../html/page.js";
 import { batches, jsonLines } from "../pieces.js";

@@ -1,7 +1,7 @@
 // How reports write numbers, and what they call layers, positions, baselines and data.
 import type { DataSummary } from "../../analyses/result.js";
 import type { LayerResult } from "../../analyses/study/result.js";
-import type { Position } from "../../model/types.js";
+import type { Position } from "../../model/text/positions.js";
 import type { Interval } from "../../stats/index.js";
 import { BASELINE_NAMES } from "../baselines.js";
 import { counted, layerTitle, percent } from "../format.js";

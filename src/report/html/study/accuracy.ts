@@ -1,5 +1,5 @@
 import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
-import type { Position } from "../../../model/types.js";
+import type { Position } from "../../../model/text/positions.js";
 import { percent } from "../../../wording/format.js";
 import {
   baselineName,
