@@ -39,6 +39,8 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
     text: text(i),
     label: (i % 2) as 0 | 1,
     group: `pair_${i >> 1}${mark}`,
+    pair: `pair_${i >> 1}${mark}`,
+    columns: { [column]: topics[(i >> 1) % 4], place: `place ${(i >> 1) % 3}` },
   }));
   const plotted = times(Math.min(rows, 400), (i) => i);
   const transfer = [
@@ -242,7 +244,8 @@ export function madeUp({ rows = 100, layers = 12, mark = "" } = {}) {
     decoys: times(rows / 2, (i) => ({
       id: `decoy_${i}${mark}`,
       text: text(i),
-      group: `pair_${i}`,
+      group: `pair_${i}${mark}`,
+      pair: `pair_${i}${mark}`,
     })),
   });
 

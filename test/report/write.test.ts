@@ -68,7 +68,7 @@ test("10,000 prompts make a small page that starts with the worst mistake", asyn
   study.models[0].scores.prompts[9_999] = -50;
   const { markup, document, table } = await written(study);
   expect(markup.length).toBeLessThan(600_000);
-  expect(document.querySelector("#prompts tbody tr").textContent).toContain("pair_4999/1");
+  expect(document.querySelector("#mistakes tbody tr").textContent).toContain("pair_4999/1");
   expect(table("scores")).toHaveLength(30_000);
 });
 
@@ -88,7 +88,15 @@ test("one layer of imported residuals, with no controls, still makes a page", as
     probes: undefined,
   });
   const sections = [...document.querySelectorAll("section")].map((section) => section.id);
-  expect(sections).toEqual(["accuracy", "checks", "scores", "residuals", "prompts", "methods"]);
+  expect(sections).toEqual([
+    "accuracy",
+    "checks",
+    "scores",
+    "residuals",
+    "mistakes",
+    "methods",
+    "terms",
+  ]);
   expect(markup).not.toMatch(/undefined|NaN/);
 });
 

@@ -35,19 +35,38 @@ export function labelWidth(label: string): number {
   return Math.ceil(FONT_SIZE * (0.56 * label.length + 0.44 * fullWidth));
 }
 
-/** For a page. A shrunken figure is unreadable, so a phone gets a drawing of its own. */
-export function inlineFigure(figure: Figure): Html {
-  const drawing = (width: number) => new Html(render(figure, width, THEMED).outerHTML);
-  if (figure.compact) return html`<div class="compact">${drawing(NARROW)}</div>`;
-  return html`<div class="wide">${drawing(WIDE)}</div><div class="narrow">${drawing(NARROW)}</div>`;
+/**
+ * For a page. A shrunken figure is unreadable, so a phone gets a drawing of its own.
+ * `frame` is the figure's file with nothing drawn in it, which the page's script fills to save it.
+ */
+export function inlineFigure(figure: Figure): { drawings: Html; frame: string } {
+  const svg = render(figure, widthOf(figure), THEMED);
+  const full = new Html(svg.outerHTML);
+  const drawings = figure.compact
+    ? html`<div class="compact">${full}</div>`
+    : html`<div class="wide">${full}</div><div class="narrow">${new Html(render(figure, NARROW, THEMED).outerHTML)}</div>`;
+  svg.replaceChildren();
+  return { drawings, frame: asFile(svg, figure) };
+}
+
+/** An SVG file with its title and plain colours, for slides and editors. */
+export function standaloneFigure(figure: Figure): string {
+  return asFile(render(figure, widthOf(figure), LIGHT), figure);
+}
+
+function widthOf(figure: Figure): number {
+  return figure.compact ? NARROW : WIDE;
 }
 
 const PADDING = 16;
 const TITLE_HEIGHT = 24;
 
-/** An SVG file with its title and plain colours, for slides and editors. */
-export function standaloneFigure(figure: Figure): string {
-  const svg = render(figure, figure.compact ? NARROW : WIDE, LIGHT);
+/** The title, cut to the width of the figure's file. */
+export function fileTitle(figure: Figure): string {
+  return shorten(printable(figure.title), Math.floor((widthOf(figure) + 2 * PADDING) / 8.5));
+}
+
+function asFile(svg: Drawing, figure: Figure): string {
   const width = Number(svg.getAttribute("width")) + 2 * PADDING;
   const height = Number(svg.getAttribute("height")) + 2 * PADDING + TITLE_HEIGHT;
   const [left, top] = [-PADDING, -PADDING - TITLE_HEIGHT];
@@ -60,13 +79,14 @@ export function standaloneFigure(figure: Figure): string {
     "font-family": SANS,
   };
   for (const [name, value] of Object.entries(attributes)) svg.setAttribute(name, String(value));
-  const title = shorten(printable(figure.title), Math.floor(width / 8.5));
   const backdrop = html`<rect x="${left}" y="${top}" width="100%" height="100%" fill="${LIGHT.paper}"></rect>
-    <text y="-10" text-anchor="start" font-size="14" font-weight="600">${title}</text>`;
+    <text y="-10" text-anchor="start" font-size="14" font-weight="600">${fileTitle(figure)}</text>`;
   svg.insertAdjacentHTML("afterbegin", backdrop.markup);
   // XML has no name for the no-break space.
   return `${svg.outerHTML.replaceAll("&nbsp;", "&#160;")}\n`;
 }
+
+type Drawing = ReturnType<typeof Plot.plot>;
 
 function render(figure: Figure, width: number, colors: Palette) {
   const { document } = parseHTML("<html></html>");
@@ -87,7 +107,7 @@ function render(figure: Figure, width: number, colors: Palette) {
 const COORDINATES = ["d", "transform", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy"];
 
 /** Plot writes 17 digits for each coordinate, which would double the page's size. */
-function roundCoordinates(element: ReturnType<typeof Plot.plot>): void {
+function roundCoordinates(element: Drawing): void {
   for (const name of COORDINATES) {
     const value: string | null = element.getAttribute(name);
     if (value) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));

@@ -1,11 +1,12 @@
 // The tables in a report's folder, by file name.
 
-import type { ReplicateResult } from "../../analyses/replicate/result.js";
+import type { ReplicateLayer, ReplicateResult } from "../../analyses/replicate/result.js";
 import type { Metrics } from "../../analyses/study/controls/control.js";
 import type { LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
-import type { Contrast, TracedLayer, TraceResult } from "../../analyses/trace/result.js";
+import type { Contrast, LayerLens, TracedLayer, TraceResult } from "../../analyses/trace/result.js";
 import type { Estimate, Interval } from "../../stats/index.js";
 import { baselinesOf, bestLayer, controlsAt } from "../select.js";
+import { scoredTexts } from "../twins.js";
 import type { CsvRow } from "./csv.js";
 
 /** Tidy tables: one observation a row, with the model in the first column. */
@@ -91,35 +92,39 @@ function transferRows({ transfer }: StudyResult, { layers }: ModelResult): CsvRo
   );
 }
 
-function scoreRows({ prompts, decoys, data }: StudyResult, model: ModelResult): CsvRow[] {
+function scoreRows(result: StudyResult, model: ModelResult): CsvRow[] {
   const place = placeCells(bestLayer(model));
-  const promptRows = prompts.map(({ id, group, label, text }, i) => {
-    const role = label ? "positive" : "negative";
-    return {
-      ...place,
-      id,
-      group,
-      role,
-      label: data.labels[role],
-      score: model.scores.prompts[i],
-      text,
-    };
-  });
-  const decoyRows = decoys.map(({ id, group, text }, i) => {
-    return { ...place, id, group, role: "decoy", score: model.scores.decoys[i], text };
-  });
-  return [...promptRows, ...decoyRows];
+  const texts = scoredTexts({ ...result, models: [model] });
+  return texts.map(({ id, group, pair, role, scores: [score], text, columns = {} }) => ({
+    ...place,
+    id,
+    group,
+    role,
+    label: role === "decoy" ? undefined : result.data.labels[role],
+    score,
+    text,
+    ...(pair !== undefined && { pair }),
+    ...Object.fromEntries(
+      Object.entries(columns).map(([name, value]) => [`column.${name}`, value]),
+    ),
+  }));
+}
+
+export function splitCells({ tenSeeds, tenSeedsShuffled, ...splits }: ReplicateLayer): CsvRow {
+  return {
+    ...splits,
+    tenSeedMean: tenSeeds.mean,
+    tenSeedSd: tenSeeds.sd,
+    tenSeedShuffledMean: tenSeedsShuffled.mean,
+    tenSeedShuffledSd: tenSeedsShuffled.sd,
+  };
 }
 
 export function replicateTables(result: ReplicateResult): Record<string, CsvRow[]> {
   const layers = result.models.flatMap((model, m) =>
-    model.layers.map(({ tenSeeds, tenSeedsShuffled, ...splits }, i) => ({
+    model.layers.map((layer, i) => ({
       model: model.name,
-      ...splits,
-      tenSeedMean: tenSeeds.mean,
-      tenSeedSd: tenSeeds.sd,
-      tenSeedShuffledMean: tenSeedsShuffled.mean,
-      tenSeedShuffledSd: tenSeedsShuffled.sd,
+      ...splitCells(layer),
       ...(m === 0 && controlsAt(result, i)),
     })),
   );
@@ -152,17 +157,28 @@ export function traceTables({
       ...random.map((draw) => ({ layer, replaced: "random", heads, ...flattened(draw) })),
     ]),
     patching: patching.layers.map(flattened),
-    lens: [
-      ...lens.flatMap(({ layer, likeliest }) =>
-        likeliest.map((token, i) => ({ layer, of: "mean residual", rank: i + 1, ...token })),
-      ),
-      ...lens.flatMap((row) => contrastRows(row.layer, "difference of means", row)),
-      ...layers.flatMap(({ layer, direction }) => contrastRows(layer, "probe", direction)),
-    ],
+    lens: [...meanRows(lens), ...directionRows(layers)],
   };
 }
 
-function flattened<Row extends { interval: Interval }>({ interval: [low, high], ...rest }: Row) {
+export function meanRows(lens: LayerLens[]): CsvRow[] {
+  return [
+    ...lens.flatMap(({ layer, likeliest }) =>
+      likeliest.map((token, i) => ({ layer, of: "mean residual", rank: i + 1, ...token })),
+    ),
+    ...lens.flatMap((row) => contrastRows(row.layer, "difference of means", row)),
+  ];
+}
+
+export function directionRows(layers: TracedLayer[]): CsvRow[] {
+  return layers.flatMap(({ layer, direction }) => contrastRows(layer, "probe", direction));
+}
+
+/** An interval becomes two cells. */
+export function flattened<Row extends { interval: Interval }>({
+  interval: [low, high],
+  ...rest
+}: Row) {
   return { ...rest, low, high };
 }
 

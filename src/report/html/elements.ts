@@ -1,5 +1,6 @@
-import { FRAME } from "../../wording/report/page.js";
+import { ACTIONS, FRAME } from "../../wording/report/page.js";
 import { type Figure, inlineFigure } from "../figures/figure.js";
+import { type CsvRow, csvLines } from "../files/csv.js";
 import { printable, shorten } from "../printable.js";
 import { type Content, type Html, html } from "./html.js";
 
@@ -7,63 +8,69 @@ export interface Column<Row> {
   heading: Content;
   cell(row: Row): Content;
   numeric?: boolean;
-  /** Lets the reader sort by the cell's text, or by this number. */
-  sort?: "text" | ((row: Row) => number);
 }
 
-/** A `tall` table scrolls within the page, and only its first 20 rows are printed. */
-export function table<Row>(rows: readonly Row[], columns: Column<Row>[], tall = false): Html {
+/** What a table saves as: its numbers in full, and its file's name without `.csv`. */
+export interface SavedTable {
+  name: string;
+  rows: CsvRow[];
+}
+
+export function table<Row>(rows: readonly Row[], columns: Column<Row>[], saved: SavedTable): Html {
   const align = (column: Column<Row>) => column.numeric && html` class="number"`;
-  const headings = columns.map(
-    (column) => html`<th${align(column)}${column.sort && " data-sortable"}>${column.heading}</th>`,
-  );
-  const cell = (row: Row, column: Column<Row>) => {
-    const { sort } = column;
-    const value = typeof sort === "function" && html` data-value="${sort(row).toPrecision(4)}"`;
-    return html`<td${align(column)}${value}>${column.cell(row)}</td>`;
-  };
+  const headings = columns.map((column) => html`<th${align(column)}>${column.heading}</th>`);
+  const cell = (row: Row, column: Column<Row>) =>
+    html`<td${align(column)}>${column.cell(row)}</td>`;
   const body = rows.map((row) => html`<tr>${columns.map((column) => cell(row, column))}</tr>`);
-  return html`<div class="scroll${tall && " tall"}" tabindex="0">
+  return html`<div class="scroll" tabindex="0">
     <table><thead><tr>${headings}</tr></thead><tbody>${body}</tbody></table>
-  </div>`;
+  </div>${csvLink(saved)}`;
+}
+
+/** The link holds the file itself, so it needs no script and no folder. */
+export function csvLink({ name, rows }: SavedTable): Html {
+  const file = Buffer.from([...csvLines(() => rows)].join("")).toString("base64");
+  return html`<div class="actions"><a download="${name}.csv" href="data:text/csv;base64,${file}">${ACTIONS.save("CSV")}</a></div>`;
+}
+
+/** Copies the text of the element just before it. */
+export function copyButton(label: string): Html {
+  return html`<div class="actions" hidden><output></output><button data-copied="${ACTIONS.copied}" data-refused="${ACTIONS.refused}">${label}</button></div>`;
 }
 
 export function facts(entries: readonly (readonly [term: Content, value: Content])[]): Html {
   return html`<dl>${entries.map(([term, value]) => html`<dt>${term}</dt><dd>${value}</dd>`)}</dl>`;
 }
 
-export function figureBlock(figure: Figure, caption?: Content): Html {
-  return html`<figure>
-    <h3>${figure.title}</h3>
-    ${inlineFigure(figure)}
+/** `controls` go between the drawing and its caption. */
+export function figureBlock(
+  figure: Figure,
+  caption?: Content,
+  { heading = figure.title, controls }: { heading?: string; controls?: Content } = {},
+): Html {
+  const { drawings, frame } = inlineFigure(figure);
+  const buttons = ["svg", "png"].map(
+    (format) => html`<button data-save="${format}">${ACTIONS.save(format.toUpperCase())}</button>`,
+  );
+  return html`<figure data-name="${figure.name}" data-frame="${frame}">
+    <h3>${heading}</h3>
+    ${drawings}
+    ${controls}
+    <div class="actions" hidden>${buttons}</div>
     ${caption && html`<figcaption>${caption}</figcaption>`}
   </figure>`;
 }
 
-/** A user's or a model's words, with their spacing and their own direction. */
-export function verbatim(text: string): Html {
+/** A user's or a model's words, with their spacing and their own direction, and no linked terms. */
+export function verbatim(text: Content): Html {
   return html`<bdi class="text">${text}</bdi>`;
 }
-
-const CHIP =
-  "display:inline-block;margin:1px 0;padding:0 .25em;white-space:pre;background:var(--panel)";
 
 /** Each token in a box of its own, which shows a leading space. */
 export function tokenList(tokens: readonly string[]): Content {
   return tokens.map(
-    (token) => html`<code style="${CHIP}"><bdi>${shorten(printable(token), 16)}</bdi></code> `,
+    (token) => html`<code class="token"><bdi>${shorten(printable(token), 16)}</bdi></code> `,
   );
-}
-
-/** A sentence with the first use of each of `terms` in italics. */
-export function withTerms(text: string, ...[term, ...rest]: string[]): Content {
-  const at = term === undefined ? -1 : text.indexOf(term);
-  if (at < 0) return text;
-  return [
-    text.slice(0, at),
-    html`<i>${term}</i>`,
-    withTerms(text.slice(at + term.length), ...rest),
-  ];
 }
 
 /** Sets "88-97%" with a dash, and keeps it on one line. */
@@ -92,5 +99,5 @@ export function heatMap(tokens: readonly { text: string; value: number }[], limi
     const style = `--heat:${heat.toFixed(2)}`;
     return html`<span class="${classes}" style="${style}" title="${value.toFixed(2)}">${text}</span>`;
   });
-  return html`<p class="heat text">${spans}</p>`;
+  return html`<p class="heat">${verbatim(spans)}</p>`;
 }

@@ -4,7 +4,7 @@ import type { SourceFile } from "../../data/dataset.js";
 import type { ModelInfo } from "../../model/types.js";
 import { type Definition, dataFacts } from "../../wording/report/names.js";
 import { METHODS, modelTraits, versionFact } from "../../wording/report/page.js";
-import { facts } from "./elements.js";
+import { copyButton, facts, verbatim } from "./elements.js";
 import { type Content, type Html, html } from "./html.js";
 import { fileName, type Section } from "./page.js";
 
@@ -23,14 +23,14 @@ export function methodsSection(provenance: Provenance): Section {
   const files = [...data.files, ...models.flatMap((model) => model.imported ?? [])];
   const entries: [Content, Content][] = [
     ...dataFacts(data),
-    ...files.map((file): [Content, Content] => [fileName(file), hash(file.sha256)]),
-    ...models.map(({ name, info }): [Content, Content] => [name, describeModel(info)]),
+    ...files.map((file): [Content, Content] => [verbatim(fileName(file)), hash(file.sha256)]),
+    ...models.map(({ name, info }): [Content, Content] => [verbatim(name), describeModel(info)]),
     ...settings,
     versionFact(versions),
   ];
-  const body = html`<blockquote>${methods}</blockquote>
+  const body = html`<blockquote>${methods}</blockquote>${copyButton(METHODS.copyParagraph)}
     <h3>${METHODS.repeat}</h3>
-    ${command && html`<pre>${command}</pre>`}
+    ${command && html`<pre>${command}</pre>${copyButton(METHODS.copyCommand)}`}
     ${facts(entries)}`;
   return { ...METHODS, body };
 }

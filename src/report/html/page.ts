@@ -3,8 +3,9 @@ import { win32 } from "node:path";
 import type { DataSummary } from "../../analyses/result.js";
 import type { SourceFile } from "../../data/dataset.js";
 import { dataSize } from "../../wording/report/names.js";
-import { FRAME } from "../../wording/report/page.js";
+import { FRAME, TERMS } from "../../wording/report/page.js";
 import type { Figure } from "../figures/figure.js";
+import { linkTerms } from "./glossary.js";
 import { type Content, Html, html } from "./html.js";
 import { SCRIPT } from "./script.js";
 import { STYLESHEET } from "./stylesheet.js";
@@ -24,6 +25,8 @@ export interface Page {
   /** What was run, and on what. Both are named above the headline. */
   kind: string;
   data: DataSummary;
+  /** The user's other words that sentences may hold: the names of models, columns and so on. */
+  names: (string | undefined)[];
   opening: Content;
   /** A section that has nothing to show is `undefined`. */
   sections: (Section | undefined)[];
@@ -35,19 +38,30 @@ export function fileName(file: SourceFile): string {
 }
 
 /** One file that loads nothing, and can run no script but ours. */
-export function renderPage({ headline, kind, data, opening, sections }: Page): string {
-  const kicker = [kind, ...data.files.slice(0, 1).map(fileName), dataSize(data)].join(" · ");
+export function renderPage({ headline, kind, data, names, opening, sections }: Page): string {
+  const files = data.files.map(fileName);
+  const kicker = [kind, ...files.slice(0, 1), dataSize(data)].join(" · ");
   const present = sections.filter((section) => section !== undefined);
+  const { parts, definitions } = linkTerms(
+    [opening, ...present.map(({ body }) => body)].map((part) => html`${part}`),
+    [...Object.values(data.labels), ...files, ...names].filter((name) => name !== undefined),
+  );
+  const [linkedOpening, ...linkedBodies] = parts;
+  const all = [
+    ...present.map((section, i) => ({ ...section, body: linkedBodies[i] })),
+    { ...TERMS, body: html`<p>${TERMS.intro}</p>${definitions}` },
+  ];
   const anchor = (section: Section) => section.name.toLowerCase().replaceAll(" ", "-");
-  const hash = createHash("sha256").update(SCRIPT).digest("base64");
-  const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
-  const links = present.map((section) => html`<a href="#${anchor(section)}">${section.name}</a>`);
-  const bodies = present.map(
+  const links = all.map((section) => html`<a href="#${anchor(section)}">${section.name}</a>`);
+  const bodies = all.map(
     (section) => html`<section id="${anchor(section)}">
       <h2>${section.heading}</h2>
       ${section.body}
     </section>`,
   );
+  const hash = createHash("sha256").update(SCRIPT).digest("base64");
+  // To become a PNG, a figure is loaded as an image from a data URL.
+  const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${hash}'`;
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -61,7 +75,7 @@ export function renderPage({ headline, kind, data, opening, sections }: Page): s
       <header>
         <p class="kicker">${kicker}</p>
         <h1>${headline}</h1>
-        ${opening}
+        ${linkedOpening}
         <nav aria-label="${FRAME.contents}">${links}</nav>
       </header>
       <main>${bodies}</main>

@@ -6,8 +6,9 @@ import type { Figure } from "../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../figures/held-out.js";
 import { type LineChart, lineChart, type Point } from "../figures/lines.js";
 import { fileSlugs } from "../files/contents.js";
+import { splitCells } from "../files/tables.js";
 import { shortLabels, splitAccuracies } from "../select.js";
-import { figureBlock, folded, table, typeset, warningList, withTerms } from "./elements.js";
+import { figureBlock, folded, table, typeset, warningList } from "./elements.js";
 import { type Html, html } from "./html.js";
 import { matchedPairs } from "./matched.js";
 import { methodsSection } from "./methods.js";
@@ -21,7 +22,8 @@ export function replicatePage(result: ReplicateResult, command?: string): Page {
     headline: typeset(words.headline(result, shortLabels(data.labels))),
     kind: words.KIND,
     data,
-    opening: html`<p class="lead">${withTerms(introduction(data), "residual", "probe", "Decoys")}</p>
+    names: [...result.models.map(({ name }) => name), result.clusters?.column],
+    opening: html`<p class="lead">${introduction(data)}</p>
       <p>${typeset(result.summary)}</p>
       ${warningList([...result.warnings, ...result.notRun.map(words.notRunWarning)])}`,
     sections: [
@@ -61,17 +63,20 @@ function splitsSection({ models }: ReplicateResult): Section {
     });
   });
   const body = html`<p>${ACCURACY.intro}</p>
-    ${models.map((model, m) => [figureBlock(figures[m]), folded(ACCURACY.table, splitTable(model.layers))])}`;
+    ${models.map((model, m) => [figureBlock(figures[m]), folded(ACCURACY.table, splitTable(model.layers, `splits-${slugs[m]}`))])}`;
   return { ...ACCURACY, body, figures };
 }
 
-function splitTable(layers: ReplicateLayer[]): Html {
+function splitTable(layers: ReplicateLayer[], name: string): Html {
   const columns = ACCURACY.splits.map((heading, i) => ({
     heading,
     numeric: true,
     cell: (layer: ReplicateLayer) => percent(splitAccuracies(layer)[i]),
   }));
-  return table(layers, [{ heading: ACCURACY.layer, cell: ({ layer }) => layer }, ...columns]);
+  return table(layers, [{ heading: ACCURACY.layer, cell: ({ layer }) => layer }, ...columns], {
+    name,
+    rows: layers.map(splitCells),
+  });
 }
 
 /** One line across the first model's layers. */
@@ -90,7 +95,7 @@ function decoysSection(result: ReplicateResult): Section | undefined {
   if (!result.decoysFlagged) return undefined;
   const chart = { name: "decoys", yLabel: DECOYS.axis, fromZero: true };
   const figure = controlFigure(result, CONTROL_NAMES.decoysFlagged, result.decoysFlagged, chart);
-  const body = html`<p>${withTerms(DECOYS.intro(result.data.labels), "decoy")}</p>
+  const body = html`<p>${DECOYS.intro(result.data.labels)}</p>
     ${figureBlock(figure)}`;
   return { ...DECOYS, body, figures: [figure] };
 }
@@ -100,7 +105,7 @@ function continuationsSection(result: ReplicateResult): Section {
   const figure = controlFigure(result, CONTROL_NAMES.outputMatched, result.outputMatched, chart);
   const body = html`<p>${MATCHED.intro}</p>
     ${figureBlock(figure)}
-    ${matchedPairs(result.matched, result.data)}`;
+    ${matchedPairs(result.matched, result.data, "matched")}`;
   return { ...MATCHED, body, figures: [figure] };
 }
 

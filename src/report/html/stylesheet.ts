@@ -75,16 +75,37 @@ thead th { line-height: 1.25; border-color: var(--muted); color: var(--muted); f
 tr { break-inside: avoid; }
 .number { text-align: right; }
 td.number { white-space: nowrap; }
-th button { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-align: inherit; cursor: pointer; }
-th button::after { content: "\\a0↕"; }
-th[aria-sort=ascending] button::after { content: "\\a0↑"; }
-th[aria-sort=descending] button::after { content: "\\a0↓"; }
-.tall { max-height: 27rem; overflow-y: auto; padding-right: .5rem; }
-.tall thead th { position: sticky; top: 0; background: var(--paper); }
+.tall { max-height: min(34rem, 75vh); overflow-y: auto; padding-right: .5rem; }
 td small { display: block; color: var(--muted); font-size: .75rem; overflow-wrap: anywhere; }
 dl { display: grid; grid-template-columns: minmax(6rem, 12rem) minmax(0, 1fr); gap: .45rem 1rem; margin: 1rem 0; font-size: .875rem; }
 dt { font-weight: 600; }
 dd { margin: 0; }
+
+.actions { display: flex; flex-wrap: wrap; justify-content: flex-end; align-items: center; gap: 0 .25rem; margin: -.75rem -.5rem .25rem 0; color: var(--muted); font-size: .8125rem; }
+figure .actions { margin-top: 0; margin-bottom: -.4rem; }
+.actions a, .actions button { padding: .4rem .5rem; border: 0; border-radius: 4px; background: none; color: var(--blue); font: inherit; text-decoration: none; cursor: pointer; }
+.actions a:hover, .actions button:hover { background: var(--panel); }
+
+.term { padding: 0; border: 0; background: none; color: inherit; font: inherit; text-decoration: underline dotted var(--muted); text-underline-offset: .2em; cursor: help; user-select: text; }
+.unbroken { white-space: nowrap; }
+.term:hover { color: var(--blue); }
+.glossary { display: block; }
+.glossary > div { color: inherit; }
+.glossary > div:not(:popover-open) { display: grid; grid-template-columns: minmax(6rem, 12rem) minmax(0, 1fr); gap: 0 1rem; position: static; width: auto; margin: 0 0 .45rem; padding: 0; border: 0; background: none; }
+.glossary > :popover-open { inset: auto 0 1rem; width: min(34rem, 100% - 2rem); padding: .8rem 1rem; border: 1px solid var(--muted); border-radius: 6px; background: var(--panel); box-shadow: 0 4px 24px #0005; font-size: 1rem; }
+.glossary > :popover-open dd { margin: 0; }
+
+.filters { display: flex; flex-wrap: wrap; align-items: center; gap: .5rem 1rem; color: var(--muted); font-size: .8125rem; }
+.filters label { min-width: 0; }
+.filters label:has(select) { flex: 1 1 9rem; max-width: 15rem; }
+.filters select { display: block; width: 100%; height: 2rem; border: 1px solid var(--rule); border-radius: 4px; background: var(--paper); color: var(--ink); font: inherit; }
+.filters div { display: flex; flex-basis: 100%; justify-content: space-between; align-items: center; }
+.filters input { width: 1.1rem; height: 1.1rem; margin: .4rem .2rem .4rem 0; vertical-align: middle; accent-color: var(--blue); }
+.twins { table-layout: fixed; }
+.twins td { padding-block: .6rem; }
+.scores { margin-bottom: .15rem; color: var(--muted); font-size: .8125rem; }
+.scores > b { margin-right: .3rem; font-weight: 600; }
+mark { border-radius: 2px; background: color-mix(in srgb, var(--purple) 22%, transparent); color: inherit; font-weight: 600; }
 
 .grid th, .grid td { padding: .25rem .3rem; text-align: center; }
 .grid th:first-child { text-align: left; }
@@ -103,7 +124,9 @@ dt > span { float: left; margin-left: -1.2em; }
 .key > span { margin-right: .9rem; white-space: nowrap; }
 
 .heat { margin: .15rem 0 1rem; line-height: 1.9; }
+.heat bdi { display: block; }
 .heat span { padding: .15em 0; }
+.token { display: inline-block; margin: 1px 0; padding: 0 .25em; white-space: pre; background: var(--panel); }
 .hash { font-size: .75rem; color: var(--muted); }
 .up { background: color-mix(in srgb, var(--orange) calc(var(--heat) * 45%), transparent); }
 .down { background: color-mix(in srgb, var(--blue) calc(var(--heat) * 45%), transparent); }
@@ -120,19 +143,23 @@ dt > span { float: left; margin-left: -1.2em; }
   .grid th, .grid td { padding-inline: .1rem; }
   .grid thead .check { ${SIDEWAYS} }
   .grid .verdict { padding-left: .35rem; }
-  dl { display: block; }
+  .twins, .twins tbody, .twins tr, .twins td { display: block; }
+  .twins tr { padding: .4rem 0; border-bottom: 1px solid var(--muted); }
+  .twins td { padding: .25rem 0; border: 0; }
+  .twins td:empty { display: none; }
+  dl, .glossary > div:not(:popover-open) { display: block; }
   dd { margin-bottom: .6rem; }
 }
 @page { margin: 16mm; }
 @media print {
   :root { --paper: #fff; color-scheme: light; font-size: 14px; print-color-adjust: exact; }
   body { max-width: none; padding: 0; }
-  nav, .picker, details:not([open]), .tall tbody tr:nth-child(n + 21) { display: none; }
+  nav, .picker, .actions, .filters, details:not([open]), .tall tbody tr:nth-child(n + 21) { display: none; }
   h2, h3, h2 + p { break-after: avoid; }
   section { margin-top: 1.75rem; }
   .scroll { max-height: none; overflow: visible; }
   p, dl, blockquote, .grid, .answers { break-inside: avoid; }
   .panels { grid-template-columns: 1fr 1fr; }
-  th button::after { content: none !important; }
+  .term { text-decoration: none; }
 }
 `;

@@ -1,6 +1,7 @@
 import type {
   Ablated,
   Contrast,
+  LayerLens,
   TopHead,
   TracedLayer,
   TraceResult,
@@ -10,6 +11,7 @@ import { percent } from "../../wording/format.js";
 import { percentRange, signed } from "../../wording/report/names.js";
 import * as words from "../../wording/report/trace.js";
 import { headMap, patchingFigure } from "../figures/trace.js";
+import { directionRows, flattened, meanRows } from "../files/tables.js";
 import { printable } from "../printable.js";
 import { largestSize, mainTokens, shortLabels } from "../select.js";
 import {
@@ -22,7 +24,6 @@ import {
   typeset,
   verbatim,
   warningList,
-  withTerms,
 } from "./elements.js";
 import { type Html, html } from "./html.js";
 import { methodsSection } from "./methods.js";
@@ -36,7 +37,8 @@ export function tracePage(result: TraceResult, command?: string): Page {
     headline: words.headline(result, shortLabels(data.labels)),
     kind: OPENING.kind(model.name),
     data,
-    opening: html`<p class="lead">${withTerms(OPENING.intro(data.labels), "probe", "gap", "head", "MLP")}</p>
+    names: [model.name, model.system, settings.suffix, ...result.behaviour.answers],
+    opening: html`<p class="lead">${OPENING.intro(data.labels)}</p>
       <p>${OPENING.scope} <code>residprobe study</code>.
       ${settings.isBestLayer && OPENING.picked(probes.length)}</p>
       ${warningList(result.warnings)}`,
@@ -73,14 +75,32 @@ function layerSection({ data }: TraceResult, traced: TracedLayer): Section {
   return { name, heading, body, figures: [figure] };
 }
 
-function headTable({ topHeads }: TracedLayer): Html {
-  return table<TopHead>(topHeads, [
-    { heading: TOP_HEADS.head, cell: headName },
-    { heading: TOP_HEADS.part, cell: (head) => signed(head.contribution), numeric: true },
-    { heading: TOP_HEADS.interval, cell: (head) => TOP_HEADS.range(head.interval), numeric: true },
-    { heading: TOP_HEADS.mainTokens, cell: (head) => tokenList(mainTokens(head).texts) },
-    { heading: TOP_HEADS.theirPart, cell: (head) => signed(mainTokens(head).part), numeric: true },
-  ]);
+function headTable({ layer, topHeads }: TracedLayer): Html {
+  const rows = topHeads.map((top) => {
+    const { block, head, contribution, interval } = top;
+    const { texts, part } = mainTokens(top);
+    const cells = flattened({ block, head, contribution, interval });
+    return { ...cells, mainTokens: JSON.stringify(texts), mainTokensPart: part };
+  });
+  return table<TopHead>(
+    topHeads,
+    [
+      { heading: TOP_HEADS.head, cell: headName },
+      { heading: TOP_HEADS.part, cell: (head) => signed(head.contribution), numeric: true },
+      {
+        heading: TOP_HEADS.interval,
+        cell: (head) => TOP_HEADS.range(head.interval),
+        numeric: true,
+      },
+      { heading: TOP_HEADS.mainTokens, cell: (head) => tokenList(mainTokens(head).texts) },
+      {
+        heading: TOP_HEADS.theirPart,
+        cell: (head) => signed(mainTokens(head).part),
+        numeric: true,
+      },
+    ],
+    { name: `heads-layer-${layer}`, rows },
+  );
 }
 
 function examplePair(head: TopHead): Html {
@@ -92,22 +112,26 @@ function examplePair(head: TopHead): Html {
     ${twins.map((tokens) => heatMap(tokens, limit))}`;
 }
 
-function ablationTable({ accuracy, interval, attribution, ablation }: TracedLayer): Html {
+function ablationTable({ layer, accuracy, interval, attribution, ablation }: TracedLayer): Html {
   const rows: (Ablated & { name: string })[] = [
     { name: ABLATION.nothing, accuracy, interval, gap: attribution.gap },
     { name: ABLATION.top(ablation.heads), ...ablation.top },
     ...ablation.random.map((draw, i) => ({ name: ABLATION.random(i + 1), ...draw })),
   ];
-  return table(rows, [
-    { heading: ABLATION.replaced, cell: (row) => row.name },
-    { heading: ABLATION.accuracy, cell: (row) => percent(row.accuracy), numeric: true },
-    {
-      heading: TOP_HEADS.interval,
-      cell: (row) => typeset(percentRange(row.interval)),
-      numeric: true,
-    },
-    { heading: ABLATION.gap, cell: (row) => row.gap.toFixed(2), numeric: true },
-  ]);
+  return table(
+    rows,
+    [
+      { heading: ABLATION.replaced, cell: (row) => row.name },
+      { heading: ABLATION.accuracy, cell: (row) => percent(row.accuracy), numeric: true },
+      {
+        heading: TOP_HEADS.interval,
+        cell: (row) => typeset(percentRange(row.interval)),
+        numeric: true,
+      },
+      { heading: ABLATION.gap, cell: (row) => row.gap.toFixed(2), numeric: true },
+    ],
+    { name: `ablation-layer-${layer}`, rows: rows.map(flattened) },
+  );
 }
 
 function patchingSection({ behaviour, patching }: TraceResult): Section {
@@ -118,7 +142,7 @@ function patchingSection({ behaviour, patching }: TraceResult): Section {
   return { ...PATCHING, body, figures };
 }
 
-/** How many tokens fit a cell. The table in the folder has all of them. */
+/** How many tokens fit a cell. The saved table has all of them. */
 const LENS_TOKENS = 3;
 
 function lensSection({ data: { labels }, layers, lens }: TraceResult): Section {
@@ -131,17 +155,16 @@ function lensSection({ data: { labels }, layers, lens }: TraceResult): Section {
     }),
   );
   const directions = layers.map((traced) => ({ layer: traced.layer, ...traced.direction }));
+  const likeliest: Column<LayerLens> = {
+    heading: LENS.likeliest,
+    cell: (row) => firstTokens(row.likeliest.map(({ text }) => text)),
+  };
+  const ofProbes = { name: "lens-probe", rows: directionRows(layers) };
+  const ofMeans = { name: "lens-means", rows: meanRows(lens) };
   const body = html`<p>${LENS.intro}</p>
     <h3>${LENS.direction}</h3>
-    ${table<(typeof directions)[number]>(directions, [layer, ...leanings])}
+    ${table<(typeof directions)[number]>(directions, [layer, ...leanings], ofProbes)}
     <h3>${LENS.means}</h3>
-    ${table<(typeof lens)[number]>(lens, [
-      layer,
-      {
-        heading: LENS.likeliest,
-        cell: (row) => firstTokens(row.likeliest.map(({ text }) => text)),
-      },
-      ...leanings,
-    ])}`;
+    ${table<LayerLens>(lens, [layer, likeliest, ...leanings], ofMeans)}`;
   return { ...LENS, body };
 }

@@ -20,6 +20,18 @@ export function introduction({ decoys }: DataSummary): string {
   );
 }
 
+export const ACTIONS = {
+  save: (format: string) => `Save ${format}`,
+  copied: "Copied",
+  refused: "Selected: copy it from the browser’s menu",
+};
+
+export const TERMS = {
+  name: "Terms",
+  heading: "What do the terms mean?",
+  intro: "On this page, a word with a dotted line under it opens its definition.",
+};
+
 export const ACCURACY = { name: "Accuracy", heading: "How well does each layer tell them apart?" };
 
 export const DECOYS = { name: "Decoys", heading: "Do look-alikes fool it?" };
@@ -41,6 +53,8 @@ export const METHODS = {
   name: "Methods",
   heading: "Methods",
   repeat: "To repeat this run",
+  copyParagraph: "Copy the paragraph",
+  copyCommand: "Copy the command",
   unknownModel: "Imported residuals, from a model that the file does not record",
 };
 

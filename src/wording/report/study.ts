@@ -50,7 +50,7 @@ export function headline(models: readonly ModelResult[], labels: Labels): string
 export const ACCURACY = {
   ...page.ACCURACY,
   intro: sentences(
-    "The solid line is the probe, with its 95% interval.",
+    "The solid line is the probe’s balanced accuracy on held-out prompts, with its 95% interval.",
     "It means little until it clears the grey band, which is what shuffled labels score by luck, and the dashed baselines, which are probes that get no help from the trained model.",
     "A bag of tokens, for one, sees only which words and word pieces occur.",
   ),
@@ -164,18 +164,37 @@ export const RESIDUALS = {
   },
 };
 
-export const PROMPTS = {
-  name: "Prompts",
+export const MISTAKES = {
+  name: "Mistakes",
   heading: "Where does it go wrong?",
-  intro:
-    "Scores at each model’s best layer, from a probe that never saw the prompt. The worst mistakes come first, marked",
-  extent: (total: number, shown: number) =>
+  intro: (hasTwins: boolean, hasDecoys: boolean) =>
     sentences(
-      total > shown && `These are the first ${shown}.`,
-      `All ${counted(total, "prompt")} are in tables/scores.csv.`,
+      "Each score is from the best layer’s probe, which never saw the prompt. A ✗ marks a mistake.",
+      hasTwins &&
+        `Each prompt is shown with its twin${hasDecoys ? " and its decoy" : ""}, and the words in which twins differ are highlighted, unless there are very many.`,
+      hasDecoys && "A decoy is compared with the positive prompt, and should score below zero.",
     ),
-  prompt: "Prompt, worst first",
-  score: "Score",
+  extent: ({ rows, pairs, wrong, shown }: Record<"rows" | "pairs" | "wrong" | "shown", number>) => {
+    const unit = pairs === rows ? "pair" : "row";
+    return sentences(
+      `There is a mistake in ${wrong.toLocaleString("en")} of ${counted(rows, unit)}.`,
+      shown < rows && `The table has the worst ${shown}, and tables/scores.csv has them all.`,
+    );
+  },
+  roles: ({ negative, positive }: Labels) => ({
+    negative: `“${negative}”`,
+    positive: `“${positive}”`,
+    decoy: SCORES.decoy,
+  }),
+  anyValue: "all",
+  value: (value: string, wrong: number, rows: number) => `${value} (${wrong} of ${rows} wrong)`,
+  onlyMistakes: "Only mistakes",
+  rowsShown: "Rows shown:",
+  order: "Order",
+  worstFirst: "worst first",
+  asInData: "as in the data",
+  lowest: (model?: string) => sentences("lowest score first", model && `(${model})`),
+  highest: (model?: string) => sentences("highest score first", model && `(${model})`),
 };
 
 export const BY_TOKEN = {

@@ -13,7 +13,7 @@ import type { Figure } from "../../figures/figure.js";
 import { lineChart, type Series } from "../../figures/lines.js";
 import { fileSlugs, positionSlug } from "../../files/contents.js";
 import { flatBaselines, layersAt, positionsOf } from "../../select.js";
-import { figureBlock, withTerms } from "../elements.js";
+import { figureBlock } from "../elements.js";
 import { html } from "../html.js";
 import type { Section } from "../page.js";
 
@@ -31,7 +31,7 @@ export function accuracySection({ models, comparison }: StudyResult): Section {
   );
   const ofKnownDepth = models.filter(({ layers }) => layers[0].depth !== null);
   if (ofKnownDepth.length > 1) figures.push(depthFigure(ofKnownDepth));
-  const body = html`<p>${withTerms(ACCURACY.intro, "baselines", "bag of tokens")}</p>
+  const body = html`<p>${ACCURACY.intro}</p>
     ${figures.map((figure) => figureBlock(figure))}
     ${comparison !== null && html`<p>${comparison}</p>`}`;
   return { ...ACCURACY, body, figures };

@@ -5,9 +5,10 @@ import { capitalised, percent } from "../../../wording/format.js";
 import { layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
 import { CHECKS, checkMeaning } from "../../../wording/report/study.js";
 import { VERDICT_WORDS } from "../../../wording/verdicts.js";
+import { fileSlugs, positionSlug } from "../../files/contents.js";
 import { shorten } from "../../printable.js";
 import { bestLayer, layersAt, positionsOf } from "../../select.js";
-import { facts } from "../elements.js";
+import { csvLink, facts } from "../elements.js";
 import { type Content, type Html, html } from "../html.js";
 import type { Section } from "../page.js";
 
@@ -19,7 +20,7 @@ const SIGNS: Record<CheckStatus, string> = {
   "not-applicable": "·",
 };
 
-/** With more checks than this, the headings are turned on their side, as they always are on a phone. */
+/** With more checks than this, headings are turned on their side, as they are on a phone. */
 const ROOMY_CHECKS = 8;
 
 export function checksSection({ models }: StudyResult): Section {
@@ -29,9 +30,10 @@ export function checksSection({ models }: StudyResult): Section {
   const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
     (verdict) => [VERDICT_WORDS[verdict].name, VERDICT_WORDS[verdict].meaning] as const,
   );
+  const slugs = fileSlugs(models.map((model) => model.name));
   const body = html`<p>${CHECKS.intro}</p>
     ${facts([...meanings.values()])}
-    ${models.map(modelChecks)}
+    ${models.map((model, m) => modelChecks(model, slugs[m]))}
     <h3>${CHECKS.verdicts}</h3>
     ${facts(verdicts)}`;
   return { ...CHECKS, body };
@@ -41,13 +43,13 @@ function sign(status: CheckStatus): Html {
   return html`<span class="${status}" role="img" aria-label="${STATUS_NAMES[status]}">${SIGNS[status]}</span>`;
 }
 
-function modelChecks(model: ModelResult): Content {
+function modelChecks(model: ModelResult, slug: string): Content {
   const best = bestLayer(model);
   const statuses = Object.keys(SIGNS) as CheckStatus[];
   const key = statuses.map((status) => html`<span>${sign(status)} ${STATUS_NAMES[status]}</span> `);
   const grids = positionsOf(model).map(
     (position) => html`<h3>${model.name}, ${positionName(position)}</h3>
-      ${grid(layersAt(model, position), best)}`,
+      ${grid(layersAt(model, position), best, `checks-${slug}-${positionSlug(position)}`)}`,
   );
   const reasons = best.checks.map(
     ({ status, title, reason }) => [html`${sign(status)} ${title}`, reason] as const,
@@ -57,12 +59,12 @@ function modelChecks(model: ModelResult): Content {
     <details open><summary>${CHECKS.reasons(best)}</summary>${facts(reasons)}</details>`;
 }
 
-function grid(layers: LayerResult[], best: LayerResult): Html {
+function grid(layers: LayerResult[], best: LayerResult, name: string): Html {
   const transfers = best.checks.filter(({ kind }) => kind === "transfer");
   const columns = Object.keys(best.transfer);
   const titles = best.checks.map((check) => shortTitle(check, columns[transfers.indexOf(check)]));
   const headings = [CHECKS.accuracy, ...titles.map((title) => shorten(title, 24))].map(
-    (title) => html`<th scope="col"><span class="check">${title}</span></th>`,
+    (title) => html`<th scope="col"><bdi class="check">${title}</bdi></th>`,
   );
   const rows = layers.map((layer) => {
     const cells = layer.checks.map(
@@ -74,8 +76,14 @@ function grid(layers: LayerResult[], best: LayerResult): Html {
       <td class="verdict">${VERDICT_WORDS[layer.verdict].name}</td>
     </tr>`;
   });
+  const saved = layers.map((layer) => ({
+    [layerAxis(layers)]: layerNumber(layer),
+    accuracy: layer.accuracy,
+    ...Object.fromEntries(layer.checks.map(({ title, status }) => [title, status])),
+    verdict: layer.verdict,
+  }));
   return html`<div class="scroll" tabindex="0"><table class="grid${best.checks.length > ROOMY_CHECKS && " crowded"}">
-    <thead><tr><th><span class="check">${capitalised(layerAxis(layers))}</span></th>${headings}<th class="verdict">${CHECKS.verdict}</th></tr></thead>
+    <thead><tr><th><bdi class="check">${capitalised(layerAxis(layers))}</bdi></th>${headings}<th class="verdict">${CHECKS.verdict}</th></tr></thead>
     <tbody>${rows}</tbody>
-  </table></div>`;
+  </table></div>${csvLink({ name, rows: saved })}`;
 }

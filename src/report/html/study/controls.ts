@@ -17,7 +17,7 @@ import { fileSlugs } from "../../files/contents.js";
 import { ROLE_STYLES } from "../../palette.js";
 import { shorten } from "../../printable.js";
 import { bestLayer, layersAt, strongestFlatBaseline } from "../../select.js";
-import { facts, figureBlock, verbatim, withTerms } from "../elements.js";
+import { facts, figureBlock, verbatim } from "../elements.js";
 import { html } from "../html.js";
 import { matchedPairs } from "../matched.js";
 import type { Section } from "../page.js";
@@ -26,7 +26,7 @@ export function scoresSection(result: StudyResult): Section {
   const { labels, decoys } = result.data;
   const slugs = fileSlugs(result.models.map((model) => model.name));
   const figures = result.models.flatMap((model, m) => scoreFigures(result, model, slugs[m]));
-  const body = html`<p>${withTerms(SCORES.intro(labels, decoys > 0), "decoy")}</p>
+  const body = html`<p>${SCORES.intro(labels, decoys > 0)}</p>
     <div class="panels">${figures.map((figure) => figureBlock(figure))}</div>`;
   return { ...(decoys > 0 ? DECOYS : SCORES), body, figures };
 }
@@ -106,14 +106,15 @@ function transferPanel(model: ModelResult, held: TransferColumn, name: string) {
 }
 
 export function matchedSection({ models, data }: StudyResult): Section | undefined {
-  const parts = models.flatMap((model) => {
+  const slugs = fileSlugs(models.map((model) => model.name));
+  const parts = models.flatMap((model, m) => {
     const best = bestLayer(model);
     const estimate = best.details.outputMatched;
     if (!model.matched || !estimate) return [];
     const baseline = strongestFlatBaseline(model);
     return html`<h3>${model.name}</h3>
       <p>${matchedScores(model.matched.pairs.length, best, estimate, baseline)}</p>
-      ${matchedPairs(model.matched, data)}`;
+      ${matchedPairs(model.matched, data, `matched-${slugs[m]}`)}`;
   });
   if (parts.length === 0) return undefined;
   return { ...MATCHED, body: html`<p>${MATCHED.intro}</p>${parts}` };

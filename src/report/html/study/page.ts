@@ -4,7 +4,8 @@ import { introduction } from "../../../wording/report/page.js";
 import { headline, methods, OPENING, settingFacts } from "../../../wording/report/study.js";
 import { VERDICT_WORDS } from "../../../wording/verdicts.js";
 import { bestLayer, shortLabels, strongestFlatBaseline } from "../../select.js";
-import { typeset, warningList, withTerms } from "../elements.js";
+import { scoredTexts } from "../../twins.js";
+import { typeset, warningList } from "../elements.js";
 import { type Html, html } from "../html.js";
 import { methodsSection } from "../methods.js";
 import type { Page } from "../page.js";
@@ -20,7 +21,8 @@ export function studyPage(result: StudyResult, command?: string): Page {
     headline: headline(models, shortLabels(data.labels)),
     kind: OPENING.kind,
     data,
-    opening: html`<p class="lead">${withTerms(introduction(data), "residual", "probe", "Decoys")}</p>
+    names: usersNames(result),
+    opening: html`<p class="lead">${introduction(data)}</p>
       <div class="answers">${models.map(answer)}</div>
       ${warningList(result.warnings)}`,
     sections: [
@@ -40,6 +42,23 @@ export function studyPage(result: StudyResult, command?: string): Page {
       }),
     ],
   };
+}
+
+function usersNames({ models, transfer, prompts, decoys }: StudyResult): Page["names"] {
+  return [
+    ...models.flatMap(({ name, info, behaviour }) => [
+      name,
+      info?.system,
+      behaviour?.answerPrompt.trim(),
+      ...(behaviour?.answers ?? []),
+    ]),
+    ...transfer.map(({ column }) => column),
+    ...scoredTexts({ prompts, decoys, models }).flatMap(({ id, group, columns = {} }) => [
+      id,
+      group,
+      ...Object.keys(columns),
+    ]),
+  ];
 }
 
 function answer(model: ModelResult): Html {

@@ -1,11 +1,12 @@
-import type { ModelResult, StudyResult } from "../../../analyses/study/result.js";
+import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
 import { capitalised } from "../../../wording/format.js";
 import { layerAxis, layerName, layerNumber } from "../../../wording/report/names.js";
 import { RESIDUALS } from "../../../wording/report/study.js";
-import { type Figure, inlineFigure } from "../../figures/figure.js";
+import { type Figure, fileTitle } from "../../figures/figure.js";
 import { scatter, scatterPixels } from "../../figures/scatter.js";
 import { fileSlugs } from "../../files/contents.js";
 import { bestLayer, layersAt } from "../../select.js";
+import { figureBlock } from "../elements.js";
 import { type Html, html } from "../html.js";
 import type { Section } from "../page.js";
 
@@ -15,7 +16,7 @@ export function residualsSection(result: StudyResult): Section {
   const figures = models.map((model, m) =>
     scatter({
       name: `components-${slugs[m]}`,
-      title: `${model.name}, ${layerName(bestLayer(model))}`,
+      title: titleAt(model, bestLayer(model)),
       projection: bestLayer(model).projection,
       labels: plotted.map((index) => prompts[index].label),
       labelNames: data.labels,
@@ -26,12 +27,17 @@ export function residualsSection(result: StudyResult): Section {
   return { ...RESIDUALS, body, figures };
 }
 
+function titleAt(model: ModelResult, layer: LayerResult): string {
+  return `${model.name}, ${layerName(layer)}`;
+}
+
 /** Shows the best layer. The page's script reveals the slider, and moves the dots for it. */
 function withLayerPicker(model: ModelResult, figure: Figure): Html {
   const best = bestLayer(model);
   const layers = layersAt(model);
   const frames = layers.map((layer) => ({
     name: String(layerNumber(layer)),
+    title: fileTitle({ ...figure, title: titleAt(model, layer) }),
     caption: RESIDUALS.caption(layer),
     xy: scatterPixels(layer.projection).flat(),
   }));
@@ -39,10 +45,6 @@ function withLayerPicker(model: ModelResult, figure: Figure): Html {
     <input type="range" autocomplete="off" max="${layers.length - 1}" value="${layers.indexOf(best)}">
     <output>${layerNumber(best)}</output>
   </label>`;
-  return html`<figure>
-    <h3>${model.name}</h3>
-    ${inlineFigure(figure)}
-    ${layers.length > 1 && picker}
-    <figcaption>${RESIDUALS.caption(best)}</figcaption>
-  </figure>`;
+  const controls = layers.length > 1 && picker;
+  return figureBlock(figure, RESIDUALS.caption(best), { heading: model.name, controls });
 }
