@@ -1,6 +1,8 @@
-import { mean, signFlipP } from "../stats/index.js";
+import { indicesByKey, LEFT_OUT, mean, pAboveZero, pick, signFlipP } from "../stats/index.js";
 import type { Question } from "./answers.js";
-import { clustersOf, type Design, decoyTriples, type Pair } from "./design.js";
+import type { TransferPlan } from "./columns.js";
+import { MIN_VALUES } from "./columns.js";
+import { type Design, decoyTriples, type Pair } from "./design.js";
 import type { Findings } from "./result.js";
 
 /** Below this, the model is not answering the question, and the two answers' odds mean little. */
@@ -15,60 +17,133 @@ export interface Behaviour {
   answerMass: number;
   /** The mean of r(positive) - r(negative). Null, as is all below, when `answerMass` is under 10%. */
   gap: number | null;
-  /** Two-sided, from shuffled labels. */
+  /** Two-sided: the largest of the p over pairs and those over each held-out column's values. */
   p: number | null;
+  /** The column whose values gave `p`. Null if it was the pairs. */
+  pColumn?: string | null;
+  /** The first answer's mean share of the two answers' probability, for each kind of prompt. */
+  probabilities?: { negative: number; positive: number; decoy: number | null };
   /** Pairs whose answer changes, in all and to each answer. Null without pairs. */
   flips: { total: number; toFirst: number; toSecond: number; pairs: number } | null;
   /** The mean of r(decoy) - r(negative). */
   decoyGap: number | null;
   decoyP: number | null;
+  /** The mean of r(positive) - r(decoy): the part of the gap that a look-alike does not share. */
+  gapOverDecoy?: number | null;
+  pOverDecoy?: number | null;
   sentence: string;
 }
 
 /** `logOdds` and `mass` hold one number for each row, then each decoy. */
 export function measureBehaviour(
   design: Design,
+  columns: readonly TransferPlan[],
   question: Question,
   { logOdds, mass }: { logOdds: Float64Array; mass: Float64Array },
 ): Findings<Behaviour> {
   const rowCount = design.labels.length;
   const answerMass = mean(mass.subarray(0, rowCount));
-  const unmeasured = { gap: null, p: null, flips: null, decoyGap: null, decoyP: null };
+  const unmeasured = {
+    gap: null,
+    p: null,
+    flips: null,
+    decoyGap: null,
+    decoyP: null,
+    gapOverDecoy: null,
+    pOverDecoy: null,
+  };
   if (answerMass < MIN_ANSWER_MASS) return { ...question, answerMass, ...unmeasured };
 
   const ofRows = logOdds.subarray(0, rowCount);
-  const meanOf = (label: number) => mean(ofRows.filter((_, row) => design.labels[row] === label));
+  const ofDecoys = logOdds.subarray(rowCount);
+  const [negatives, positives] = [0, 1].map((label) =>
+    ofRows.filter((_, row) => design.labels[row] === label),
+  );
+  const probability = (values: Float64Array) =>
+    mean(values.map((value) => 1 / (1 + Math.exp(-value))));
   return {
     ...question,
     answerMass,
     ...unmeasured,
-    gap: meanOf(1) - meanOf(0),
-    ...(design.pairs && compareTwins(design, design.pairs, ofRows)),
-    ...(logOdds.length > rowCount && compareDecoys(design, ofRows, logOdds.subarray(rowCount))),
+    probabilities: {
+      negative: probability(negatives),
+      positive: probability(positives),
+      decoy: ofDecoys.length > 0 ? probability(ofDecoys) : null,
+    },
+    gap: mean(positives) - mean(negatives),
+    ...(design.pairs && compareTwins(design, columns, design.pairs, ofRows)),
+    ...(ofDecoys.length > 0 && compareDecoys(design, columns, ofRows, ofDecoys)),
   };
+}
+
+/**
+ * Tests gaps over groups, and again over each column's values. Many pairs from a few templates are
+ * only a few tries of the wording. `rows` has a row of the prompts behind each gap.
+ */
+function testGaps(
+  { groups, seed }: Design,
+  columns: readonly TransferPlan[],
+  gaps: number[],
+  rows: number[],
+) {
+  const gapsBy = (keys: ArrayLike<number>) =>
+    [...indicesByKey(pick(keys, rows))]
+      .filter(([key]) => key !== LEFT_OUT)
+      .map(([, members]) => pick(gaps, members));
+  const sums = gapsBy(groups).map((own) => own.reduce((a, b) => a + b));
+  let largest = { p: signFlipP(sums, seed), pColumn: null as string | null };
+  for (const { column, rowsByValue } of columns) {
+    const values = new Int32Array(groups.length).fill(LEFT_OUT);
+    for (const [value, members] of [...rowsByValue.values()].entries())
+      for (const row of members) values[row] = value;
+    const means = gapsBy(values).map(mean);
+    const oneSided = pAboveZero(means);
+    const p = 2 * Math.min(oneSided, 1 - oneSided);
+    if (means.length >= MIN_VALUES && p > largest.p) largest = { p, pColumn: column };
+  }
+  return largest;
 }
 
 export function changesAnswer({ negative, positive }: Pair, logOdds: Float64Array): boolean {
   return logOdds[negative] > 0 !== logOdds[positive] > 0;
 }
 
-function compareTwins(design: Design, pairs: Pair[], logOdds: Float64Array) {
+function compareTwins(
+  design: Design,
+  columns: readonly TransferPlan[],
+  pairs: Pair[],
+  logOdds: Float64Array,
+) {
   const gaps = pairs.map((pair) => logOdds[pair.positive] - logOdds[pair.negative]);
-  const sums = clustersOf(design, pairs).map((members) =>
-    members.reduce((sum, pair) => sum + gaps[pair], 0),
-  );
   const flipped = pairs.filter((pair) => changesAnswer(pair, logOdds));
   const total = flipped.length;
   const toFirst = flipped.filter((pair) => logOdds[pair.positive] > 0).length;
   return {
-    p: signFlipP(sums, design.seed),
+    ...testGaps(
+      design,
+      columns,
+      gaps,
+      pairs.map(({ positive }) => positive),
+    ),
     flips: { total, toFirst, toSecond: total - toFirst, pairs: pairs.length },
   };
 }
 
-function compareDecoys(design: Design, ofRows: Float64Array, ofDecoys: Float64Array) {
-  const gaps = decoyTriples(design, ofRows, ofDecoys).map(
-    ({ decoy, negative }) => decoy - negative,
-  );
-  return { decoyGap: mean(gaps), decoyP: signFlipP(gaps, design.seed) };
+function compareDecoys(
+  design: Design,
+  columns: readonly TransferPlan[],
+  ofRows: Float64Array,
+  ofDecoys: Float64Array,
+) {
+  const triples = decoyTriples(design, ofRows, ofDecoys);
+  const rowsOfGroups = indicesByKey(design.groups);
+  const rows = triples.map(({ group }) => (rowsOfGroups.get(group) as number[])[0]);
+  const shared = triples.map(({ decoy, negative }) => decoy - negative);
+  const own = triples.map(({ decoy, positive }) => positive - decoy);
+  return {
+    decoyGap: mean(shared),
+    decoyP: testGaps(design, columns, shared, rows).p,
+    gapOverDecoy: mean(own),
+    pOverDecoy: testGaps(design, columns, own, rows).p,
+  };
 }

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { findColumns } from "../data/columns/names.js";
 import type { Dataset } from "../data/dataset.js";
-import { InputError } from "../errors.js";
+import { InputError, suggestion } from "../errors.js";
 import { expecting, parse, TEXT } from "../options.js";
-import type { Estimate, Numbers, Shuffler, Target } from "../stats/index.js";
+import type { Estimate, Guards, Numbers, Shuffler, Target } from "../stats/index.js";
 import {
   countGroups,
   type Folds,
+  guardByWords,
   indicesByKey,
   mean,
   mergeGroups,
@@ -13,10 +15,13 @@ import {
   twoLabels,
 } from "../stats/index.js";
 import type { DataSummary, Findings, FoldSettings } from "./result.js";
+import { wordsOf } from "./words.js";
 
 export const MIN_GROUPS = 10;
 export const MIN_OF_A_LABEL = 5;
 export const COMFORTABLE_GROUPS = 30;
+/** With fewer of its rows in pairs, data is not taken for pairs. */
+const MIN_PAIRED_SHARE = 0.75;
 
 /** Two twins, as indices of rows. */
 export interface Pair {
@@ -43,11 +48,16 @@ export interface Design {
   groups: Int32Array;
   groupCount: number;
   folds: Folds;
+  /** Set when related rows lie on both sides of the folds. It guards those, and any others. */
+  guard?(folds: Numbers): Guards;
+  guards?: Guards;
+  /** The other columns, but for those that the user ignores. */
+  columns: string[];
   /** The shuffles that every layer of every model shares, drawn when first needed. */
   shuffler(): Shuffler;
   decoyGroups: Int32Array;
   decoyFolds: Int32Array;
-  /** Null unless every row has one twin, of the other label. */
+  /** Null unless most rows have one twin, of the other label. The rest are in no pair. */
   pairs: Pair[] | null;
   shortfall: Shortfall | null;
 }
@@ -75,7 +85,7 @@ const DATASET = expecting(
   }),
 );
 
-export function planDesign(dataset: Dataset, seed = 0): Design {
+export function planDesign(dataset: Dataset, seed = 0, ignore: readonly string[] = []): Design {
   parse(DATASET, dataset, "dataset");
   const { rows } = dataset;
   const labels = Int32Array.from(rows, (row) => row.label);
@@ -96,7 +106,6 @@ export function planDesign(dataset: Dataset, seed = 0): Design {
   const groupCount = countGroups(labels, groups).groups;
   const folds = target.assignFolds(groups, seed);
   const isTooFew = groupCount < MIN_GROUPS || Math.min(...holding) < MIN_OF_A_LABEL;
-  let shuffler: Shuffler | undefined;
   const decoyRows = rowsOfDecoys(dataset);
   return {
     dataset,
@@ -106,7 +115,8 @@ export function planDesign(dataset: Dataset, seed = 0): Design {
     groups,
     groupCount,
     folds,
-    shuffler: () => (shuffler ??= target.shuffle(groups, folds.ofRow, seed)),
+    columns: columnsBut(dataset, ignore),
+    shuffler: once(() => target.shuffle(groups, folds.ofRow, seed)),
     decoyGroups: decoyRows.map((row) => groups[row]),
     decoyFolds: decoyRows.map((row) => folds.ofRow[row]),
     pairs: findPairs(dataset),
@@ -120,6 +130,41 @@ export function planDesign(dataset: Dataset, seed = 0): Design {
         }
       : null,
   };
+}
+
+/** The same design, in which no probe sees the groups that share its fold's rarest words. */
+export function withGuards(design: Design): Design {
+  const { dataset, target, groups, folds, seed } = design;
+  const guard = guardByWords(groups, (row) => wordsOf(dataset.rows[row].text));
+  const guards = guard(folds.ofRow);
+  return {
+    ...design,
+    guard,
+    guards,
+    shuffler: once(() => target.shuffle(groups, folds.ofRow, seed, guards)),
+  };
+}
+
+export function once<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+function columnsBut({ rows }: Dataset, ignore: readonly string[]): string[] {
+  const names = new Set<string>();
+  for (const row of rows) for (const name of Object.keys(row.columns)) names.add(name);
+  const all = [...names];
+  for (const typed of ignore) {
+    const matches = findColumns(all, [typed]);
+    if (matches.length === 0) {
+      const known = all.length > 0 ? ` The other columns are ${all.join(", ")}.` : "";
+      throw new InputError(
+        `The data has no other column "${typed}" to ignore.${suggestion(typed, all) || known}`,
+      );
+    }
+    for (const name of matches) names.delete(name);
+  }
+  return [...names];
 }
 
 /** For each decoy, a row of the group that it travels with. */
@@ -137,10 +182,10 @@ function findPairs({ rows }: Dataset): Pair[] | null {
   for (const [name, members] of indicesByKey(rows.map((row) => row.pair ?? row.group))) {
     const negative = members.find((row) => rows[row].label === 0);
     const positive = members.find((row) => rows[row].label === 1);
-    if (members.length !== 2 || negative === undefined || positive === undefined) return null;
+    if (members.length !== 2 || negative === undefined || positive === undefined) continue;
     pairs.push({ name, negative, positive });
   }
-  return pairs;
+  return 2 * pairs.length >= MIN_PAIRED_SHARE * rows.length ? pairs : null;
 }
 
 /** Held-out accuracy on `rows`. Default: all. */
@@ -173,6 +218,7 @@ export function summariseData({ dataset, labels, groupCount }: Design): DataSumm
     labels: dataset.labels,
     roles: dataset.roles,
     files: dataset.files,
+    options: dataset.options,
     rows: labels.length,
     groups: groupCount,
     negatives: labels.length - positives,
@@ -182,17 +228,24 @@ export function summariseData({ dataset, labels, groupCount }: Design): DataSumm
 }
 
 export function summariseFolds({ folds, groupCount, pairs }: Design): Findings<FoldSettings> {
-  const isPairEach = folds.count === pairs?.length;
+  const isPairEach =
+    folds.count === pairs?.length ||
+    (pairs !== null && folds.count === groupCount && groupCount > pairs.length);
   const leavesOneOut = isPairEach || folds.count === groupCount;
   const foldUnit = isPairEach || (pairs && !leavesOneOut) ? "pair" : "group";
   return { folds: folds.count, foldUnit, leavesOneOut };
 }
 
-/**
- * For each group that has decoys, the mean of a value over its negatives, decoys and positives.
- * A group that lacks a label takes that label's mean over all rows.
- */
-export function decoyTriples(design: Design, values: Numbers, decoyValues: Numbers) {
+/** For each group that has decoys: its number, and the mean of a value over each kind of prompt. */
+export interface DecoyTriple {
+  group: number;
+  negative: number;
+  decoy: number;
+  positive: number;
+}
+
+/** A group that lacks a label takes that label's mean over all rows. */
+export function decoyTriples(design: Design, values: Numbers, decoyValues: Numbers): DecoyTriple[] {
   const { labels, groups, decoyGroups } = design;
   const rowsByGroup = indicesByKey(groups);
   const rowsByLabel = indicesByKey(labels);
@@ -202,7 +255,7 @@ export function decoyTriples(design: Design, values: Numbers, decoyValues: Numbe
       const rows = (rowsByGroup.get(group) ?? []).filter((row) => labels[row] === label);
       return rows.length > 0 ? mean(pick(values, rows)) : overall[label];
     });
-    return { negative, decoy: mean(pick(decoyValues, decoys)), positive };
+    return { group, negative, decoy: mean(pick(decoyValues, decoys)), positive };
   });
 }
 

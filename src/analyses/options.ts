@@ -39,6 +39,11 @@ const SEVERAL_MODELS = {
   models: expecting("a list of names or loaded models", z.array(MODEL).readonly()).optional(),
 };
 
+const IGNORE = {
+  /** One or several other columns, to leave out of the `columns` baseline and of transfer. */
+  ignore: oneOrMore(TEXT).optional(),
+};
+
 const QUESTION = {
   /** Two one-token answers, such as Yes and No, to measure the model's behaviour with. */
   answers: expecting("two different words, such as Yes,No", z.array(TEXT).readonly()).optional(),
@@ -53,6 +58,7 @@ export const STUDY_OPTIONS = ANALYSIS_OPTIONS.extend({
   ...SEVERAL_MODELS,
   ...SITE_OPTIONS.shape,
   ...QUESTION,
+  ...IGNORE,
   /** One or several. Default: `last`. */
   position: oneOrMore(POSITION).optional(),
   /** Another name for `position`. */
@@ -76,6 +82,7 @@ export const REPLICATE_OPTIONS = ANALYSIS_OPTIONS.extend({
 export const CHECK_OPTIONS = ANALYSIS_OPTIONS.extend({
   /** Only its tokenizer is used. Default: gpt2. */
   model: MODEL.default("gpt2"),
+  ...IGNORE,
 });
 
 export const TRACE_OPTIONS = ANALYSIS_OPTIONS.extend({
@@ -88,6 +95,7 @@ export const TRACE_OPTIONS = ANALYSIS_OPTIONS.extend({
   /** How many top heads are followed and replaced. Default: 5. */
   heads: COUNT.default(5),
   ...QUESTION,
+  ...IGNORE,
 });
 
 /** Options of every use of a saved probe. Text settings that differ from the probe's are refused. */

@@ -13,7 +13,9 @@ export type Warning =
   | { code: "too-few"; shortfall: Shortfall }
   | { code: "few-groups"; groups: number }
   | { code: "conflicts"; ids: string[][] }
-  | { code: "giveaway"; baseline: string; estimate: Estimate }
+  | { code: "giveaway"; baseline: string; estimate: Estimate & { auroc: number; column?: string } }
+  | { code: "guarded" }
+  | { code: "unpaired"; rows: number }
   | { code: "same-weights"; model: string; sameAs: string }
   | { code: "no-answer"; model: string; answers: [string, string]; answerMass: number }
   | { code: "positive-first"; file: string; ids: string[] }
@@ -55,11 +57,11 @@ export interface Plan {
 
 export function planAnalysis(
   dataset: Dataset,
-  options: Task & { seed?: number; probe?: ProbeKind },
+  options: Task & { seed?: number; probe?: ProbeKind; ignore?: readonly string[] },
   warn: Warn,
 ): Plan {
   const task = pace(options);
-  const design = planDesign(dataset, options.seed);
+  const design = planDesign(dataset, options.seed, options.ignore);
   const { groupCount, shortfall } = design;
   const named = new Set(dataset.rows.map((row) => row.group)).size;
   dataset.warnings.forEach(warn);
@@ -73,6 +75,8 @@ export function planAnalysis(
 export interface Probed extends HeldOut {
   features: Features;
   probe: Probe;
+  /** The AUROC, group by group. */
+  byGroup: Float64Array;
 }
 
 export async function probeFeatures(
@@ -81,5 +85,7 @@ export async function probeFeatures(
 ): Promise<Probed> {
   const probe = createProbe(kind, features, design.target, task.quiet);
   const decoyFolds = features.decoys > 0 ? design.decoyFolds : [];
-  return { features, probe, ...(await probe.heldOut(design.folds.ofRow, decoyFolds)) };
+  const heldOut = await probe.heldOut(design.folds.ofRow, decoyFolds, design.guards);
+  const byGroup = design.target.byGroup(heldOut.scores, design.groups, features.fingerprints);
+  return { features, probe, ...heldOut, byGroup };
 }

@@ -2,11 +2,12 @@ import type { SavedProbe } from "../artifacts/probe.js";
 import type { Dataset } from "../data/dataset.js";
 
 /** Raised whenever a key of a result changes its meaning or goes away. */
-export const RESULT_VERSION = 1;
+export const RESULT_VERSION = 2;
 
 export interface Versioned<Command> {
   command: Command;
-  version: typeof RESULT_VERSION;
+  /** Version 1 lacks the keys that are marked as optional, and its verdicts followed looser rules. */
+  version: 1 | typeof RESULT_VERSION;
   versions: { residprobe: string; node: string; platform: string };
   warnings: string[];
 }
@@ -20,7 +21,8 @@ export interface WithProbes {
 }
 
 /** How a dataset was understood. */
-export interface DataSummary extends Pick<Dataset, "design" | "labels" | "roles" | "files"> {
+export interface DataSummary
+  extends Pick<Dataset, "design" | "labels" | "roles" | "files" | "options"> {
   rows: number;
   /** After merging groups that share a text. */
   groups: number;
@@ -51,9 +53,11 @@ type SentenceKey =
   | "description"
   | "fillerNote"
   | "foldScheme"
+  | "nextStep"
   | "note"
   | "reason"
   | "sentence"
+  | "steps"
   | "summary"
   | "title";
 

@@ -74,7 +74,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: BuildOpt
     rows.push(...twins);
     if (twins[0].text === twins[1].text) identical.push(pairId);
     if (decoy !== undefined && cell(entry, decoy) !== "") {
-      decoys.push({ id: idOf("decoy"), text: textOf(decoy), group: fold });
+      decoys.push({ id: idOf("decoy"), text: textOf(decoy), group: fold, pair: twins[0].pair });
     }
     advance(index + 1);
   }

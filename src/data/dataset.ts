@@ -17,6 +17,8 @@ export interface Decoy {
   id: string;
   text: string;
   group: string;
+  /** As for a row. */
+  pair?: string;
 }
 
 /** A file that a dataset was read from. */
@@ -40,6 +42,8 @@ export interface Dataset {
   /** The column that was used for each role, such as `{ text: "statement", group: "city" }`. */
   roles: Record<string, string>;
   files: SourceFile[];
+  /** The options that the files were read with. */
+  options?: Record<string, unknown>;
   warnings: string[];
 }
 

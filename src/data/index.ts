@@ -17,7 +17,8 @@ import {
 export async function readDataset(path: DataPaths, given?: DatasetOptions): Promise<Dataset> {
   const options = parseOptions(DATASET_OPTIONS, given);
   const { table, files, byFile } = await readSources(path, options);
-  return { ...buildDataset(table, options, byFile), files };
+  const { signal: _signal, onProgress: _onProgress, ...used } = options;
+  return { ...buildDataset(table, options, byFile), files, options: used };
 }
 
 /** Reads prompts that need no labels. A dataset gives its rows in order, and then its decoys. */

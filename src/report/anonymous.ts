@@ -4,6 +4,10 @@ import { isRecord } from "../formats/json.js";
 /** Where a result holds the path of a file or a model. `*` is each item of a list. */
 const PATHS = [
   "data.files.*.path",
+  "data.options.with",
+  "data.options.with.*",
+  "data.options.negatives",
+  "data.options.negatives.*",
   "model.name",
   "models.*.name",
   "models.*.sameAs",
@@ -13,7 +17,7 @@ const PATHS = [
 ];
 
 /** The sentences that quote those paths. All else, such as texts, labels and ids, stays exact. */
-const SENTENCES = ["warnings.*", "summary", "comparison"];
+const SENTENCES = ["warnings.*", "summary", "comparison", "models.*.nextStep.command"];
 
 /** A copy of `result` in which no path of a file or a model gives away the user. */
 export function anonymous<Result>(result: Result): Result {

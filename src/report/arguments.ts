@@ -17,7 +17,7 @@ const model = z.object({ name: text });
 const probe = z.object({ labels });
 const probes = z.array(z.array(z.object({ weights: z.instanceof(Float64Array) }))).optional();
 const envelope = z.object({
-  version: z.literal(RESULT_VERSION),
+  version: z.literal([1, RESULT_VERSION]),
   versions: record,
   warnings: z.array(text),
 });

@@ -54,7 +54,7 @@ export function holdsBothLabels({ sizes }: Group): boolean {
 
 export interface GroupCounts {
   groups: number;
-  /** Groups that hold the label found in fewer groups: the n of Wilson's interval. */
+  /** Groups that hold the label found in fewer groups. */
   withRarerLabel: number;
   /** Every group is one negative row and one positive row. */
   paired: boolean;
@@ -78,4 +78,18 @@ export function labelSizes(
   const sizes: [number, number] = [0, 0];
   for (let row = 0; row < labels.length; row++) if (isCounted(row)) sizes[labels[row]]++;
   return sizes;
+}
+
+/**
+ * How many independent rows the data is worth, for the label with fewer: (Σm)² / Σm² over each
+ * group's m rows of it. That is the number of groups when they are of one size.
+ */
+export function effectiveSize(labels: Numbers, groups: Numbers): number {
+  const listed = listGroups(labels, groups);
+  const sizes = [0, 1].map((label) => {
+    const sumOf = (power: number) =>
+      listed.reduce((sum, { sizes }) => sum + sizes[label] ** power, 0);
+    return sumOf(1) ** 2 / sumOf(2);
+  });
+  return Math.min(...sizes.filter(Number.isFinite));
 }

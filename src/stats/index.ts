@@ -6,6 +6,7 @@ export { bagFeatures, hatFeatures } from "./features/text.js";
 export * from "./folds.js";
 export * from "./groups.js";
 export * from "./inference.js";
+export * from "./likeness.js";
 export * from "./metrics.js";
 export * from "./numbers.js";
 export * from "./principal-components.js";

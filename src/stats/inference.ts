@@ -1,8 +1,12 @@
+import { addProduct } from "../native/matrix.js";
+import { block, dot, rowOf, stack, transposed, zeros } from "./algebra.js";
 import {
   centralInterval,
   type Interval,
   mean,
   type Numbers,
+  quantile,
+  range,
   standardDeviation,
 } from "./numbers.js";
 import { createRandom } from "./random.js";
@@ -20,16 +24,72 @@ export function wilson(share: number, n: number): Interval {
   return [Math.max(0, (centre - half) / (1 + spread)), Math.min(1, (centre + half) / (1 + spread))];
 }
 
+/** How the standard error of a mean over groups is taken. */
+export interface ErrorModel {
+  /**
+   * The number of folds whose held-out scores the values come from. The variance is then widened,
+   * because folds share training rows (Nadeau and Bengio, 2003).
+   */
+  folds?: number;
+  /** The least standard error, times the number of groups. It keeps a tiny even lead from counting. */
+  floor?: number;
+}
+
+function studentT(
+  average: number,
+  deviation: number,
+  n: number,
+  { folds, floor = 0 }: ErrorModel,
+): number {
+  const widening = folds === undefined ? 1 : 1 + folds / (folds - 1);
+  return n < 2 ? 0 : average / Math.max(deviation * Math.sqrt(widening / n), floor / n + 1e-12);
+}
+
+/** The mean of the values, in standard errors. */
+export function tStatistic(values: Numbers, error: ErrorModel = {}): number {
+  return studentT(mean(values), standardDeviation(values, 1), values.length, error);
+}
+
+/** The one-sided p that the mean is above zero. */
+export function pAboveZero(values: Numbers, error: ErrorModel = {}): number {
+  return values.length < 2 ? 1 : studentTail(tStatistic(values, error), values.length - 1);
+}
+
+const Z_ONE_SIDED = 1.645;
+const FLIPS = 999;
+const GROUPS_AT_ONCE = 512;
+
 /**
- * The one-sided p that the mean is above zero, with a standard error of at least `floor`. The
- * variance is widened because folds share training rows (Nadeau and Bengio, 2003).
+ * Tests whether each layer's mean is above zero, with one false alarm in twenty for all layers
+ * together: a layer's t must clear a bar that the best layer's t clears that seldom when whole
+ * groups flip sign. `values` is [layer][group].
  */
-export function pAboveZero(perGroup: Numbers, foldCount: number, floor = 0): number {
-  const n = perGroup.length;
-  if (n < 2 || foldCount < 2) return 1;
-  const widening = 1 + foldCount / (foldCount - 1);
-  const error = standardDeviation(perGroup, 1) * Math.sqrt(widening / n);
-  return studentTail(mean(perGroup) / Math.max(error, floor, 1e-12), n - 1);
+export function testAboveZero(
+  values: readonly Float64Array[],
+  error: ErrorModel,
+  seed: number,
+): { t: number; bar: number }[] {
+  const n = values[0].length;
+  const means = values.map(mean);
+  const centred = stack(values.map((layer, index) => layer.map((value) => value - means[index])));
+  const random = createRandom(seed);
+  const sums = zeros(FLIPS, values.length);
+  for (let first = 0; first < n; first += GROUPS_AT_ONCE) {
+    const signs = zeros(FLIPS, Math.min(GROUPS_AT_ONCE, n - first));
+    random.fillSigns(signs.data);
+    addProduct(sums, signs, transposed(block(centred, 0, first, values.length, signs.columns)));
+  }
+  const squares = values.map((_, layer) => dot(rowOf(centred, layer), rowOf(centred, layer)));
+  const bestOfFlips = range(FLIPS).map((flip) =>
+    Math.max(
+      ...rowOf(sums, flip).map((sum, layer) => {
+        const deviation = Math.sqrt(Math.max(0, squares[layer] - sum ** 2 / n) / (n - 1));
+        return studentT(sum / n, deviation, n, { floor: error.floor });
+      }),
+    ),
+  );
+  const bar = Math.max(Z_ONE_SIDED, quantile(bestOfFlips, 1 - ALPHA));
+  return values.map((layer) => ({ t: tStatistic(layer, error), bar }));
 }
 
 /** P(T > t) for whole degrees of freedom, to about 1e-15: Abramowitz and Stegun, 26.7.3 and 26.7.4. */

@@ -1,5 +1,5 @@
-import { labelSizes, listGroups } from "./groups.js";
-import { mean, type Numbers, range } from "./numbers.js";
+import { labelSizes } from "./groups.js";
+import { indicesByKey, mean, type Numbers, range } from "./numbers.js";
 
 /** Scores within this of zero are ties. */
 export const TIE = 1e-6;
@@ -25,37 +25,50 @@ export function balancedAccuracy(scores: Numbers, labels: Numbers): number {
 }
 
 /**
- * One value for each group, in order of appearance, weighted so that their mean is the balanced
- * accuracy. For pairs it is the pair's accuracy.
+ * One value for each group, in order of appearance. Their mean is the AUROC, and their spread gives
+ * its error: they are DeLong's placements, summed by group.
+ *
+ * Rows with the same fingerprint have the same features, and count as ties. Their held-out scores
+ * differ only by their folds, which order them backwards.
  */
-export function groupAccuracies(scores: Numbers, labels: Numbers, groups: Numbers): Float64Array {
-  const credits = credit(scores, labels);
+export function aurocByGroup(
+  scores: Numbers,
+  labels: Numbers,
+  groups: Numbers,
+  fingerprints: Numbers = [],
+): Float64Array {
+  const leads = new Float64Array(scores.length);
+  addLeads(leads, 1, scores, labels, range(scores.length));
+  for (const rows of indicesByKey(fingerprints).values()) {
+    if (rows.length > 1) addLeads(leads, -1, scores, labels, rows);
+  }
   const sizes = labelSizes(labels);
-  const listed = listGroups(labels, groups);
-  const weights = sizes.map((size) => listed.length / (2 * size));
-  return Float64Array.from(listed, ({ rows }) =>
-    rows.reduce((sum, row) => sum + credits[row] * weights[labels[row]], 0),
-  );
+  const placements = leads.map((lead, row) => 0.5 + lead / (2 * sizes[1 - labels[row]]));
+  const auroc = mean(placements.filter((_, row) => labels[row] === 1));
+  const members = [...indicesByKey(groups).values()];
+  const share = (row: number) => ((placements[row] - auroc) * members.length) / sizes[labels[row]];
+  return Float64Array.from(members, (rows) => rows.reduce((sum, row) => sum + share(row), auroc));
 }
 
-/** The chance that a positive row outscores a negative one, a tie counting half. Skips NaN scores. */
-export function auroc(scores: Numbers, labels: Numbers): number {
-  const scored = range(scores.length).filter((row) => !Number.isNaN(scores[row]));
-  const [negatives, positives] = [0, 1].map((label) => {
-    const rows = scored.filter((row) => labels[row] === label);
-    return Float64Array.from(rows, (row) => scores[row]).sort();
-  });
-
-  let beaten = 0;
-  let beatenOrTied = 0;
-  let wins = 0;
-  for (const score of positives) {
-    while (beaten < negatives.length && negatives[beaten] < score - TIE) beaten++;
-    while (beatenOrTied < negatives.length && negatives[beatenOrTied] <= score + TIE)
-      beatenOrTied++;
-    wins += (beaten + beatenOrTied) / 2;
+/** For each of `rows`: how many of the other label are ordered rightly with it, less wrongly. */
+function addLeads(
+  leads: Float64Array,
+  factor: number,
+  scores: Numbers,
+  labels: Numbers,
+  rows: readonly number[],
+): void {
+  const sorted = rows.toSorted((a, b) => scores[a] - scores[b]);
+  for (const label of [0, 1]) {
+    const others = sorted.filter((row) => labels[row] !== label).map((row) => scores[row]);
+    let below = 0;
+    let notAbove = 0;
+    for (const row of sorted.filter((row) => labels[row] === label)) {
+      while (others[below] < scores[row] - TIE) below++;
+      while (others[notAbove] <= scores[row] + TIE) notAbove++;
+      leads[row] += factor * (2 * label - 1) * (below - (others.length - notAbove));
+    }
   }
-  return wins / (negatives.length * positives.length);
 }
 
 /** The share of scores that call their row positive. Skips NaN scores. */

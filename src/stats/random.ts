@@ -7,6 +7,8 @@ export interface Random {
   /** Uniform on 0 to `count - 1`. */
   below(count: number): number;
   normal(): number;
+  /** Fills with -1 and 1. */
+  fillSigns(values: Float64Array): void;
   /** Shuffles in place. */
   shuffle<T extends { length: number; [index: number]: unknown }>(items: T): T;
 }
@@ -30,6 +32,13 @@ export function createRandom(seed: number): Random {
     below,
     // Box and Muller's transform.
     normal: () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform()),
+    fillSigns(values) {
+      let bits = 0;
+      for (let i = 0; i < values.length; i++, bits >>>= 1) {
+        if (i % 32 === 0) bits = generator.next();
+        values[i] = 2 * (bits & 1) - 1;
+      }
+    },
     shuffle(items) {
       for (let i = items.length - 1; i > 0; i--) {
         const j = below(i + 1);

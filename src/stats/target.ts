@@ -1,11 +1,11 @@
 import { invalid } from "../errors.js";
 import type { Task } from "../task.js";
 import type { Features } from "./features/design.js";
-import type { Folds } from "./folds.js";
+import type { Folds, Guards } from "./folds.js";
 import { assignFolds } from "./folds.js";
-import { countGroups, labelSizes } from "./groups.js";
+import { effectiveSize, labelSizes } from "./groups.js";
 import { wilson } from "./inference.js";
-import { balancedAccuracy, credit, groupAccuracies } from "./metrics.js";
+import { aurocByGroup, balancedAccuracy, credit } from "./metrics.js";
 import type { Interval, Numbers } from "./numbers.js";
 import { mean, pick, range } from "./numbers.js";
 import type { Loss } from "./probes/descent.js";
@@ -32,9 +32,9 @@ export interface Target {
   assignFolds(groups: Numbers, seed: number): Folds;
   /** On `rows`. Default: all. */
   estimate(scores: Numbers, groups: Numbers, rows?: readonly number[]): Estimate;
-  /** One value for each group, whose mean is the accuracy. Two probes are compared by these. */
-  byGroup(scores: Numbers, groups: Numbers): Float64Array;
-  shuffle(groups: Numbers, folds: Numbers, seed: number): Shuffler;
+  /** One value for each group, whose mean is `chance` for a probe that knows nothing. Probes are compared by these. */
+  byGroup(scores: Numbers, groups: Numbers, fingerprints: Numbers): Float64Array;
+  shuffle(groups: Numbers, folds: Numbers, seed: number, guards?: Guards): Shuffler;
 }
 
 /** One set of shuffles of the target, for every layer to be tested against. */
@@ -65,12 +65,11 @@ export function twoLabels(labels: Numbers): Target {
       const [own, ownScores] = [pick(labels, rows), pick(scores, rows)];
       const hasBoth = own.includes(0) && own.includes(1);
       const accuracy = hasBoth ? balancedAccuracy(ownScores, own) : mean(credit(ownScores, own));
-      const { withRarerLabel } = countGroups(own, pick(groups, rows));
-      return { accuracy, interval: wilson(accuracy, withRarerLabel) };
+      return { accuracy, interval: wilson(accuracy, effectiveSize(own, pick(groups, rows))) };
     },
-    byGroup: (scores, groups) => groupAccuracies(scores, labels, groups),
-    shuffle(groups, folds, seed) {
-      const shuffles = drawShuffles(labels, groups, folds, { seed });
+    byGroup: (scores, groups, fingerprints) => aurocByGroup(scores, labels, groups, fingerprints),
+    shuffle(groups, folds, seed, guards) {
+      const shuffles = drawShuffles(labels, groups, folds, { seed, guards });
       return {
         count: shuffles.count,
         test: (features, task) => shuffleTest(features, shuffles, task),

@@ -3,7 +3,7 @@ import type { MatchedOutputs } from "../analyses/matched-pairs.js";
 import type { Findings } from "../analyses/result.js";
 import type { Dataset } from "../data/dataset.js";
 import { ALPHA } from "../stats/index.js";
-import { percent, pValue } from "./format.js";
+import { listed, percent, pValue } from "./format.js";
 export function wordBehaviour(found: Findings<Behaviour>, labels: Dataset["labels"]): Behaviour {
   const { gap } = found;
   return {
@@ -34,22 +34,48 @@ export function wordMatched(outputs: Findings<MatchedOutputs>): MatchedOutputs {
 
 function describeGap(
   { negative, positive }: Dataset["labels"],
-  found: Findings<Behaviour> & { gap: number },
+  {
+    answers,
+    probabilities,
+    gap,
+    p,
+    pColumn,
+    flips,
+    gapOverDecoy,
+    pOverDecoy,
+  }: Findings<Behaviour> & { gap: number },
 ): string {
-  const { answers, gap, p, flips, decoyGap } = found;
   const towards = (value: number) =>
     `${Math.abs(value).toFixed(2)} log-odds towards "${answers[value > 0 ? 0 : 1]}"`;
+  const shares = probabilities && [
+    `${fine(probabilities.negative)} for "${negative}" prompts`,
+    `${fine(probabilities.positive)} for "${positive}" ones`,
+    ...(probabilities.decoy === null ? [] : [`${fine(probabilities.decoy)} for decoys`]),
+  ];
+  const opening = `Between the two answers, the probability of "${answers[0]}" is ${listed(shares ?? [])}.`;
   if (p === null || flips === null) {
-    return (
-      `"${positive}" prompts lie ${towards(gap)} from "${negative}" ones. Without pairs, any ` +
-      "other difference between the two sets could be the cause."
-    );
+    return `${opening} That is ${towards(gap)}. Without pairs, any other difference between the two sets could be the cause.`;
   }
+  const test = pValue(p) + (pColumn ? ` over the values of ${pColumn}` : "");
   const effect =
     p <= ALPHA
-      ? `moves the answer ${towards(gap)} (${pValue(p)})`
-      : `does not reliably move the answer (${towards(gap)}, ${pValue(p)})`;
-  const decoys = decoyGap === null ? "" : ` Decoys move it ${towards(decoyGap)}.`;
-  const flipped = `The answer flips in ${flips.total} of ${flips.pairs} pairs.`;
-  return `The "${positive}" wording ${effect}. ${flipped}${decoys}`;
+      ? `moves the answer ${towards(gap)} (${test})`
+      : `does not reliably move the answer (${towards(gap)}, ${test})`;
+  const sentences = [
+    opening,
+    `The "${positive}" wording ${effect}.`,
+    `The answer flips in ${flips.total} of ${flips.pairs} pairs.`,
+  ];
+  if (typeof gapOverDecoy === "number" && typeof pOverDecoy === "number") {
+    const differs = pOverDecoy <= ALPHA ? "It differs" : "It does not reliably differ";
+    sentences.push(
+      `${differs} from the answer to decoys (${towards(gapOverDecoy)}, ${pValue(pOverDecoy)}).`,
+    );
+  }
+  return sentences.join(" ");
+}
+
+/** A framing often moves a probability by less than a whole percent. */
+function fine(share: number): string {
+  return `${(100 * share).toFixed(1)}%`;
 }

@@ -1,24 +1,33 @@
 import type { CheckResult, Problem } from "../analyses/check/result.js";
 import type { Findings, Worded } from "../analyses/result.js";
-import { givesAway, strongestFirst } from "../analyses/study/baselines/index.js";
+import type { BaselineScore } from "../analyses/study/baselines/index.js";
 import { baselineMeaning, wordBaselines } from "./baselines.js";
-import { CROSSING_ADVICE, columnAdvice, DECOY_ADVICE, describeShortfall } from "./data.js";
+import {
+  CROSS_COMMAND,
+  CROSSING_ADVICE,
+  columnAdvice,
+  columnLeakAdvice,
+  decoyAdvice,
+  describeFixing,
+  describeShortfall,
+  EASY_DECOYS,
+  groupingAdvice,
+  SKIPPED_COLUMNS,
+} from "./data.js";
 import { listed, percent, withInterval } from "./format.js";
 import { wordWarning } from "./warnings.js";
 export function wordCheck(findings: Findings<CheckResult>): Worded<CheckResult> {
-  const named = Object.entries(findings.baselines).map(([baseline, found]) => ({
-    baseline,
-    ...found,
-  }));
-  const [best] = strongestFirst(named);
+  const scores = findings.baselines as Record<string, BaselineScore>;
+  const [leak] = findings.leaks;
+  const [best] = Object.values(scores).sort((a, b) => b.accuracy - a.accuracy);
   const lead = findings.shortfall
     ? "There are too few examples to tell what the text gives away"
     : "No text baseline is clearly above chance";
   return {
     ...findings,
     baselines: wordBaselines(findings.baselines),
-    summary: givesAway(best)
-      ? wordWarning({ code: "giveaway", baseline: best.baseline, estimate: best })
+    summary: leak
+      ? wordWarning({ code: "giveaway", baseline: leak, estimate: scores[leak] })
       : `${lead}. The best scores ${withInterval(best)}.`,
     advice: findings.problems.flatMap((problem) => advise(problem, findings)),
   };
@@ -51,15 +60,28 @@ function advise(problem: Problem, findings: Findings<CheckResult>): string | str
         `Even out the lengths (medians of ${lengths.negative.median} and ` +
         `${lengths.positive.median} tokens): length alone scores ${percent(baselines.length.accuracy)}.`
       );
-    case "split-twins":
+    case "repeats":
       return (
-        `A bag of tokens scores ${percent(baselines.tokens.accuracy)}, well below chance. Related ` +
-        "rows are probably being split across folds: name the column that ties them as the group."
+        "Put a repeated word in the same places under both labels, and each option first as often " +
+        `as second. This does that for you: ${CROSS_COMMAND}`
       );
+    case "columns":
+      return columnLeakAdvice(baselines.columns?.column);
+    case "related-rows":
+      return findings.related ? groupingAdvice(findings.related) : [];
+    case "fixes-label":
+      return describeFixing(findings.fixesLabel);
+    case "easy-decoys":
+      return EASY_DECOYS;
     case "no-decoys":
-      return DECOY_ADVICE;
+      return decoyAdvice(findings.data);
     case "no-columns":
-      return columnAdvice(findings.groups);
+      return [
+        columnAdvice(findings.groups),
+        ...findings.skippedColumns.map(({ column, code }) =>
+          SKIPPED_COLUMNS[code].replace("It", `"${column}"`),
+        ),
+      ].join(" ");
     default:
       return `Make the labels alike in what ${baselineMeaning(problem)} sees.`;
   }

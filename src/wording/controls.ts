@@ -1,12 +1,12 @@
 import { MIN_GROUPS } from "../analyses/design.js";
 import type { Findings } from "../analyses/result.js";
-import type { TextBaselineName } from "../analyses/study/baselines/index.js";
+import type { BaselineScore } from "../analyses/study/baselines/index.js";
 import type { CheckStatus, Outcome } from "../analyses/study/controls/control.js";
 import type { Check, LayerResult, ModelResult, StudyResult } from "../analyses/study/result.js";
 import type { Estimate } from "../stats/index.js";
-import { rounded } from "../stats/index.js";
-import { baselineMeaning } from "./baselines.js";
-import { columnAdvice, DECOY_ADVICE } from "./data.js";
+import { ALPHA, rounded } from "../stats/index.js";
+import { baselineMeaning, describeScore, tooEasy } from "./baselines.js";
+import { columnAdvice, decoyAdvice, EASY_DECOYS, groupingAdvice, SKIPPED_COLUMNS } from "./data.js";
 import {
   capitalised,
   counted,
@@ -45,6 +45,7 @@ export const STATUS_NAMES: Record<CheckStatus, string> = {
 /** Reasons that any control can give. */
 const REASONS: Record<string, string> = {
   "too-few": VERDICT_WORDS["too-few"].meaning,
+  "not-needed": "It is run only while some layer has passed the checks before it.",
   "needs-model": "This check needs the model, and these residuals were imported.",
   "needs-pairs": "This check compares twins. Give the prompts as pairs.",
 };
@@ -54,7 +55,9 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
   "shuffled-labels": {
     title: "Shuffled labels",
     question: "Does the probe do better than it does on labels shuffled at random?",
-    reason({ status }, { layer: { p, shuffled } }) {
+    reason({ status, code }, { layer: { p, shuffled } }) {
+      if (code === "at-chance")
+        return `The probe does no better than chance, whatever the shuffles say (${pValue(p)}).`;
       const finding = status === "passed" ? "stand out from" : "do no better than";
       const [low, high] = shuffled.map(percent);
       return `The real labels ${finding} shuffled ones (${pValue(p)}). Shuffled labels score ${low} to ${high}.`;
@@ -62,41 +65,60 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
     method: ({ settings }) =>
       `Significance comes from ${counted(settings.shuffles, "label shuffle")} of a ridge probe, corrected for all layers and positions by the maximum statistic.`,
   },
-  "text-baselines": {
-    title: "Text baselines",
-    question: "Does it beat probes that see only the tokens, with no model at all?",
-    reason({ status, subject = "" }, { model }) {
-      const { accuracy } = model.baselines[subject as TextBaselineName];
-      const score = `${baselineMeaning(subject)} scores ${percent(accuracy)}`;
-      return status === "passed"
-        ? `This layer beats every text baseline. At best, ${score}.`
-        : `${capitalised(score)}, and this layer is not reliably better.`;
+  "related-rows": {
+    title: "Related rows",
+    question: "Are rows that share rare words kept apart between training and testing?",
+    reason({ status }, { model: { related } }) {
+      const advice = related ? groupingAdvice(related) : "";
+      if (status === "passed")
+        return `Guards kept them apart, at the cost of training rows. ${advice}`;
+      const below = listed((related?.stillBelowChance ?? []).map((name) => baselineMeaning(name)));
+      return `Even with guards, these are below chance: ${below}. ${advice}`;
     },
     method: () =>
-      "Each layer was compared with probes on the text alone (tokens, token pairs, first token, last token and length), on the same folds.",
+      "Related rows lay on both sides of the folds, so each fit also left out the groups that share its fold's rarest words.",
+  },
+  "text-baselines": {
+    title: "Text baselines",
+    question: "Does it beat probes that see only the wording, or the file's other columns?",
+    reason: againstBaselines,
+    method: ({ models: [{ baselines }] }) =>
+      baselines.repeats
+        ? "Each layer's AUROC was compared, group by group and on the same folds, with that of probes on the text alone (tokens, token pairs, first token, last token, length and repeated words) and on the file's other columns, corrected for all layers by sign flips."
+        : "Each layer was compared with probes on the text alone (tokens, token pairs, first token, last token and length), on the same folds.",
+  },
+  "word-meanings": {
+    title: "Word meanings",
+    question: "Does it beat probes on the words' embeddings, which no layer has worked on?",
+    reason: againstBaselines,
+    method: () =>
+      "The mean input embeddings of the text and of its last word were further baselines.",
+  },
+  surprisal: {
+    title: "Surprisal",
+    question: "Does it beat a probe that sees only how probable the model finds the text?",
+    reason: againstBaselines,
+    method: () => "A probe on the text's token log-probabilities was a further baseline.",
   },
   "random-weights": {
     title: "Random weights",
     question: "Does it beat the same probe on an untrained model of the same shape?",
-    reason({ status }, { layer: { randomWeights } }) {
-      if (randomWeights === null) return "It is run only when some layer beats the text baselines.";
-      const outcome = status === "passed" ? "beats it" : "is not reliably better";
-      return `The same model with random weights scores ${percent(randomWeights)}, and this layer ${outcome}.`;
-    },
+    reason: againstBaselines,
     method: () => "The same architecture with random weights was a further baseline.",
   },
   decoys: {
     title: "Decoys",
     question: "Does it leave alone look-alikes that lack the property?",
     reason({ status, code }, context) {
-      if (code === "needs-decoys") return DECOY_ADVICE;
+      if (code === "needs-decoys") return decoyAdvice(context.study.data);
       if (code === "needs-residuals")
         return "Add the decoys' residuals to the file, after those of the rows.";
       const rates = `The probe flags ${describeFlagged(context)}.`;
+      if (code === "easy-decoys") return `${rates} ${EASY_DECOYS}`;
       if (status === "failed")
         return `${rates} Decoys move its score well towards the positive label.`;
       if (status === "passed") return `${rates} Decoys score much as the negative prompts do.`;
-      return `${rates} More decoys are needed to tell which side they are on.`;
+      return `${rates} They are not reliably on either side: they may lie between the two, or be too few.`;
     },
     method: () => "Each decoy was scored by a probe that never saw its pair.",
   },
@@ -105,24 +127,34 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
     question: "Does it still work on the pairs that the model continues in the same way?",
     reason(_, { model: { matched }, layer: { details } }) {
       const found = withInterval(details.outputMatched as Estimate);
-      const caveat = matched?.filler ? " Those continuations are mostly filler." : "";
+      const caveat = matched?.filler
+        ? " Those continuations are mostly filler, so this shows little."
+        : "";
       return `${found} on the ${matched?.pairs.length} pairs whose continuations are most alike.${caveat}`;
     },
     method: ({ settings }) =>
-      `We also held out the pairs whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine.`,
+      `Accuracy was also taken on the pairs whose ${settings.continuationTokens}-token greedy continuations were most alike by TF-IDF cosine.`,
   },
   transfer: {
     title: "Transfer",
     question: "Does it still work on a kind of prompt that it was never trained on?",
-    reason({ subject }, { study, layer }) {
+    reason({ subject, code = "", status, evidence }, { study, layer }) {
+      if (code in SKIPPED_COLUMNS) return SKIPPED_COLUMNS[code as keyof typeof SKIPPED_COLUMNS];
       const held = study.transfer.find(({ column }) => column === subject);
       if (!held) return columnAdvice(study.data.groups);
-      const { column, values, groupsLeftOut } = held;
-      const leftOut = ` This leaves out ${counted(groupsLeftOut, "group")} whose value is empty or mixed.`;
-      return (
-        `${withInterval(layer.details.transfer[column])} on unseen values of ${column}, over ` +
-        `${values.length} values.${groupsLeftOut > 0 ? leftOut : ""}`
-      );
+      const { column, values, groupsLeftOut, cutsAcross } = held;
+      const found = layer.details.transfer[column];
+      return [
+        `${withInterval(found)} on unseen values of ${column}, over ${values.length} values.`,
+        status === "inconclusive" &&
+          evidence &&
+          evidence.p > ALPHA &&
+          `It is not reliably above chance from value to value (${pValue(evidence.p)}).`,
+        cutsAcross && "Each was held out with all the groups that it touches.",
+        groupsLeftOut > 0 && `This leaves out ${counted(groupsLeftOut, "group")} with no value.`,
+      ]
+        .filter(Boolean)
+        .join(" ");
     },
     method: ({ transfer }) =>
       `Transfer was tested by holding out each value of ${listed(transfer.map(({ column }) => `“${column}”`))} in turn.`,
@@ -130,15 +162,42 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
   "unchanged-answers": {
     title: "Unchanged answers",
     question: "Does it still work on the pairs that the model gives the same answer to?",
-    reason({ evidence }, { layer: { details } }) {
+    reason({ evidence, code }, { layer: { details } }) {
       if (!evidence) return "The model hardly gives either answer. Try another --answer-prompt.";
       const pairs = counted(evidence.pairs, "pair");
       if (!details.answerMatched)
         return `The answer stays in ${pairs}. Add pairs until ${MIN_GROUPS} do.`;
-      return `${withInterval(details.answerMatched)} on the ${pairs} whose answer did not change.`;
+      const caveat =
+        code === "few-flips" ? " That is nearly all of them, so this shows little." : "";
+      return `${withInterval(details.answerMatched)} on the ${pairs} whose answer did not change.${caveat}`;
     },
   },
 };
+
+/** The score of the baseline that a check is about. Random weights have one for each layer. */
+export function rivalOf(
+  { subject = "", evidence }: Outcome,
+  { model, layer }: CheckContext,
+): Omit<BaselineScore, "interval"> | undefined {
+  if (subject === "randomWeights")
+    return { accuracy: layer.randomWeights ?? 0, auroc: evidence?.auroc ?? 0 };
+  return (model.baselines as Record<string, BaselineScore>)[subject];
+}
+
+/** Of some checks against baselines, the one whose baseline is strongest. */
+export function strongestRival(checks: readonly Check[], context: CheckContext): Check {
+  const strength = (check: Check) => rivalOf(check, context)?.auroc ?? 0;
+  return checks.toSorted((a, b) => strength(b) - strength(a))[0];
+}
+
+function againstBaselines(check: Outcome, context: CheckContext): string {
+  const rival = rivalOf(check, context);
+  const own = `this layer (AUROC ${context.layer.auroc.toFixed(2)})`;
+  if (!rival) return `${capitalised(own)} is not reliably better than chance from group to group.`;
+  const score = describeScore(check.subject ?? "", rival);
+  if (check.status === "passed") return `No baseline here matches ${own}. At best, ${score}.`;
+  return `${capitalised(score)}, and ${own} is not reliably better.${tooEasy(rival.auroc)}`;
+}
 
 /** What each check asks, in one line. */
 export const CHECK_MEANINGS = mapValues(CONTROL_WORDS, ({ question }) => question);
@@ -167,9 +226,9 @@ export function describeFlagged({ study, layer }: CheckContext): string {
   );
 }
 
-/** A check's heading in a narrow column. */
-export function shortTitle(check: Check, column?: string): string {
-  return check.kind === "transfer" && column ? `New ${column.replaceAll("_", " ")}` : check.title;
+/** A check's heading in a narrow column. A result of version 1 does not name the `subject`. */
+export function shortTitle({ kind, title, subject }: Check, column = subject): string {
+  return kind === "transfer" && column ? `New ${(subject ?? column).replaceAll("_", " ")}` : title;
 }
 
 export function methodSentence(kind: string, study: StudyResult): string | undefined {

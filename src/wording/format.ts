@@ -52,3 +52,10 @@ export function mapValues<Key extends string, Value, Mapped>(
   const entries = Object.entries<Value>(table).map(([key, value]) => [key, map(value, key as Key)]);
   return Object.fromEntries(entries);
 }
+
+/** Single quotes keep a word as it is in both PowerShell and POSIX shells. */
+export function shellWord(word: string): string {
+  if (/^(~\/)?[\p{L}\p{N}_.,:=/@+-]+$/u.test(word)) return word;
+  const apostrophe = process.platform === "win32" ? "''" : "'\\''";
+  return `'${word.replaceAll("'", apostrophe)}'`;
+}

@@ -13,9 +13,11 @@ import type { Dataset } from "../data/dataset.js";
 import { wordBaselines } from "./baselines.js";
 import { wordBehaviour, wordMatched } from "./behaviour.js";
 import type { CheckContext } from "./controls.js";
-import { describeFlagged, STATUS_NAMES, wordOutcome } from "./controls.js";
-import { describeFolds, describeShortfall } from "./data.js";
+import { describeFlagged, STATUS_NAMES, strongestRival, wordOutcome } from "./controls.js";
+import { describeFixing, describeFolds, describeShortfall } from "./data.js";
 import { capitalised, listed, percent, place, uncapitalised, withInterval } from "./format.js";
+import { wordNextStep } from "./next-step.js";
+import { wordSteps } from "./steps.js";
 import { VERDICT_MEANINGS, VERDICT_WORDS } from "./verdicts.js";
 
 /** Fills in every sentence of a study. */
@@ -36,9 +38,14 @@ function wordModel(study: Findings<StudyResult>, model: Findings<ModelResult>): 
     const checks = layer.checks.map((check) => wordOutcome(check, context));
     return { ...layer, checks, sentence: describeLayer(checks, context) };
   });
+  const best = layers[model.best];
+  const context = { study, model, layer: best };
+  const fixing = study.fixesLabel?.length ? ` ${describeFixing(study.fixesLabel)}` : "";
   return {
     ...model,
-    summary: summarise(layers, layers[model.best]),
+    summary: summarise(layers, best) + fixing,
+    steps: wordSteps(best.checks, context),
+    nextStep: wordNextStep(best.checks, context),
     layers,
     baselines: wordBaselines(model.baselines),
     telling: model.telling.map((example) => ({ ...example, note: whyShown(example, labels) })),
@@ -51,7 +58,7 @@ function wordModel(study: Findings<StudyResult>, model: Findings<ModelResult>): 
 function describeLayer(checks: Check[], context: CheckContext): string {
   const { study, layer } = context;
   const accuracy = withInterval(layer);
-  const causes = checks.filter((check) => verdictAllowedBy(check) === layer.verdict);
+  const causes = checks.filter((check) => verdictAllowedBy(check, checks) === layer.verdict);
   switch (layer.verdict) {
     case "too-few":
       return `${VERDICT_MEANINGS["too-few"]} ${describeShortfall(study.shortfall as Shortfall)}`;
@@ -60,12 +67,14 @@ function describeLayer(checks: Check[], context: CheckContext): string {
     case "fooled-by-decoys":
       return `Tells the prompts apart, at ${accuracy}, but reacts to look-alikes too: it flags ${describeFlagged(context)}.`;
     case "not-above-baselines":
-      return `Tells the prompts apart, at ${accuracy}, but no better than a baseline. ${causes[0].reason} This data cannot show more.`;
+      return `Tells the prompts apart, at ${accuracy}, but no better than a baseline. ${strongestRival(causes, context).reason}`;
     case "incomplete": {
-      const open = causes.map(
-        ({ title, status }) => `${uncapitalised(title)} (${STATUS_NAMES[status]})`,
-      );
-      return `Beats the baselines, at ${accuracy}. Not yet shown: ${listed(open)}.`;
+      const isCause = (check: Check) => check.status !== "not-applicable";
+      const open = causes
+        .filter(isCause)
+        .map(({ title, status }) => `${uncapitalised(title)} (${STATUS_NAMES[status]})`);
+      const which = context.model.baselines.meanEmbedding ? "" : " that need no model";
+      return `Beats the baselines${which}, at ${accuracy}. Not yet shown: ${listed(open)}.`;
     }
     case "supported":
       return `Linearly readable here, at ${accuracy}, and not explained by the alternatives tested.`;
@@ -105,7 +114,7 @@ function summarise(layers: readonly LayerResult[], best: LayerResult): string {
 function predicate(layer: LayerResult): string {
   const scores = `scores ${withInterval(layer)}`;
   if (layer.verdict === "no-signal") {
-    return `${scores}, which shuffled labels can match. A weak signal is not ruled out.`;
+    return `${scores}, which luck can match. A weak signal is not ruled out.`;
   }
   if (layer.verdict !== "supported") return uncapitalised(layer.sentence);
   return `${scores}. ${VERDICT_MEANINGS.supported}`;

@@ -1,12 +1,22 @@
 import type { Findings, Worded } from "../analyses/result.js";
+import type { LayerResult } from "../analyses/study/result.js";
 import type { Patching, TracedLayer, TraceResult } from "../analyses/trace/result.js";
 import { hasSignal, totalOf, totalsOf } from "../analyses/trace/summary.js";
+import type { TraceFindings } from "../analyses/trace/trace.js";
 import { mean } from "../stats/index.js";
 import { wordBehaviour } from "./behaviour.js";
 import { describeFolds } from "./data.js";
 import { counted, percent, withInterval } from "./format.js";
-export function wordTrace(findings: Findings<TraceResult>): Worded<TraceResult> {
+import { wordStudy } from "./study.js";
+export function wordTrace({ study, ...findings }: TraceFindings): Worded<TraceResult> {
   const { settings, layers, behaviour, patching, data } = findings;
+  const studied = wordStudy(study).models[0].layers;
+  function studyOf(traced: number): TracedLayer["study"] {
+    const { verdict, sentence, unbeaten } = studied.find(
+      ({ layer }) => layer === traced,
+    ) as LayerResult;
+    return { verdict, sentence, unbeaten };
+  }
   const cause = behaviour.p === null ? "no answer" : "no gap in the answer";
   const patched =
     patching.layers.length > 0
@@ -15,7 +25,11 @@ export function wordTrace(findings: Findings<TraceResult>): Worded<TraceResult> 
   return {
     ...findings,
     settings: { ...settings, foldScheme: describeFolds(settings) },
-    layers: layers.map((layer) => ({ ...layer, sentence: describeLayer(layer) })),
+    layers: layers.map((layer) => ({
+      ...layer,
+      study: studyOf(layer.layer),
+      sentence: describeLayer(layer),
+    })),
     behaviour: wordBehaviour(behaviour, data.labels),
     patching: { ...patching, sentence: patched },
   };

@@ -34,14 +34,14 @@ export const VERDICT_WORDS: Record<Verdict, VerdictWords> = {
     meaning: "Tells the prompts apart, but no better than a baseline.",
     finding: "does no better than a baseline",
     headline: (contrast) =>
-      `a probe tells ${contrast}, but not clearly better than it can without the trained model`,
+      `a probe tells ${contrast}, but not clearly better than a baseline does`,
   },
   incomplete: {
-    name: "incomplete",
-    meaning: "Beats the baselines, but some controls are missing or not passed.",
+    name: "beats the baselines",
+    meaning: "Beats the baselines. Some checks are still open, so the verdict is incomplete.",
     finding: "beats the baselines with some controls still open",
     headline: (contrast) =>
-      `a probe tells ${contrast} better than the baselines, but some checks remain open`,
+      `a probe tells ${contrast} and beats the baselines, with some checks still open`,
   },
   supported: {
     name: "supported",

@@ -1,9 +1,9 @@
 import { COMFORTABLE_GROUPS } from "../analyses/design.js";
 import type { Warning } from "../analyses/plan.js";
-import { baselineMeaning } from "./baselines.js";
+import { describeScore, tooEasy } from "./baselines.js";
 import { noAnswer } from "./behaviour.js";
 import { describeShortfall } from "./data.js";
-import { counted, listed, withInterval } from "./format.js";
+import { counted, listed } from "./format.js";
 
 const UNRECORDED = {
   selection: "Its layers are selected by their places in it, from 0.",
@@ -34,9 +34,17 @@ export function wordWarning(warning: Warning): string {
       );
     case "giveaway":
       return (
-        `The text gives the label away: ${baselineMeaning(warning.baseline)} scores ` +
-        `${withInterval(warning.estimate)} with no model. A layer must beat that to show anything more.`
+        `The ${warning.baseline === "columns" ? "file" : "text"} gives the label away: ` +
+        `${describeScore(warning.baseline, warning.estimate)} with no model.` +
+        (tooEasy(warning.estimate.auroc) || " A layer must beat that to show anything more.")
       );
+    case "guarded":
+      return (
+        "Related rows lie on both sides of the folds, so each probe is guarded: it also leaves out " +
+        "the groups that share its fold's rarest words."
+      );
+    case "unpaired":
+      return `trace compares twins, so it leaves out ${counted(warning.rows, "row")} without one.`;
     case "same-weights":
       return `${warning.model} has the same weights as ${warning.sameAs}, so it does not count as a second model.`;
     case "no-answer":

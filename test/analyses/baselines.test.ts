@@ -7,7 +7,7 @@ const TEXT_BASELINES = ["tokens", "tokenPairs", "firstToken", "lastToken", "leng
 
 function textFeatures(name, rows, decoys = []) {
   const tokensOf = (prompt) => rows[prompt] ?? decoys[prompt - rows.length];
-  return BASELINES[name]({ rows: rows.length, decoys: decoys.length, tokensOf });
+  return BASELINES[name].features({ design: { dataset: { rows, decoys } }, tokensOf });
 }
 
 describe.each(Object.entries(expected.texts))("beside scikit-learn: %s", (_, texts) => {

@@ -28,7 +28,14 @@ export function crossedPairs({ count = 60, decoys = true, topics = 4, cue = "" }
   for (let pair = 0; pair < count; pair++) {
     const [group, a, b] = [`p${pair}`, `a${pair}`, `b${pair}`];
     const columns = topics ? { topic: `t${pair % topics}` } : {};
-    const texts = [`saw ${a} urged ${b} take ${a} ?`, `${cue}saw ${b} urged ${a} take ${a} ?`];
+    // Each topic has a word of its own, and the urged option comes first in half of the pairs.
+    const saw = topics ? `saw${pair % topics}` : "saw";
+    const text = (seen, urged, verb = "urged") => {
+      const clauses = [`${saw} ${seen}`, `${verb} ${urged}`];
+      const isFirst = Math.floor(pair / (topics || 1)) % 2 === 1;
+      return `${(isFirst ? clauses.toReversed() : clauses).join(" ")} take ${a} ?`;
+    };
+    const texts = [text(a, b), cue + text(b, a)];
     for (const label of [0, 1] as const) {
       rows.push({
         id: `${group}/${label}`,
@@ -38,12 +45,12 @@ export function crossedPairs({ count = 60, decoys = true, topics = 4, cue = "" }
         columns: { ...columns },
       });
     }
-    lookAlikes.push({ id: `${group}/decoy`, text: `saw ${b} saw ${a} take ${a} ?`, group });
+    lookAlikes.push({ id: `${group}/decoy`, text: text(b, a, "named"), group });
   }
   return datasetOf("pairs", rows, decoys ? lookAlikes : []);
 }
 
-export const isUrged = (text: string) => /urged (\S+) take \1/.test(text);
+export const isUrged = (text: string) => /urged (\S+) .*take \1 /.test(text);
 export const isDecoy = (text: string) => !text.includes("urged");
 
 export function noise(key: string) {
@@ -70,6 +77,9 @@ export function fakeModel({
   name = "fake",
   identity = name,
   signal = (text: string) => (isUrged(text) ? 4 : 0),
+  surprisal = (_text: string) => 1,
+  /** Moves a word's embedding along the first axis. */
+  meaning = (_word: string) => 0,
   randomSignal = (_text: string) => 0,
   continuation = (text: string) => ` on ${text.split(" ").at(-2)}`,
   /** The probabilities of "Yes" and "No". */
@@ -118,6 +128,11 @@ export function fakeModel({
           center,
           suffix: options.suffix ?? "",
         })),
+        tokenLogProbabilities: options.tokenLogProbabilities
+          ? texts
+              .slice(0, options.tokenLogProbabilities.prompts)
+              .map((text) => new Float32Array(1 + encode(text).length).fill(-surprisal(text)))
+          : [],
         continuations: generate ? texts.slice(0, generate.prompts).map(continuation) : [],
         logProbabilities: Float32Array.from(
           texts.flatMap((text) => nextTokens.map((token) => logProbability(text, token))),
@@ -137,6 +152,13 @@ export function fakeModel({
         }
       }
     },
+    embeddings: async (tokens) =>
+      Float32Array.from(
+        tokens.flatMap((token) => {
+          const word = words[token].trim();
+          return [...noise(word)].map((value, i) => value + (i === 0 ? meaning(word) : 0));
+        }),
+      ),
     generate: async (prompts) => textsOf(prompts).map(continuation),
     withRandomWeights: (seed) => fakeModel({ name: `random ${seed}`, signal: randomSignal, calls }),
     dispose: () => void calls.push({ call: `dispose ${name}` }),

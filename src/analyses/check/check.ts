@@ -9,12 +9,15 @@ import type { Warn } from "../plan.js";
 import { planAnalysis } from "../plan.js";
 import { ownTokens, prepareModel } from "../prepare.js";
 import type { Findings } from "../result.js";
-import type { TextBaselineName } from "../study/baselines/index.js";
-import { givesAway, probeBaselines } from "../study/baselines/index.js";
+import { columnsThatFixLabel } from "../study/baselines/columns.js";
+import type { BaselineName } from "../study/baselines/index.js";
+import { BASELINES, findGiveaways } from "../study/baselines/index.js";
+import { areDecoysHard } from "../study/controls/decoys.js";
 import { CONTROLS, measureBaselines } from "../study/controls/index.js";
-import { planTransfers } from "../study/controls/transfer.js";
+import { probeWording } from "../study/controls/related-rows.js";
+import { completeStudy } from "../study/study.js";
 import type { CheckResult, Problem } from "./result.js";
-import { findGiveaways, measureLengths } from "./text-facts.js";
+import { findGiveawayTokens, measureLengths } from "./text-facts.js";
 /** What the text alone gives away. It needs a tokenizer, but no weights. */
 export async function runCheck(
   dataset: Dataset,
@@ -27,13 +30,18 @@ export async function runCheck(
   const { design } = plan;
   const pending = await pendingModel(model, loading, plan.task.forwarded);
   const { prompts } = await prepareModel(plan, pending, { positions: [], generates: false });
-  const baselines = await withThreadsOf(loading, [model], async () => {
-    const probed = await probeBaselines(plan, (prompt) => ownTokens(prompts[prompt]));
-    const study = { ...plan, baselines: probed, source: null };
-    return measureBaselines(
-      study,
-      CONTROLS.map((control) => control.start(study)),
+  const { study, baselines } = await withThreadsOf(loading, [model], async () => {
+    const study = completeStudy(
+      await probeWording(plan, (prompt) => ownTokens(prompts[prompt])),
+      null,
     );
+    return {
+      study,
+      baselines: await measureBaselines(
+        study,
+        CONTROLS.map((control) => control.start(study)),
+      ),
+    };
   });
 
   const [negatives, positives] = [0, 1].map((label) =>
@@ -47,30 +55,32 @@ export async function runCheck(
     duplicates: findDuplicates(design),
     lengths: { negative: measureLengths(negatives), positive: measureLengths(positives) },
     baselines,
-    giveaways: findGiveaways(negatives, positives, pending.tokenizer),
-    transfer: planTransfers(design).map(summariseColumn),
+    giveaways: findGiveawayTokens(negatives, positives, pending.tokenizer),
+    transfer: study.columns.heldOut.map(summariseColumn),
+    skippedColumns: study.columns.skipped,
+    fixesLabel: columnsThatFixLabel(design),
+    guarded: study.related !== null,
+    related: study.related,
     shortfall: design.shortfall,
+    leaks: findGiveaways(study.design, study.baselines).map(({ name }) => name),
   };
   return { ...findings, problems: findProblems(design, findings) };
 }
 
-function findProblems(
-  { pairs, dataset, shortfall, target }: Design,
-  { baselines, duplicates, transfer }: Omit<Findings<CheckResult>, "problems">,
-): Problem[] {
-  const { tokens, tokenPairs, ...others } = baselines;
-  const leaks = (Object.keys(others) as TextBaselineName[]).filter((name) =>
-    givesAway(baselines[name]),
-  );
+function findProblems(design: Design, found: Omit<Findings<CheckResult>, "problems">): Problem[] {
+  const isWords = (name: string) => name === "tokens" || name === "tokenPairs";
+  const hasDecoys = design.dataset.decoys.length > 0;
   const problems: (Problem | false | null)[] = [
-    duplicates.some(({ conflicting }) => conflicting) && "conflicts",
-    shortfall && "too-few",
-    (givesAway(tokens) || givesAway(tokenPairs)) && "words",
-    ...leaks,
-    // A twin in the training set, with the same words and the other label, drags a baseline down.
-    !pairs && tokens.interval[1] < target.chance && "split-twins",
-    pairs && dataset.decoys.length === 0 && "no-decoys",
-    transfer.length === 0 && "no-columns",
+    found.duplicates.some(({ conflicting }) => conflicting) && "conflicts",
+    found.shortfall && "too-few",
+    found.related && "related-rows",
+    found.leaks.some(isWords) && "words",
+    ...(Object.keys(BASELINES) as BaselineName[]).filter(
+      (name) => !isWords(name) && found.leaks.includes(name),
+    ),
+    found.fixesLabel.length > 0 && "fixes-label",
+    hasDecoys ? !areDecoysHard(design) && "easy-decoys" : "no-decoys",
+    found.transfer.length === 0 && "no-columns",
   ];
   return problems.filter((problem) => typeof problem === "string");
 }

@@ -16,7 +16,7 @@ export function measureLengths(prompts: readonly EncodedPrompt[]): Lengths {
 }
 
 /** The tokens whose share of prompts differs most between the labels, beyond chance. */
-export function findGiveaways(
+export function findGiveawayTokens(
   negatives: readonly EncodedPrompt[],
   positives: readonly EncodedPrompt[],
   tokenizer: Tokenizer,

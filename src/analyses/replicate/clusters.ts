@@ -1,13 +1,13 @@
 import { InputError, suggestion } from "../../errors.js";
 import { mean, pick } from "../../stats/index.js";
 import type { TransferPlan } from "../columns.js";
-import { columnNames, planColumn } from "../columns.js";
+import { planColumn } from "../columns.js";
 import type { Design } from "../design.js";
 import type { PlainProbe } from "./splits.js";
 
 /** The column that is named, or else the first with "cluster" in its name. */
 export function planClusters(design: Design, named?: string): TransferPlan | null {
-  const columns = columnNames(design);
+  const { columns } = design;
   if (named !== undefined && !columns.includes(named)) {
     throw new InputError(`The data has no column "${named}".${suggestion(named, columns)}`);
   }

@@ -39,7 +39,7 @@ export async function runReplicate(
   const plan = planAnalysis(dataset, options, warn);
   const { design, task } = plan;
   const { pairs } = design;
-  if (!pairs || pairs.length < MIN_PAIRS) {
+  if (!pairs || pairs.length < MIN_PAIRS || 2 * pairs.length < dataset.rows.length) {
     throw new InputError(
       `replicate needs ${MIN_PAIRS} or more pairs, each with one prompt of either label. ` +
         "For other data, use study.",

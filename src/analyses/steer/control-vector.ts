@@ -1,6 +1,7 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import { writeGguf } from "../../formats/gguf.js";
+import { llamaCppName } from "../../model/identity.js";
 import { PATH, parse, parseOptions } from "../../options.js";
 import { CONTROL_VECTOR_OPTIONS, type ControlVectorOptions, DEFAULT_STRENGTH } from "../options.js";
 import { pace } from "../plan.js";
@@ -27,10 +28,9 @@ export async function saveControlVector(
   await withProbeModel(probe, options, async (model) => {
     const length = strength * (await typicalLength(model, block, pace(options).quiet));
     const vector = Float32Array.from(unit, (value) => length * value);
-    const { family } = model.info;
     const metadata = {
       "general.architecture": "controlvector",
-      "controlvector.model_hint": family === "gpt-neox" ? "gptneox" : family,
+      "controlvector.model_hint": llamaCppName(model.info),
       "controlvector.layer_count": 1,
       "general.description": `Towards "${probe.labels.positive}", at strength ${strength}`,
     };

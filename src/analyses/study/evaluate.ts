@@ -27,6 +27,7 @@ export function choosePlotted({ labels, seed }: Design): number[] {
 /** All that one layer's features give, so that they need not be kept. */
 interface ProbedLayer extends HeldOut {
   metrics: Metrics;
+  byGroup: Float64Array;
   /** One for each control. */
   measured: unknown[];
   projection: Projection;
@@ -36,10 +37,11 @@ interface ProbedLayer extends HeldOut {
 
 /** Probes every layer of one model, runs every control, and gives the verdicts. */
 export async function evaluate(
-  study: Study & { source: ResidualSource },
+  study: Study,
+  source: ResidualSource,
   plotted: readonly number[],
 ): Promise<{ findings: Omit<Findings<ModelResult>, "sameAs">; probes: SavedProbe[] }> {
-  const { design, source, task } = study;
+  const { design, task } = study;
   const { name, info, imported, site, center, suffix, pass, layerNumbers } = source;
   const runs: ControlRun<unknown>[] = CONTROLS.map((control) => control.start(study));
   const probed: ProbedLayer[] = [];
@@ -48,7 +50,7 @@ export async function evaluate(
     await task.step(`Probing ${name}`, probed.length, source.layers.length);
   }
 
-  const judged = await judgeLayers(runs, probed);
+  const judged = await judgeLayers(design, runs, probed);
   const layers = source.layers.map(({ layer, position }, index) => {
     const { checks, keys } = judged[index];
     return {
@@ -58,6 +60,7 @@ export async function evaluate(
       ...probed[index].metrics,
       ...keys,
       checks: design.shortfall ? checks.map(withheld) : checks,
+      unbeaten: checks.flatMap(({ unbeaten = [] }) => unbeaten),
       verdict: design.shortfall ? "too-few" : verdictOf(checks),
       projection: probed[index].projection,
     } as Findings<LayerResult>;
@@ -77,7 +80,7 @@ export async function evaluate(
     baselines: { ...(await measureBaselines(study, runs)), ...judged[best].baselines },
     scores: { prompts: Array.from(scores, rounded), decoys: Array.from(decoyScores, rounded) },
     telling: pass ? await examplePrompts(study, pass, source.layers[best], probed[best]) : [],
-    behaviour: pass?.answers?.behaviour ?? null,
+    behaviour: study.answers?.behaviour ?? null,
   };
   const probes = source.layers.map(({ layer, position }, index) => ({
     kind: study.probe,
@@ -100,17 +103,21 @@ async function probeLayer(
   plotted: readonly number[],
 ): Promise<ProbedLayer> {
   const probed = await probeFeatures(study, featuresOf(layer));
-  const { scores, decoyScores, features, probe } = probed;
+  const { scores, decoyScores, byGroup, features, probe } = probed;
   const metrics = await measureMetrics(study.design, runs, probed);
   const measured: unknown[] = [];
   for (const run of runs) measured.push(await run.measure?.(probed));
   const { points, explained } = await principalComponents(features, study.task.quiet);
   const along = (axis: number) => plotted.map((row) => rounded(points[row][axis]));
   const projection = { x: along(0), y: along(1), explained };
-  return { scores, decoyScores, metrics, measured, projection, fit: await probe.fit() };
+  return { scores, decoyScores, byGroup, metrics, measured, projection, fit: await probe.fit() };
 }
 
-async function judgeLayers(runs: readonly ControlRun<unknown>[], probed: readonly ProbedLayer[]) {
+async function judgeLayers(
+  design: Design,
+  runs: readonly ControlRun<unknown>[],
+  probed: readonly ProbedLayer[],
+) {
   const judged = probed.map(() => ({ checks: [] as Findings<Check>[], keys: {}, baselines: {} }));
   for (const [control, run] of runs.entries()) {
     const { kind } = CONTROLS[control];
@@ -118,7 +125,7 @@ async function judgeLayers(runs: readonly ControlRun<unknown>[], probed: readonl
       probed.map((layer, index) => ({
         ...layer,
         measured: layer.measured[control],
-        checks: judged[index].checks,
+        isAhead: !design.shortfall && isAhead(judged[index].checks),
       })),
     );
     for (const [index, { outcomes, keys, baselines }] of judgements.entries()) {
@@ -128,6 +135,12 @@ async function judgeLayers(runs: readonly ControlRun<unknown>[], probed: readonl
     }
   }
   return judged;
+}
+
+function isAhead(checks: readonly Findings<Check>[]): boolean {
+  return (
+    checks.length === 0 || VERDICTS.indexOf(verdictOf(checks)) >= VERDICTS.indexOf("incomplete")
+  );
 }
 
 /** With too few examples, a check that ran says nothing. */

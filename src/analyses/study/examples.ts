@@ -22,6 +22,7 @@ export async function examplePrompts(
   const folds = design.folds.ofRow.map((fold) => (needed.has(fold) ? fold : design.folds.count));
   const fits = await createProbe(probe, featuresOf(layer), design.target, task.quiet).fitFolds(
     folds,
+    design.guards,
   );
   const chosen = candidates.filter(({ fold }) => fits.has(fold));
   if (chosen.length === 0) return [];

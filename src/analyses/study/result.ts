@@ -8,8 +8,8 @@ import type { TransferColumn } from "../columns.js";
 import type { Shortfall } from "../design.js";
 import type { MatchedOutputs } from "../matched-pairs.js";
 import type { DataSummary, FoldSettings, TokenScore, Versioned, WithProbes } from "../result.js";
-import type { TextBaselineName } from "./baselines/index.js";
-import type { Metrics, Outcome, Verdict } from "./controls/control.js";
+import type { BaselineName, BaselineScore, TextBaselineName } from "./baselines/index.js";
+import type { Metrics, Outcome, RelatedRows, Verdict } from "./controls/control.js";
 import type { CheckKind } from "./controls/index.js";
 
 /** One test of one layer. Every layer of a model lists the same checks in the same order. */
@@ -21,9 +21,7 @@ export interface Check extends Outcome {
   reason: string;
 }
 
-export type BaselineName = TextBaselineName | "randomWeights";
-
-export interface Baseline extends Estimate {
+export interface Baseline extends Estimate, Partial<Omit<BaselineScore, keyof Estimate>> {
   /** In words: "the first token alone". */
   description: string;
 }
@@ -53,6 +51,8 @@ export interface LayerResult extends Metrics, Pick<ImportedReadout, "layer" | "p
   /** Untrained weights at this layer and position. Null when they were not run. */
   randomWeights: number | null;
   checks: Check[];
+  /** The baselines that it did not reliably beat, among those that were run. */
+  unbeaten?: string[];
   verdict: Verdict;
   /** The verdict in plain words, with this layer's figures. */
   sentence: string;
@@ -67,6 +67,19 @@ export interface ExamplePrompt {
   note: string;
   score: number;
   tokens: TokenScore[];
+}
+
+export interface VerdictStep {
+  name: string;
+  status: "passed" | "failed" | "open";
+  /** What was found, in a few words. */
+  sentence: string;
+}
+
+/** The one thing to do next with this data. */
+export interface NextStep {
+  sentence: string;
+  command: string | null;
 }
 
 export interface ModelResult extends Pick<Readout, "site" | "center"> {
@@ -84,7 +97,13 @@ export interface ModelResult extends Pick<Readout, "site" | "center"> {
   best: number;
   /** Position by position, then layer by layer. */
   layers: LayerResult[];
-  baselines: TextBaselines & { randomWeights?: Baseline };
+  baselines: TextBaselines & Partial<Record<BaselineName, Baseline>>;
+  /** Whether related rows lay on both sides of the folds, so that every probe was guarded. */
+  guarded?: boolean;
+  related?: RelatedRows | null;
+  /** What is established at the best layer, and what is not, from the first step to the last. */
+  steps?: VerdictStep[];
+  nextStep?: NextStep;
   /** Held-out scores at the best layer, one for each of `StudyResult.prompts` and `decoys`. */
   scores: { prompts: number[]; decoys: number[] };
   /** At the best layer. Empty for imported residuals. */
@@ -100,6 +119,9 @@ export interface StudySettings extends FoldSettings {
   shuffles: number;
   /** The length of the continuations that were compared. */
   continuationTokens: number;
+  /** As they were given. */
+  modelOptions?: Record<string, unknown>;
+  ignore?: readonly string[];
 }
 
 export interface StudyResult extends Versioned<"study">, WithProbes {
@@ -111,8 +133,17 @@ export interface StudyResult extends Versioned<"study">, WithProbes {
   /** How the models compare, by relative depth. Null for one model. */
   comparison: string | null;
   transfer: TransferColumn[];
-  prompts: { id: string; text: string; label: 0 | 1; group: string }[];
-  decoys: { id: string; text: string; group: string }[];
+  /** Columns that are the label again, or a confound that no test can separate from it. */
+  fixesLabel?: string[];
+  prompts: {
+    id: string;
+    text: string;
+    label: 0 | 1;
+    group: string;
+    pair?: string;
+    columns?: Record<string, string>;
+  }[];
+  decoys: { id: string; text: string; group: string; pair?: string }[];
   /** Indices into `prompts` of the rows in each layer's projection: all, or a sample of 400. */
   plotted: number[];
 }

@@ -1,22 +1,24 @@
 import type { SourceFile } from "../../data/dataset.js";
 import type { Readout } from "../../model/options.js";
 import type { Model, ModelInfo } from "../../model/types.js";
-import { readAnswers } from "../answers.js";
-import type { Behaviour } from "../behaviour.js";
-import { measureBehaviour } from "../behaviour.js";
 import type { LayerResiduals } from "../layers.js";
 import { splitLayers } from "../layers.js";
 import { CONTINUATION_TOKENS } from "../matched-pairs.js";
 import type { Plan } from "../plan.js";
 import type { PreparedModel } from "../prepare.js";
-import type { Findings } from "../result.js";
+import type { Embeddings } from "./baselines/model.js";
+import { embed } from "./baselines/model.js";
 /** What a model made of the prompts, besides residuals. */
-export interface ModelPass extends Pick<PreparedModel, "prompts" | "read"> {
+export interface ModelPass extends Pick<PreparedModel, "prompts" | "read" | "asked"> {
   model: Model;
   /** One for each row, if the rows are pairs. */
   continuations: string[];
-  /** Null unless answers were asked for. `logOdds` has one for each prompt. */
-  answers: { behaviour: Findings<Behaviour>; logOdds: Float64Array } | null;
+  /** For `PreparedModel.asked`: [prompt, token of an answer]. */
+  logProbabilities: Float32Array;
+  embeddings: Embeddings;
+  /** [row][token]. Unless the pass has them, they take another. */
+  tokenLogProbabilities(): Promise<Float32Array[]>;
+  hasTokenLogProbabilities: boolean;
 }
 
 /** What is studied: a model's pass over the prompts, or residuals that were made elsewhere. */
@@ -33,31 +35,42 @@ export interface ResidualSource extends Omit<Readout, "layer" | "position"> {
 
 /** One pass gives the residuals at every position, the continuations and the answers. */
 export async function runModel(
-  { design, task, warn }: Plan,
+  { design, task }: Plan,
   { prompts, read, asked }: PreparedModel,
   model: Model,
+  withSurprisal: boolean,
 ): Promise<ResidualSource> {
   const { info } = model;
   const rowCount = design.labels.length;
-  const { residuals, continuations, logProbabilities } = await model.run(prompts, {
-    ...read,
-    ...task.forwarded,
-    generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
-    nextTokens: asked?.tokens.flat(),
-  });
-
-  let answers: ModelPass["answers"] = null;
-  if (asked) {
-    const given = readAnswers(asked.tokens, logProbabilities);
-    const behaviour = measureBehaviour(design, asked.question, given);
-    if (behaviour.gap === null) warn({ code: "no-answer", model: info.name, ...behaviour });
-    answers = { behaviour, logOdds: given.logOdds };
-  }
+  const rows = prompts.slice(0, rowCount);
+  const { residuals, continuations, logProbabilities, tokenLogProbabilities } = await model.run(
+    prompts,
+    {
+      ...read,
+      ...task.forwarded,
+      generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
+      nextTokens: asked?.tokens.flat(),
+      tokenLogProbabilities: withSurprisal ? { prompts: rowCount } : undefined,
+    },
+  );
+  const again = { suffix: read.suffix, tokenLogProbabilities: {}, ...task.forwarded };
+  const pass: ModelPass = {
+    model,
+    prompts,
+    read,
+    asked,
+    continuations,
+    logProbabilities,
+    embeddings: await embed(model, rows),
+    tokenLogProbabilities: async () =>
+      withSurprisal ? tokenLogProbabilities : (await model.run(rows, again)).tokenLogProbabilities,
+    hasTokenLogProbabilities: withSurprisal,
+  };
   const [{ site, center, suffix }] = residuals;
   return {
     name: info.name,
     info,
-    pass: { model, prompts, read, continuations, answers },
+    pass,
     imported: null,
     site,
     center,

@@ -3,26 +3,40 @@ import type { SavedProbe } from "../../artifacts/probe.js";
 import type { Dataset } from "../../data/dataset.js";
 import { invalid } from "../../errors.js";
 import { eitherName } from "../../options.js";
-import { planQuestion } from "../answers.js";
-import { summariseColumn } from "../columns.js";
+import { planQuestion, readAnswers } from "../answers.js";
+import { measureBehaviour } from "../behaviour.js";
+import type { TransferColumn } from "../columns.js";
+import { chooseColumns, summariseColumn } from "../columns.js";
+import type { Design } from "../design.js";
 import { findDuplicates, summariseData, summariseFolds } from "../design.js";
 import { CONTINUATION_TOKENS } from "../matched-pairs.js";
-import { findRepeat, loadingOptions, pendingModel, withThreadsOf } from "../models.js";
+import {
+  findRepeat,
+  loadingOptions,
+  pendingModel,
+  RECORDED_OPTIONS,
+  withThreadsOf,
+} from "../models.js";
 import type { STUDY_OPTIONS } from "../options.js";
 import type { Plan, Warn } from "../plan.js";
 import { planAnalysis } from "../plan.js";
 import type { PreparedModel } from "../prepare.js";
 import { ownTokens, prepareModel } from "../prepare.js";
 import type { Findings } from "../result.js";
-import type { BaselineInputs, ProbedBaseline } from "./baselines/index.js";
-import { givesAway, probeBaselines, strongestFirst } from "./baselines/index.js";
+import { columnsThatFixLabel } from "./baselines/columns.js";
+import type { BaselineInputs } from "./baselines/index.js";
+import { findGiveaways } from "./baselines/index.js";
 import { wordTokens } from "./baselines/text.js";
-import { planTransfers } from "./controls/transfer.js";
+import type { Study, Wording } from "./controls/control.js";
+import { probeWording } from "./controls/related-rows.js";
 import { choosePlotted, evaluate } from "./evaluate.js";
 import { importResiduals } from "./imported.js";
 import type { ModelResult, StudyResult } from "./result.js";
-import type { ResidualSource } from "./source.js";
+import type { ModelPass, ResidualSource } from "./source.js";
 import { runModel } from "./source.js";
+
+const MAX_AUROC_FOR_SURPRISAL = 0.8;
+
 /** Fits a probe on each layer of each model, runs the controls, and gives each layer a verdict. */
 export async function runStudy(
   dataset: Dataset,
@@ -56,7 +70,14 @@ export async function runStudy(
       await prepareModel(plan, await pendingModel(next, loading, plan.task.forwarded), request),
     );
   }
-  return withThreadsOf(loading, chosen, () => studyEach(plan, imported, prepared));
+  return withThreadsOf(loading, chosen, async () => {
+    const findings = await studyEach(plan, imported, prepared);
+    const modelOptions = Object.fromEntries(
+      RECORDED_OPTIONS.flatMap((key) => (loading[key] === undefined ? [] : [[key, loading[key]]])),
+    );
+    const ignore = options.ignore ?? [];
+    return { ...findings, settings: { ...findings.settings, modelOptions, ignore } };
+  });
 }
 
 async function studyEach(
@@ -70,26 +91,37 @@ async function studyEach(
   const models: Findings<ModelResult>[] = [];
   const probes: SavedProbe[][] = [];
 
-  async function baselinesOn(tokensOf: BaselineInputs["tokensOf"]): Promise<ProbedBaseline[]> {
-    const baselines = await probeBaselines(plan, tokensOf);
-    const [best] = strongestFirst(baselines);
-    if (models.length === 0 && givesAway(best))
-      warn({ code: "giveaway", baseline: best.name, estimate: best });
-    return baselines;
+  const transfer = new Map<string, TransferColumn>();
+
+  async function wordingOf(tokensOf: BaselineInputs["tokensOf"]): Promise<Wording> {
+    const wording = await probeWording(plan, tokensOf);
+    const [best] = findGiveaways(wording.design, wording.baselines);
+    if (models.length === 0 && best)
+      warn({ code: "giveaway", baseline: best.name, estimate: best.score });
+    return wording;
   }
-  async function add(source: ResidualSource, baselines: ProbedBaseline[]): Promise<void> {
+  async function add(wording: Wording, source: ResidualSource): Promise<void> {
     const sameAs = findRepeat(source, models, warn);
-    const evaluated = await evaluate({ ...plan, source, baselines }, plotted);
+    const study = completeStudy(wording, source.pass);
+    for (const held of study.columns.heldOut) transfer.set(held.column, summariseColumn(held));
+    const evaluated = await evaluate(study, source, plotted);
     models.push({ ...evaluated.findings, sameAs });
     probes.push(evaluated.probes);
   }
   if (imported) {
     const words = wordTokens(dataset);
-    await add(imported, await baselinesOn((prompt) => words[prompt]));
+    await add(await wordingOf((prompt) => words[prompt]), imported);
   }
   for (const next of prepared) {
-    const baselines = await baselinesOn((prompt) => ownTokens(next.prompts[prompt]));
-    await next.model.use(async (model) => add(await runModel(plan, next, model), baselines));
+    const wording = await wordingOf((prompt) => ownTokens(next.prompts[prompt]));
+    // A pass that continues the prompts gives their surprisal cheaply. It is of use unless the
+    // wording is likely to leave no layer ahead.
+    const withSurprisal =
+      design.pairs !== null &&
+      wording.baselines.every(({ score }) => score.auroc < MAX_AUROC_FOR_SURPRISAL);
+    await next.model.use(async (model) =>
+      add(wording, await runModel(wording, next, model, withSurprisal)),
+    );
   }
 
   const positions = models.flatMap(({ layers }) => layers.map(({ position }) => position));
@@ -105,10 +137,54 @@ async function studyEach(
       continuationTokens: CONTINUATION_TOKENS,
     },
     models,
-    transfer: planTransfers(design).map(summariseColumn),
-    prompts: dataset.rows.map(({ id, text, label, group }) => ({ id, text, label, group })),
-    decoys: dataset.decoys.map(({ id, text, group }) => ({ id, text, group })),
+    transfer: [...transfer.values()],
+    fixesLabel: columnsThatFixLabel(design),
+    ...listPrompts(design),
     plotted,
     probes,
+  };
+}
+
+/** Adds what follows from a model's pass: the columns that count, and the change in its answer. */
+export function completeStudy(wording: Wording, pass: ModelPass | null): Study {
+  const { design, warn } = wording;
+  const meanings = pass?.embeddings.mean;
+  const columns = chooseColumns(
+    design,
+    meanings &&
+      ((row) => meanings.data.subarray(row * meanings.columns, (row + 1) * meanings.columns)),
+  );
+  if (!pass?.asked) return { ...wording, columns, pass, answers: null };
+  const given = readAnswers(pass.asked.tokens, pass.logProbabilities);
+  const behaviour = measureBehaviour(design, columns.heldOut, pass.asked.question, given);
+  if (behaviour.gap === null)
+    warn({ code: "no-answer", model: pass.model.info.name, ...behaviour });
+  return { ...wording, columns, pass, answers: { behaviour, logOdds: given.logOdds } };
+}
+
+function listPrompts({ dataset, pairs }: Design): Pick<StudyResult, "prompts" | "decoys"> {
+  const pairOf = new Map(
+    pairs?.flatMap(({ name, negative, positive }) => [
+      [negative, name],
+      [positive, name],
+    ]),
+  );
+  const names = new Set(pairOf.values());
+  const paired = (name?: string) => (name !== undefined && names.has(name) ? { pair: name } : {});
+  return {
+    prompts: dataset.rows.map(({ id, text, label, group, columns }, row) => ({
+      id,
+      text,
+      label,
+      group,
+      ...paired(pairOf.get(row)),
+      columns,
+    })),
+    decoys: dataset.decoys.map(({ id, text, group, pair }) => ({
+      id,
+      text,
+      group,
+      ...paired(pair ?? group),
+    })),
   };
 }

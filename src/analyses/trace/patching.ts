@@ -33,7 +33,7 @@ export async function patchLayers(
     inOrder.set(rowOf(asRun, place, ask.nextTokens.length), row * ask.nextTokens.length);
   }
   const answers = readAnswers(answerTokens, inOrder);
-  const behaviour = measureBehaviour(design, question, answers);
+  const behaviour = measureBehaviour(design, plan.columns, question, answers);
   if (behaviour.p === null || behaviour.p > ALPHA) {
     return { behaviour, patching: { pairs: 0, layers: [] } };
   }

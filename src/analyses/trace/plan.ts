@@ -5,7 +5,8 @@ import type { Position } from "../../model/text/positions.js";
 import type { Tokenizer } from "../../model/types.js";
 import { bootstrapInterval, type Interval } from "../../stats/index.js";
 import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
-import { clustersOf, type Pair } from "../design.js";
+import type { TransferPlan } from "../columns.js";
+import { clustersOf, type Pair, planDesign, rowsOfPairs } from "../design.js";
 import type { TRACE_OPTIONS } from "../options.js";
 import { type Plan, planAnalysis, type Warn } from "../plan.js";
 
@@ -13,6 +14,8 @@ export interface TracePlan extends Plan {
   pairs: Pair[];
   /** The pairs, as indices, that share a group and so are resampled together. */
   clusters: number[][];
+  /** Those that the answer's gap is also tested over. */
+  columns: TransferPlan[];
   question: Question;
   read: { position: Exclude<Position, "mean">; suffix: string };
   heads: number;
@@ -25,7 +28,7 @@ export function planTrace(
   warn: Warn,
 ): (tokenizer: Tokenizer) => TracePlan {
   const { position, heads, answers, answerPrompt } = options;
-  const plan = planAnalysis(dataset, options, warn);
+  const plan = planAnalysis(withWholePairs(dataset, warn), options, warn);
   const { design } = plan;
   const { pairs } = design;
   if (!pairs) {
@@ -42,9 +45,34 @@ export function planTrace(
     tokenizer.warnings(dataset.rows).forEach(warn);
     const question = wordQuestion(asked, tokenizer);
     // Patching comes last, so a prompt that leaves no room for the question is refused now.
-    tokenizer.encodePrompts(dataset.rows, { suffix: question.answerPrompt });
+    tokenizer.encodePrompts(design.dataset.rows, { suffix: question.answerPrompt });
     const read = { position, suffix: isAsked ? question.answerPrompt : "" };
-    return { ...plan, pairs, clusters: clustersOf(design, pairs), heads, question, read };
+    return {
+      ...plan,
+      pairs,
+      clusters: clustersOf(design, pairs),
+      columns: [],
+      heads,
+      question,
+      read,
+    };
+  };
+}
+
+/** Leaves out the few rows that have no twin. */
+function withWholePairs(dataset: Dataset, warn: Warn): Dataset {
+  const { pairs } = planDesign(dataset);
+  if (!pairs || 2 * pairs.length === dataset.rows.length) return dataset;
+  warn({ code: "unpaired", rows: dataset.rows.length - 2 * pairs.length });
+  const rows = rowsOfPairs(pairs)
+    .sort((a, b) => a - b)
+    .map((row) => dataset.rows[row]);
+  const groups = new Set(rows.map(({ group }) => group));
+  return {
+    ...dataset,
+    design: "pairs",
+    rows,
+    decoys: dataset.decoys.filter(({ group }) => groups.has(group)),
   };
 }
 

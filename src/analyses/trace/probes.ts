@@ -46,13 +46,13 @@ export async function probeLayers(
       probed.means.push(meansByLabel(reading.rows, labels));
       if (chosen && !chosen.includes(layer)) continue;
       const probe = createProbe("logistic", featuresOf(reading), design.target, task.quiet);
-      const { scores } = await probe.heldOut(folds.ofRow);
+      const { scores } = await probe.heldOut(folds.ofRow, [], design.guards);
       const measured = { layer, ...estimate(design, scores) };
       probed.accuracies.push(measured);
       await task.step(`Probing ${name}`, layer + 1, depth);
       if (!chosen && measured.accuracy <= (probed.probes[0]?.accuracy ?? -1)) continue;
 
-      const byFold = await probe.fitFolds(folds.ofRow);
+      const byFold = await probe.fitFolds(folds.ofRow, design.guards);
       const fits = range(folds.count).map((fold) => byFold.get(fold) as LinearFit);
       const traced = { ...measured, scores, fits, direction: (await probe.fit()).weights };
       probed.probes = chosen ? [...probed.probes, traced] : [traced];

@@ -3,6 +3,7 @@ import type { ModelInfo } from "../../model/types.js";
 import type { Estimate, Interval } from "../../stats/index.js";
 import type { Behaviour } from "../behaviour.js";
 import type { DataSummary, FoldSettings, Versioned } from "../result.js";
+import type { LayerResult } from "../study/result.js";
 
 export interface TraceResult extends Versioned<"trace"> {
   data: DataSummary;
@@ -36,6 +37,10 @@ export interface TracedLayer extends Estimate {
   ablation: Ablation;
   /** The logit lens on the direction of the probe that was fitted on every row. */
   direction: Contrast;
+  /** The same on the difference of the two labels' means, which is more often readable. */
+  meanDifference?: Contrast;
+  /** What `study` makes of this layer, with the same options. */
+  study?: Pick<LayerResult, "verdict" | "sentence" | "unbeaten">;
   sentence: string;
 }
 

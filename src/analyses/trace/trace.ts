@@ -2,11 +2,15 @@ import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import type { Model } from "../../model/types.js";
 import { findAnswerTokens } from "../answers.js";
-import { summariseData, summariseFolds } from "../design.js";
+import { planColumn } from "../columns.js";
+import { summariseData, summariseFolds, withGuards } from "../design.js";
 import { loadingOptions, withModel, withThreadsOf } from "../models.js";
 import type { TRACE_OPTIONS } from "../options.js";
+import { STUDY_OPTIONS } from "../options.js";
 import type { Warn } from "../plan.js";
 import type { Findings } from "../result.js";
+import type { StudyResult } from "../study/result.js";
+import { runStudy } from "../study/study.js";
 import { attribute } from "./attribution.js";
 import { followHeads } from "./follow-heads.js";
 import { readDirection, readLayers } from "./lens.js";
@@ -15,18 +19,48 @@ import { planTrace } from "./plan.js";
 import { probeLayers } from "./probes.js";
 import type { TracedLayer, TraceResult } from "./result.js";
 
+/** With the study of the same data, whose verdicts the traced layers take. */
+export type TraceFindings = Findings<TraceResult> & { study: Findings<StudyResult> };
+
 /** Shows which heads, MLPs and tokens carry a probe's signal, and where the answer changes. */
 export async function runTrace(
   dataset: Dataset,
   options: z.output<typeof TRACE_OPTIONS>,
   warn: Warn,
-): Promise<Findings<TraceResult>> {
+): Promise<TraceFindings> {
   const loading = loadingOptions(options, [options.model]);
   const planFor = planTrace(dataset, options, warn);
 
-  async function traceOn(model: Model): Promise<Findings<TraceResult>> {
-    const plan = planFor(model.tokenizer);
-    const { design, task } = plan;
+  async function traceOn(model: Model): Promise<TraceFindings> {
+    const unguarded = planFor(model.tokenizer);
+    const {
+      layers: chosen,
+      position,
+      answers,
+      answerPrompt,
+      seed,
+      ignore,
+      signal,
+      onProgress,
+    } = options;
+    const asked = answerPrompt === undefined ? answers : unguarded.question.answers;
+    const sameOptions = {
+      model,
+      layers: chosen,
+      position,
+      answers: asked,
+      answerPrompt,
+      seed,
+      ignore,
+      signal,
+      onProgress,
+    };
+    // Heads can be found behind any signal, even one that the wording gives away.
+    const study = await runStudy(unguarded.design.dataset, STUDY_OPTIONS.parse(sameOptions), warn);
+    const design = study.models[0].guarded ? withGuards(unguarded.design) : unguarded.design;
+    const columns = study.transfer.map(({ column }) => planColumn(design, column));
+    const plan = { ...unguarded, design, columns };
+    const { task } = plan;
     const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
     const { accuracies, probes, means } = await probeLayers(plan, model, options.layers);
     const { decompositions, sums } = await attribute(plan, model, probes);
@@ -37,9 +71,24 @@ export async function runTrace(
     for (const [index, { traced, attribution }] of decompositions.entries()) {
       const { layer, accuracy, interval } = traced;
       const direction = await readDirection(model, traced.direction, task.quiet);
-      layers.push({ layer, accuracy, interval, attribution, ...followed[index], direction });
+      const [negative, positive] = means[layer];
+      const meanDifference = await readDirection(
+        model,
+        positive.map((value, i) => value - negative[i]),
+        task.quiet,
+      );
+      layers.push({
+        layer,
+        accuracy,
+        interval,
+        attribution,
+        ...followed[index],
+        direction,
+        meanDifference,
+      });
     }
     return {
+      study,
       data: summariseData(design),
       model: model.info,
       settings: {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { anonymousPath, expandHome } from "../../formats/home-path.js";
+import { shellWord } from "../../wording/format.js";
 
 /** The arguments that can name something a command reads. */
 const SOURCES = [
@@ -40,14 +41,7 @@ export function commandLine(words: readonly string[], args: PathArgs): string {
   const shown = words.map((word) => {
     const flag = /^--?[\w-]+=/.exec(word)?.[0] ?? "";
     const value = word.slice(flag.length);
-    return quoted(paths.includes(expandHome(value)) ? flag + anonymousPath(value) : word);
+    return shellWord(paths.includes(expandHome(value)) ? flag + anonymousPath(value) : word);
   });
   return ["residprobe", ...shown].join(" ");
-}
-
-/** Single quotes keep a word as it is in both PowerShell and POSIX shells. */
-function quoted(word: string): string {
-  if (/^(~\/)?[\p{L}\p{N}_.,:=/@+-]+$/u.test(word)) return word;
-  const apostrophe = process.platform === "win32" ? "''" : "'\\''";
-  return `'${word.replaceAll("'", apostrophe)}'`;
 }

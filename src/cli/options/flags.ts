@@ -45,6 +45,11 @@ export const REPORT_OUTPUT = output(
 );
 
 export const seed = number("For folds, shuffles and samples (default: 0)");
+export const ignore: Flag = {
+  describe: "Leave this column out of the baselines and of transfer. Repeat for several",
+  repeats: true,
+  group: "Data:",
+};
 export const strength = number(
   "How far, as a share of a residual's length. May be negative (default: 0.25)",
 );

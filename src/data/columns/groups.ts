@@ -101,7 +101,7 @@ export function designOf(rows: readonly Row[], table: Table): Dataset["design"] 
   if (odd.length <= (1 - TWIN_SHARE) * groups.size) {
     table.warnings.push(
       `${table.source}: most groups are one prompt of each label, but not ${quoteAll(odd, 5)}. ` +
-        "Complete or remove those, or the checks that compare twins cannot run.",
+        "The checks that compare twins leave those out.",
     );
   }
   return "groups";

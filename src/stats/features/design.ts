@@ -1,5 +1,6 @@
 import type { Matrix } from "../../native/matrix.js";
 import type { Pause } from "../pause.js";
+import { createRandom } from "../random.js";
 
 /** Turns gradients into steps, both [fits, columns], by the inverse of something near the Hessian. */
 export type Preconditioner = (gradients: Matrix) => Matrix;
@@ -31,6 +32,8 @@ export interface LinearFit {
 export interface Features {
   readonly rows: number;
   readonly decoys: number;
+  /** [row]: a number that two rows share only if their features are the same. */
+  readonly fingerprints: Float64Array;
   /** The L2 penalty: the inverse of scikit-learn's C. */
   readonly penalty: number;
   readonly design: DesignMatrix;
@@ -42,4 +45,10 @@ export interface Features {
 /** The penalty for centred rows of this mean squared length. Nothing is tuned to the labels. */
 export function penaltyFor(meanSquaredLength: number): number {
   return 0.025 * meanSquaredLength || 1;
+}
+
+/** The same whole numbers every time, small enough that any sum of them is exact. */
+export function fingerprintWeights(count: number): Float64Array {
+  const random = createRandom(0);
+  return Float64Array.from({ length: count }, () => Math.floor(2 ** 34 * random.uniform()));
 }

@@ -1,8 +1,8 @@
 import { InputError, invalid } from "../../errors.js";
 import { dot, rowOf } from "../algebra.js";
-import { quantile } from "../numbers.js";
+import { quantile, range } from "../numbers.js";
 import { DenseDesignMatrix, type DenseFeatures } from "./dense-design.js";
-import { type Features, type LinearFit, penaltyFor } from "./design.js";
+import { type Features, fingerprintWeights, type LinearFit, penaltyFor } from "./design.js";
 import { inSpan } from "./span.js";
 
 /** Row `i` starts at `i * rowStride`, so one layer of [prompt, layer, width] needs no copy. */
@@ -36,9 +36,13 @@ export function prepareFeatures(rows: DenseRows, options: FeatureOptions = {}): 
   standardize(design, means, factors);
   standardize(decoyDesign, means, factors);
 
+  const mixture = fingerprintWeights(width);
   const features: DenseFeatures = {
     rows: rows.rows,
     decoys: decoys.rows,
+    fingerprints: Float64Array.from(range(rows.rows), (row) =>
+      dot(mixture, rowOf(design.matrix, row)),
+    ),
     penalty: penaltyFor(
       variances.reduce((sum, variance, j) => sum + variance * factors[j] ** 2, 0),
     ),

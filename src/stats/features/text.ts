@@ -1,6 +1,6 @@
 import { asRow } from "../algebra.js";
 import { quantile } from "../numbers.js";
-import { type Features, penaltyFor } from "./design.js";
+import { type Features, fingerprintWeights, penaltyFor } from "./design.js";
 import { inSpan } from "./span.js";
 import { SparseDesignMatrix } from "./sparse-design.js";
 import { prepareFeatures } from "./standardize.js";
@@ -98,6 +98,7 @@ function featuresOfBags(bags: Bags, decoyBags: Bags): Features {
   const features: Features = {
     rows,
     decoys: decoyBags.ends.length,
+    fingerprints: design.score(asRow(fingerprintWeights(design.columns))).data,
     penalty: penaltyFor(shares.reduce((sum, share) => sum + share * (1 - share), 0)),
     design,
     decoyDesign: toDesign(decoyBags),

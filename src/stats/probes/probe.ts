@@ -2,6 +2,7 @@ import { invalid } from "../../errors.js";
 import type { Task } from "../../task.js";
 import { rowOf, stack } from "../algebra.js";
 import type { Features, LinearFit } from "../features/design.js";
+import type { Guards } from "../folds.js";
 import { LEFT_OUT, rowsByFold } from "../folds.js";
 import { batches, type Numbers } from "../numbers.js";
 import { createPause } from "../pause.js";
@@ -34,11 +35,11 @@ export interface HeldOut {
 /** One kind of probe on one set of features and one target. Its calls share their preparation. */
 export interface Probe {
   /** Each row's and each decoy's score from the fit that never saw its fold. */
-  heldOut(folds: Numbers, decoyFolds?: Numbers): Promise<HeldOut>;
+  heldOut(folds: Numbers, decoyFolds?: Numbers, guards?: Guards): Promise<HeldOut>;
   /** The fit on all rows, for raw rows. */
   fit(): Promise<LinearFit>;
   /** For each fold, the fit that never saw it. */
-  fitFolds(folds: Numbers): Promise<Map<number, LinearFit>>;
+  fitFolds(folds: Numbers, guards?: Guards): Promise<Map<number, LinearFit>>;
 }
 
 /** Its calls reject once `task.signal` is aborted. */
@@ -67,19 +68,20 @@ export function createProbe(
     );
   }
 
-  async function* trainFolds(folds: Numbers) {
+  async function* trainFolds(folds: Numbers, guards?: Guards) {
     checkLength("folds", folds, features.rows);
     const size = Math.ceil(CELLS_AT_ONCE / Math.max(design.rows, design.columns));
     for (const batch of batches([...rowsByFold(folds).keys()], size)) {
-      const choices = batch.map(
-        (fold) => (row: number) => folds[row] !== fold && folds[row] !== LEFT_OUT,
-      );
+      const choices = batch.map((fold) => {
+        const guarded = new Set(guards?.get(fold));
+        return (row: number) => folds[row] !== fold && folds[row] !== LEFT_OUT && !guarded.has(row);
+      });
       yield { batch, weights: await train(choices) };
     }
   }
 
   return {
-    async heldOut(folds, decoyFolds = []) {
+    async heldOut(folds, decoyFolds = [], guards = undefined) {
       const scores = new Float64Array(features.rows).fill(Number.NaN);
       const decoyScores = new Float64Array(features.decoys).fill(Number.NaN);
       const scored = [{ into: scores, source: design, members: rowsByFold(folds) }];
@@ -87,7 +89,7 @@ export function createProbe(
         checkLength("decoyFolds", decoyFolds, features.decoys);
         scored.push({ into: decoyScores, source: decoyDesign, members: rowsByFold(decoyFolds) });
       }
-      for await (const { batch, weights } of trainFolds(folds)) {
+      for await (const { batch, weights } of trainFolds(folds, guards)) {
         for (const { into, source, members } of scored) {
           const all = source.score(stack(weights));
           for (const [i, fold] of batch.entries()) {
@@ -104,9 +106,9 @@ export function createProbe(
       return features.restore(weights);
     },
 
-    async fitFolds(folds) {
+    async fitFolds(folds, guards) {
       const fits = new Map<number, LinearFit>();
-      for await (const { batch, weights } of trainFolds(folds)) {
+      for await (const { batch, weights } of trainFolds(folds, guards)) {
         for (const [i, fold] of batch.entries()) fits.set(fold, features.restore(weights[i]));
       }
       return fits;

@@ -1,5 +1,6 @@
 import { InputError } from "../../errors.js";
 import type { Matrix } from "../../native/matrix.js";
+import type { Guards } from "../folds.js";
 import { LEFT_OUT } from "../folds.js";
 import { holdsBothLabels, listGroups } from "../groups.js";
 import { indicesByKey, type Numbers } from "../numbers.js";
@@ -21,6 +22,8 @@ export interface Shuffles {
   readonly stratumOf: Int32Array;
   /** The rows of each fold, with each stratum's rows together. */
   readonly folds: readonly number[][];
+  /** For each of those, its rows and then its guards: all that its fit must not see. */
+  readonly unseen: readonly number[][];
 }
 
 interface Stratum {
@@ -34,9 +37,9 @@ export function drawShuffles(
   labels: Numbers,
   groups: Numbers,
   folds: Numbers,
-  options: { seed: number; count?: number },
+  options: { seed: number; count?: number; guards?: Guards },
 ): Shuffles {
-  const { seed, count = labels.length > 1000 ? 999 : 9999 } = options;
+  const { seed, guards, count = labels.length > 1000 ? 999 : 9999 } = options;
   const random = createRandom(seed);
   const strata = listStrata(labels, groups, folds);
   const units = strata.reduce((sum, stratum) => sum + stratum.units.length, 0);
@@ -61,7 +64,8 @@ export function drawShuffles(
 
   const members = [...indicesByKey(folds).values()];
   for (const rows of members) rows.sort((a, b) => stratumOf[a] - stratumOf[b]);
-  return { count, units, signs, unitOf, orientations, stratumOf, folds: members };
+  const unseen = members.map((rows) => rows.concat(guards?.get(folds[rows[0]]) ?? []));
+  return { count, units, signs, unitOf, orientations, stratumOf, folds: members, unseen };
 }
 
 /** A group that holds both labels is shuffled within itself. The rest move whole, within their fold. */

@@ -28,7 +28,7 @@ export function refitByNormalEquations(
   const { matrix, columns } = design;
 
   return async function* (batch) {
-    const { folds, unitOf, orientations } = batch.shuffles;
+    const { folds, unseen, unitOf, orientations } = batch.shuffles;
     const picked = zeros(ROWS_AT_ONCE, columns);
     const perRow = zeros(ROWS_AT_ONCE, batch.size);
 
@@ -52,10 +52,10 @@ export function refitByNormalEquations(
     addToDiagonal(allGram, ridge, columns - 1);
     await addRows(allGram, allMoments, folds.flat(), 1);
 
-    for (const fold of folds) {
+    for (const [index, fold] of folds.entries()) {
       const gram = copyOf(allGram);
       const moments = copyOf(allMoments);
-      await addRows(gram, moments, fold, -1);
+      await addRows(gram, moments, unseen[index], -1);
       const weights = solve(inverseCholesky(gram), moments);
       for (const rows of batches(fold, ROWS_AT_ONCE)) {
         perRow.data.fill(0);

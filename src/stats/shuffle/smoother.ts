@@ -8,7 +8,7 @@ import type { Refit, Shuffles } from "./draw.js";
 
 /**
  * Ridge scores are linear in the labels, so one [rows, units] matrix refits every fold. With H the
- * hat matrix of the fit on all rows, fold f scores (I - H[f, f])⁻¹ H[f, rest] y[rest].
+ * hat matrix of the fit on all rows, the unseen rows f score (I - H[f, f])⁻¹ H[f, rest] y[rest].
  */
 export async function refitBySmoother(
   design: DenseDesignMatrix,
@@ -16,14 +16,14 @@ export async function refitBySmoother(
   shuffles: Shuffles,
   pause: Pause,
 ): Promise<Refit> {
-  const { folds, units, unitOf, orientations } = shuffles;
+  const { folds, unseen, units, unitOf, orientations } = shuffles;
   const factor = await design.factorHessian(new Float64Array(design.rows).fill(1), ridge, pause);
   // H is this times its own transpose.
   const whitened = product(design.matrix, transposed(factor));
   const smoother = zeros(design.rows, units);
 
   let top = 0;
-  for (const rows of folds) {
+  for (const [fold, rows] of unseen.entries()) {
     const own = pickRows(whitened, rows, zeros(rows.length, design.columns));
     const hat = product(own, transposed(whitened));
     const complement = zeros(rows.length, rows.length);
@@ -39,8 +39,9 @@ export async function refitBySmoother(
       }
     }
     addToDiagonal(complement, 1);
-    smoother.data.set(solve(inverseCholesky(complement), byUnit).data, top * units);
-    top += rows.length;
+    const { data } = solve(inverseCholesky(complement), byUnit);
+    smoother.data.set(data.subarray(0, folds[fold].length * units), top * units);
+    top += folds[fold].length;
     await pause();
   }
 

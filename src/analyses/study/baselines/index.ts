@@ -1,62 +1,155 @@
 import type { Estimate, Features } from "../../../stats/index.js";
-import { bagFeatures, hatFeatures, range } from "../../../stats/index.js";
+import {
+  bagFeatures,
+  hatFeatures,
+  mean,
+  prepareFeatures,
+  range,
+  tStatistic,
+} from "../../../stats/index.js";
+import type { Design } from "../../design.js";
 import { estimate } from "../../design.js";
 import type { Plan, Probed } from "../../plan.js";
 import { probeFeatures } from "../../plan.js";
-import { tokenPairs } from "./text.js";
-
-const MIN_GIVEAWAY = 0.55;
-
+import type { ModelPass } from "../source.js";
+import type { Candidate } from "./columns.js";
+import { columnFeatures } from "./columns.js";
+import { surprisalFeatures } from "./model.js";
+import { repeats, tokenPairs } from "./text.js";
 /** What baselines make their features from. Prompts are the rows and then the decoys. */
 export interface BaselineInputs {
-  rows: number;
-  decoys: number;
+  design: Design;
   tokensOf(prompt: number): number[];
+  /** Null until the model has run. Baselines of the wording do without. */
+  pass: ModelPass | null;
 }
 
-function bagOf(itemsOf: (tokens: number[]) => number[]) {
-  return ({ rows, decoys, tokensOf }: BaselineInputs) =>
-    bagFeatures(rows, decoys, (prompt) => itemsOf(tokensOf(prompt)));
+/** Each kind is one check: the wording, the meanings of words, and the model's probabilities. */
+export type BaselineKind = "text-baselines" | "word-meanings" | "surprisal";
+
+interface Baseline {
+  kind: BaselineKind;
+  features(inputs: BaselineInputs): Features | Promise<Features> | Generator<Candidate>;
 }
 
-/** Features that tell the labels apart with no help from the model's layers. */
+function wording(features: Baseline["features"]): Baseline {
+  return { kind: "text-baselines", features };
+}
+
+function bagOf(itemsOf: (inputs: BaselineInputs, prompt: number) => number[]): Baseline {
+  return wording((inputs) => {
+    const { rows, decoys } = inputs.design.dataset;
+    return bagFeatures(rows.length, decoys.length, (prompt) => itemsOf(inputs, prompt));
+  });
+}
+
+function fromModel(
+  kind: BaselineKind,
+  features: (pass: ModelPass) => Features | Promise<Features>,
+): Baseline {
+  return { kind, features: ({ pass }) => features(pass as ModelPass) };
+}
+
+/** Features that may tell the labels apart with no help from the model's layers. */
 export const BASELINES = {
-  tokens: bagOf((tokens) => tokens),
-  tokenPairs: bagOf(tokenPairs),
-  firstToken: bagOf((tokens) => tokens.slice(0, 1)),
-  lastToken: bagOf((tokens) => tokens.slice(-1)),
-  length: ({ rows, decoys, tokensOf }) =>
-    hatFeatures(rows, [range(rows + decoys).map((prompt) => tokensOf(prompt).length)]),
-} satisfies Record<string, (inputs: BaselineInputs) => Features>;
+  tokens: bagOf(({ tokensOf }, prompt) => tokensOf(prompt)),
+  tokenPairs: bagOf(({ tokensOf }, prompt) => tokenPairs(tokensOf(prompt))),
+  firstToken: bagOf(({ tokensOf }, prompt) => tokensOf(prompt).slice(0, 1)),
+  lastToken: bagOf(({ tokensOf }, prompt) => tokensOf(prompt).slice(-1)),
+  length: wording(({ design: { dataset }, tokensOf }) => {
+    const prompts = range(dataset.rows.length + dataset.decoys.length);
+    return hatFeatures(dataset.rows.length, [prompts.map((prompt) => tokensOf(prompt).length)]);
+  }),
+  repeats: bagOf(
+    (
+      {
+        design: {
+          dataset: { rows, decoys },
+        },
+      },
+      prompt,
+    ) => repeats((rows[prompt] ?? decoys[prompt - rows.length]).text),
+  ),
+  columns: wording(({ design }) => columnFeatures(design)),
+  meanEmbedding: fromModel("word-meanings", ({ embeddings }) => prepareFeatures(embeddings.mean)),
+  lastWordEmbedding: fromModel("word-meanings", ({ embeddings }) =>
+    prepareFeatures(embeddings.lastWord),
+  ),
+  surprisal: fromModel("surprisal", async ({ prompts, embeddings, tokenLogProbabilities }) =>
+    surprisalFeatures(prompts, await tokenLogProbabilities(), embeddings.lastWords),
+  ),
+};
 
-export type TextBaselineName = keyof typeof BASELINES;
+export type BaselineName = keyof typeof BASELINES | "randomWeights";
+/** Those that every version of a result has. */
+export type TextBaselineName = "tokens" | "tokenPairs" | "firstToken" | "lastToken" | "length";
 
-export interface ProbedBaseline extends Probed, Estimate {
-  name: TextBaselineName;
+/** What any baseline scored. */
+export interface BaselineScore extends Estimate {
+  auroc: number;
+  /** For `columns`: the one that was strongest alone, unless all together were stronger. */
+  column?: string;
 }
 
-/** The same probe and folds as a layer gets, in the order of `BASELINES`. */
+export interface ProbedBaseline extends Probed {
+  name: BaselineName;
+  score: BaselineScore;
+}
+
+/** The baselines of one kind, with the same probe and folds as a layer gets. */
 export async function probeBaselines(
   plan: Plan,
-  tokensOf: BaselineInputs["tokensOf"],
+  kind: BaselineKind,
+  inputs: Omit<BaselineInputs, "design">,
 ): Promise<ProbedBaseline[]> {
   const { design, task } = plan;
-  const inputs = { rows: design.labels.length, decoys: design.dataset.decoys.length, tokensOf };
-  const names = Object.keys(BASELINES) as TextBaselineName[];
+  const chosen = Object.entries(BASELINES).filter(([, baseline]) => baseline.kind === kind);
   const baselines: ProbedBaseline[] = [];
-  for (const name of names) {
-    await task.step("Probing the text alone", baselines.length, names.length);
-    const probed = await probeFeatures(plan, BASELINES[name](inputs));
-    baselines.push({ name, ...probed, ...estimate(design, probed.scores) });
+  for (const [name, { features }] of chosen) {
+    await task.step("Probing baselines", baselines.length, chosen.length);
+    const made = await features({ ...inputs, design });
+    const candidates: Iterable<Candidate> = "penalty" in made ? [{ features: made }] : made;
+    let strongest: ProbedBaseline | undefined;
+    for (const { features, column } of candidates) {
+      const probed = await probeFeatures(plan, features);
+      const score = {
+        ...estimate(design, probed.scores),
+        auroc: mean(probed.byGroup),
+        ...(column && { column }),
+      };
+      if (!strongest || score.auroc > strongest.score.auroc)
+        strongest = { name: name as BaselineName, ...probed, score };
+    }
+    baselines.push(strongest as ProbedBaseline);
   }
   return baselines;
 }
 
-export function strongestFirst<Scored extends Estimate>(baselines: readonly Scored[]): Scored[] {
-  return baselines.toSorted((a, b) => b.accuracy - a.accuracy);
+/** In standard errors, how far above chance these AUROCs by group are. */
+export function leadOverChance(
+  { target, folds }: Design,
+  byGroup: Float64Array,
+  widened = true,
+): number {
+  const leads = byGroup.map((value) => value - target.chance);
+  return tStatistic(leads, { folds: widened ? folds.count : undefined, floor: AUROC_FLOOR });
 }
 
+/** For `ErrorModel`: a quarter of one group's AUROC. */
+export const AUROC_FLOOR = 0.25;
+/** From here on, a baseline leaves a layer no room to do better. */
+export const TOO_EASY = 0.95;
 /** On large data a baseline can be reliably above chance by too little to matter. */
-export function givesAway({ accuracy, interval }: Estimate): boolean {
-  return interval[0] > 0.5 && accuracy >= MIN_GIVEAWAY;
+const MIN_GIVEAWAY = 0.57;
+
+/** The baselines that give the label away, the strongest first. */
+export function findGiveaways(
+  design: Design,
+  baselines: readonly ProbedBaseline[],
+): ProbedBaseline[] {
+  return baselines
+    .filter(
+      ({ score, byGroup }) => score.auroc >= MIN_GIVEAWAY && leadOverChance(design, byGroup) > 2,
+    )
+    .sort((a, b) => b.score.auroc - a.score.auroc);
 }

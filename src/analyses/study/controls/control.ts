@@ -1,9 +1,13 @@
-import type { Estimate, HeldOut, Numbers } from "../../../stats/index.js";
-import { ALPHA, pAboveZero } from "../../../stats/index.js";
+import type { Estimate, HeldOut } from "../../../stats/index.js";
+import { testAboveZero } from "../../../stats/index.js";
+import type { Behaviour } from "../../behaviour.js";
+import type { ColumnChoice } from "../../columns.js";
 import type { Design } from "../../design.js";
 import type { Plan, Probed } from "../../plan.js";
-import type { ProbedBaseline } from "../baselines/index.js";
-import type { ResidualSource } from "../source.js";
+import type { Findings } from "../../result.js";
+import type { BaselineScore, ProbedBaseline } from "../baselines/index.js";
+import { AUROC_FLOOR, leadOverChance } from "../baselines/index.js";
+import type { ModelPass } from "../source.js";
 /** From the weakest to the strongest. */
 export const VERDICTS = [
   "too-few",
@@ -50,23 +54,42 @@ export interface Outcome {
   code?: string;
   /** The column or the baseline that it is about. */
   subject?: string;
+  /** The baselines that were not beaten, and "chance" if that was not. */
+  unbeaten?: string[];
   /** The numbers that it rests on. */
   evidence?: Record<string, number>;
 }
 
-/** The study of one model, as controls see it. */
-export interface Study extends Plan {
+/** Set when related rows lay on both sides of the folds, so that guards were added. */
+export interface RelatedRows {
+  /** The baselines that are below chance even so. */
+  stillBelowChance: string[];
+  /** A column that keeps them together, or else some words that they share. */
+  column: string | null;
+  words: string[];
+}
+
+/** All that is known before a model's weights are read. */
+export interface Wording extends Plan {
   baselines: readonly ProbedBaseline[];
-  /** Null in `check`, which measures baselines and judges no layer. */
-  source: ResidualSource | null;
+  related: RelatedRows | null;
+}
+
+/** The study of one model, as controls see it. */
+export interface Study extends Wording {
+  columns: ColumnChoice;
+  /** Null for imported residuals and in `check`. */
+  pass: ModelPass | null;
+  answers: { behaviour: Findings<Behaviour>; logOdds: Float64Array } | null;
 }
 
 /** A layer's held-out results, with what one control measured on it. */
 export interface MeasuredLayer<Measured = undefined> extends HeldOut {
   metrics: Metrics;
+  byGroup: Float64Array;
   measured: Measured;
-  /** From the controls before this one in the list. */
-  checks: (Outcome & { kind: string })[];
+  /** No control before this one in the list has settled its verdict. */
+  isAhead: boolean;
 }
 
 export interface Judgement {
@@ -74,8 +97,8 @@ export interface Judgement {
   outcomes: Outcome[];
   /** Keys for the layer's result. */
   keys?: object;
-  /** Baselines that differ from layer to layer. */
-  baselines?: Record<string, Estimate>;
+  /** Baselines that the control itself ran. Those of the best layer go into the result. */
+  baselines?: Record<string, BaselineScore>;
 }
 
 type Eventually<Value> = Value | Promise<Value>;
@@ -97,16 +120,27 @@ export interface Control<Kind extends string = string, Measured = undefined> {
   kind: Kind;
   /** The verdict of a layer that fails it. Default: `incomplete`. */
   failure?: Verdict;
-  /** It stands in the way of `supported` only once it has run. */
-  isExtra?: boolean;
+  /**
+   * `supported` needs none of its outcomes to fail, and `all` (the default), `one` or `none` of
+   * them to pass. What could not be tested is open, and never counts as passed.
+   */
+  mustPass?: "all" | "one" | "none";
   /** Works out what it needs from the data and from the model's outputs. */
   start(study: Study): ControlRun<Measured>;
 }
 
 /** A `judge` that gives each layer one outcome, whatever the others got. */
-export function eachLayer(judge: (layer: MeasuredLayer, level: number) => Outcome) {
+export function eachLayer(judge: (layer: MeasuredLayer) => Outcome) {
   return (layers: MeasuredLayer[]): Judgement[] =>
-    layers.map((layer) => ({ outcomes: [judge(layer, ALPHA / layers.length)] }));
+    layers.map((layer) => ({ outcomes: [judge(layer)] }));
+}
+
+export function everyLayer(
+  layers: readonly unknown[],
+  outcome: Outcome,
+  keys?: object,
+): Judgement[] {
+  return layers.map(() => ({ outcomes: [outcome], keys }));
 }
 
 /** Passed when the whole interval is above chance, and failed when the estimate itself is not. */
@@ -115,10 +149,19 @@ export function againstChance({ target }: Design, { accuracy, interval }: Estima
   return accuracy > target.chance ? "inconclusive" : "failed";
 }
 
-/** The one-sided p that held-out scores are more accurate than a baseline is, group by group. */
-export function pOfBeating(design: Design, scores: Numbers, baseline: Numbers): number {
-  const differences = design.target
-    .byGroup(scores, design.groups)
-    .map((own, group) => own - baseline[group]);
-  return pAboveZero(differences, design.folds.count, 1 / design.groupCount);
+/** Whether each layer's AUROC is reliably above a rival's. `rivalOf` gives that, group by group. */
+export function compareLayers(
+  design: Design,
+  layers: readonly MeasuredLayer[],
+  rivalOf: (layer: number, group: number) => number,
+): { t: number; bar: number }[] {
+  const leads = layers.map(({ byGroup }, layer) =>
+    byGroup.map((own, group) => own - rivalOf(layer, group)),
+  );
+  return testAboveZero(leads, { folds: design.folds.count, floor: AUROC_FLOOR }, design.seed);
+}
+
+/** A rival that is not itself ahead of chance need not be beaten. */
+export function isRival(design: Design, byGroup: Float64Array): boolean {
+  return leadOverChance(design, byGroup, false) > 1;
 }

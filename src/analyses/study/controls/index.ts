@@ -1,22 +1,26 @@
-import { auroc } from "../../../stats/index.js";
+import { mean } from "../../../stats/index.js";
 import type { Design } from "../../design.js";
 import { estimate } from "../../design.js";
 import type { Probed } from "../../plan.js";
-import type { TextBaselineName } from "../baselines/index.js";
+import type { BaselineScore, TextBaselineName } from "../baselines/index.js";
+import { baselineControl } from "./baselines.js";
 import type { ControlRun, Metrics, Outcome, Study, Verdict } from "./control.js";
 import { VERDICTS } from "./control.js";
 import { decoys } from "./decoys.js";
 import { matchedOutputs } from "./matched-outputs.js";
 import { randomWeights } from "./random-weights.js";
+import { relatedRows } from "./related-rows.js";
 import { shuffledLabels } from "./shuffled-labels.js";
-import { textBaselines } from "./text-baselines.js";
 import { transfer } from "./transfer.js";
 import { unchangedAnswers } from "./unchanged-answers.js";
-/** In the order of each layer's `checks`. */
+/** In the order of each layer's `checks`. A costly control runs only while a layer is still ahead. */
 export const CONTROLS = [
   shuffledLabels,
+  relatedRows,
   decoys,
-  textBaselines,
+  baselineControl("text-baselines"),
+  baselineControl("word-meanings"),
+  baselineControl("surprisal"),
   randomWeights,
   matchedOutputs,
   unchangedAnswers,
@@ -25,17 +29,20 @@ export const CONTROLS = [
 
 export type CheckKind = (typeof CONTROLS)[number]["kind"];
 
+type Checked = Outcome & { kind: string };
+
 /** The weakest verdict that any check calls for. */
-export function verdictOf(checks: readonly (Outcome & { kind: string })[]): Verdict {
-  const ranks = checks.map((check) => VERDICTS.indexOf(verdictAllowedBy(check)));
+export function verdictOf(checks: readonly Checked[]): Verdict {
+  const ranks = checks.map((check) => VERDICTS.indexOf(verdictAllowedBy(check, checks)));
   return VERDICTS[Math.min(...ranks)];
 }
 
-export function verdictAllowedBy({ kind, status }: Outcome & { kind: string }): Verdict {
+export function verdictAllowedBy({ kind, status }: Checked, checks: readonly Checked[]): Verdict {
   const control = CONTROLS.find((known) => known.kind === kind);
   if (status === "failed") return control?.failure ?? "incomplete";
-  const isOpen = status === "inconclusive" || (status === "not-run" && !control?.isExtra);
-  return isOpen ? "incomplete" : "supported";
+  const hasPassed = (check: Checked) => check.kind === kind && check.status === "passed";
+  const isMet = { all: status === "passed", one: checks.some(hasPassed), none: true };
+  return isMet[control?.mustPass ?? "all"] ? "supported" : "incomplete";
 }
 
 /** The metrics of a layer or a baseline: those of its held-out scores, and each control's. */
@@ -44,8 +51,8 @@ export async function measureMetrics(
   runs: readonly Pick<ControlRun, "metrics">[],
   probed: Probed,
 ): Promise<Metrics> {
-  const { scores } = probed;
-  const metrics = { ...estimate(design, scores), auroc: auroc(scores, design.labels) };
+  const { scores, byGroup } = probed;
+  const metrics = { ...estimate(design, scores), auroc: mean(byGroup) };
   const details = {};
   for (const run of runs) {
     const own = await run.metrics?.(probed);
@@ -59,9 +66,13 @@ export async function measureMetrics(
 export async function measureBaselines(
   { design, baselines }: Study,
   runs: readonly Pick<ControlRun, "metrics">[],
-): Promise<Record<TextBaselineName, Metrics>> {
-  const measured = {} as Record<TextBaselineName, Metrics>;
-  for (const baseline of baselines)
-    measured[baseline.name] = await measureMetrics(design, runs, baseline);
+): Promise<Record<TextBaselineName, Metrics & BaselineScore>> {
+  const measured = {} as Record<TextBaselineName, Metrics & BaselineScore>;
+  for (const baseline of baselines) {
+    measured[baseline.name as TextBaselineName] = {
+      ...(await measureMetrics(design, runs, baseline)),
+      ...baseline.score,
+    };
+  }
   return measured;
 }

@@ -1,65 +1,94 @@
-import { ALPHA, countGroups, mean, wilson } from "../../../stats/index.js";
+import type { Estimate } from "../../../stats/index.js";
+import { mean } from "../../../stats/index.js";
+import { estimate } from "../../design.js";
 import { featuresOf, splitLayers } from "../../layers.js";
 import type { Plan } from "../../plan.js";
 import { probeFeatures } from "../../plan.js";
 import type { ModelPass } from "../source.js";
-import type { Control, MeasuredLayer, Outcome } from "./control.js";
-import { pOfBeating } from "./control.js";
+import type { Control } from "./control.js";
+import { compareLayers, everyLayer, isRival } from "./control.js";
 
-const DRAWS = 3;
+const MAX_DRAWS = 3;
+/** More draws are made only while a layer that is ahead lies this near the bar, in standard errors. */
+const CLOSE = 1;
 
-/** Does the layer beat the same layer of an untrained model? That takes passes, so it is run last. */
+/** One layer's held-out results with random weights. */
+type Untrained = Estimate & { byGroup: Float64Array };
+
+/** Does the layer beat the same layer of an untrained model? */
 export const randomWeights: Control<"random-weights"> = {
   kind: "random-weights",
   failure: "not-above-baselines",
   start: (study) => ({
     async judge(layers) {
-      const { design, source } = study;
-      const skip = (outcome: Outcome) =>
-        layers.map(() => ({ outcomes: [outcome], keys: { randomWeights: null } }));
-      if (!source?.pass) return skip({ status: "not-applicable", code: "needs-model" });
-      const isAhead = ({ checks }: MeasuredLayer) =>
-        checks.some(({ kind, status }) => kind === "text-baselines" && status === "passed");
-      if (design.shortfall || !layers.some(isAhead))
-        return skip({ status: "not-run", code: "not-needed" });
+      const { design, pass } = study;
+      const skip = (code: string) =>
+        everyLayer(layers, { status: "not-run", code }, { randomWeights: null });
+      if (!pass) return skip("needs-model");
+      if (!layers.some(({ isAhead }) => isAhead)) return skip("not-needed");
 
-      const untrained = await probeUntrained(study, source.pass);
-      const { withRarerLabel } = countGroups(design.labels, design.groups);
-      return layers.map(({ scores }, index) => {
-        const accuracy = mean(untrained[index]);
-        const p = pOfBeating(design, scores, untrained[index]);
-        return {
-          outcomes: [{ status: p <= ALPHA / layers.length ? "passed" : "failed", evidence: { p } }],
-          keys: { randomWeights: accuracy },
-          baselines: { randomWeights: { accuracy, interval: wilson(accuracy, withRarerLabel) } },
-        };
-      });
+      const draws: Untrained[][] = [];
+      for (;;) {
+        draws.push(await probeUntrained(study, pass, draws.length));
+        const untrained = layers.map((_, layer) => average(draws.map((draw) => draw[layer])));
+        const tests = compareLayers(
+          design,
+          layers,
+          (layer, group) => untrained[layer].byGroup[group],
+        );
+        const isClose = tests.some(
+          ({ t, bar }, layer) => layers[layer].isAhead && Math.abs(t - bar) < CLOSE,
+        );
+        if (isClose && draws.length < MAX_DRAWS) continue;
+
+        return untrained.map(({ byGroup, ...found }, layer) => {
+          const { t, bar } = tests[layer];
+          const unbeaten = t <= bar && isRival(design, byGroup) ? ["randomWeights"] : [];
+          const evidence = { t, bar, auroc: mean(byGroup), draws: draws.length };
+          return {
+            outcomes: [
+              {
+                status: unbeaten.length > 0 ? "failed" : "passed",
+                subject: "randomWeights",
+                unbeaten,
+                evidence,
+              },
+            ],
+            keys: { randomWeights: found.accuracy },
+            baselines: { randomWeights: { ...found, auroc: evidence.auroc } },
+          };
+        });
+      }
     },
   }),
 };
 
-/** For each layer and position, each group's accuracy with random weights, averaged over draws. */
 async function probeUntrained(
   plan: Plan,
   { model, prompts, read }: ModelPass,
-): Promise<Float64Array[]> {
+  draw: number,
+): Promise<Untrained[]> {
   const { design, task } = plan;
   const rowCount = design.labels.length;
-  const averages: Float64Array[] = [];
-  for (let draw = 0; draw < DRAWS; draw++) {
-    const random = model.withRandomWeights((design.seed + draw) % 2 ** 32);
-    const { residuals } = await random
-      .run(prompts.slice(0, rowCount), { ...read, ...task.forwarded })
-      .finally(() => random.dispose());
-    const layers = splitLayers(residuals, rowCount);
-    for (const [index, layer] of layers.entries()) {
-      const { scores } = await probeFeatures(plan, featuresOf(layer));
-      averages[index] ??= new Float64Array(design.groupCount);
-      for (const [group, accuracy] of design.target.byGroup(scores, design.groups).entries()) {
-        averages[index][group] += accuracy / DRAWS;
-      }
-      await task.step(`Probing random weights ${draw + 1} of ${DRAWS}`, index + 1, layers.length);
-    }
+  const random = model.withRandomWeights((design.seed + draw) % 2 ** 32);
+  const { residuals } = await random
+    .run(prompts.slice(0, rowCount), { ...read, ...task.forwarded })
+    .finally(() => random.dispose());
+  const layers = splitLayers(residuals, rowCount);
+  const found: Untrained[] = [];
+  for (const layer of layers) {
+    const { scores, byGroup } = await probeFeatures(plan, featuresOf(layer));
+    found.push({ ...estimate(design, scores), byGroup });
+    await task.step("Probing random weights", found.length, layers.length);
   }
-  return averages;
+  return found;
+}
+
+function average(draws: readonly Untrained[]): Untrained {
+  const meanOf = (read: (draw: Untrained) => number) => mean(draws.map(read));
+  return {
+    accuracy: meanOf(({ accuracy }) => accuracy),
+    interval: [meanOf(({ interval }) => interval[0]), meanOf(({ interval }) => interval[1])],
+    byGroup: draws[0].byGroup.map((_, group) => meanOf(({ byGroup }) => byGroup[group])),
+  };
 }

@@ -9,10 +9,14 @@ export const shuffledLabels: Control<"shuffled-labels", ShuffleTest> = {
     measure: ({ features }) => design.shuffler().test(features, task.quiet),
     judge(layers) {
       const pValues = familyP(layers.map(({ measured }) => measured.separations));
-      return layers.map(({ measured: { separations, band } }, index) => {
+      return layers.map(({ measured: { separations, band }, metrics }, index) => {
         const p = pValues[index];
+        const isAtChance = Math.min(metrics.accuracy, metrics.auroc) <= design.target.chance;
+        const status = p <= ALPHA && !isAtChance ? "passed" : "failed";
         return {
-          outcomes: [{ status: p <= ALPHA ? "passed" : "failed", evidence: { p } }],
+          outcomes: [
+            { status, ...(isAtChance && p <= ALPHA && { code: "at-chance" }), evidence: { p } },
+          ],
           keys: { p, separation: separations[0], shuffled: band },
         };
       });

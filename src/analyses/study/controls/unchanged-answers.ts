@@ -2,12 +2,16 @@ import { changesAnswer } from "../../behaviour.js";
 import { estimate, MIN_GROUPS, rowsOfPairs } from "../../design.js";
 import type { Control } from "./control.js";
 import { againstChance, eachLayer } from "./control.js";
+
+/** With fewer answers that change, the unchanged pairs are all but the whole data. */
+const MIN_FLIPPED_SHARE = 0.1;
+
 /** Does the probe still work on the pairs that the model gives the same answer to? */
 export const unchangedAnswers: Control<"unchanged-answers"> = {
   kind: "unchanged-answers",
-  isExtra: true,
-  start({ design, source }) {
-    const { behaviour, logOdds } = source?.pass?.answers ?? {};
+  mustPass: "none",
+  start({ design, answers }) {
+    const { behaviour, logOdds } = answers ?? {};
     const pairs =
       (behaviour?.flips &&
         logOdds &&
@@ -18,6 +22,9 @@ export const unchangedAnswers: Control<"unchanged-answers"> = {
       if (!design.pairs) return { status: "not-applicable", code: "needs-pairs" };
       const evidence = { pairs: pairs.length };
       if (!details.answerMatched) return { status: "not-run", code: "needs-more-pairs", evidence };
+      if (pairs.length > (1 - MIN_FLIPPED_SHARE) * design.pairs.length) {
+        return { status: "inconclusive", code: "few-flips", evidence };
+      }
       return { status: againstChance(design, details.answerMatched), evidence };
     });
     return {
