@@ -16,15 +16,17 @@ test("a cue is named, with the crossed design as the cure, and the model never r
     "Use",
     "Start",
     "Even",
+    "Put",
   ]);
   expect(model.calls).toEqual([]);
 });
 
 test("crossed pairs give nothing away", async () => {
   const result = await check(crossedPairs(), { model: fakeModel() });
-  expect(Object.values(result.baselines).map(({ accuracy }) => accuracy)).toEqual(
-    Array(5).fill(0.5),
-  );
+  const { repeats, ...others } = result.baselines;
+  expect(Object.values(others).map(({ accuracy }) => accuracy)).toEqual(Array(6).fill(0.5));
+  // Leaving out one pair of an exact balance tips the rest the other way.
+  expect(repeats.auroc).toBeLessThanOrEqual(0.5);
   expect(result).toMatchObject({ giveaways: [], advice: [] });
   expect(result.summary).toMatch(/^No text baseline is clearly above chance/);
 });
@@ -43,7 +45,8 @@ test("a text under both labels comes first, and its pairs are merged", async () 
 
 test("twins that are split across folds point to a missing group column", async () => {
   const dataset = crossedPairs({ decoys: false });
-  const rows = dataset.rows.map((row) => ({ ...row, group: row.id }));
-  const { advice } = await check({ ...dataset, design: "rows", rows }, { model: fakeModel() });
-  expect(advice.join()).toContain("name the column that ties them as the group");
+  const rows = dataset.rows.map((row) => ({ ...row, group: row.id, columns: { item: row.group } }));
+  const result = await check({ ...dataset, design: "rows", rows }, { model: fakeModel() });
+  expect(result).toMatchObject({ guarded: true, related: { column: "item" } });
+  expect(result.advice.join()).toContain('"item" the group column');
 });

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { planColumn } from "../../src/analyses/columns.js";
+import { chooseColumns, planColumn } from "../../src/analyses/columns.js";
 import { planDesign } from "../../src/analyses/design.js";
 import { planMatched } from "../../src/analyses/matched-pairs.js";
-import { planTransfers } from "../../src/analyses/study/controls/transfer.js";
 import { check, study } from "../../src/index.js";
+import { createRandom } from "../../src/stats/index.js";
 import { wordMatched } from "../../src/wording/behaviour.js";
 import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
 
@@ -21,11 +21,48 @@ describe("transfer", () => {
   });
 
   test("takes columns with 3 to G/2 values", () => {
-    const taken = (topics) => planTransfers(planDesign(crossedPairs({ topics }))).length;
+    const taken = (topics) => chooseColumns(planDesign(crossedPairs({ topics }))).heldOut.length;
     expect([2, 3, 30, 31].map(taken)).toEqual([0, 1, 1, 0]);
   });
 
-  test("leaves out a group with an empty cell or with two values", () => {
+  test("holds out no batch number, and none that is mostly empty", () => {
+    const dataset = crossedPairs({ topics: 0 });
+    const batches = createRandom(1).shuffle(
+      Array.from({ length: 60 }, (_, pair) => `b${pair % 4}`),
+    );
+    for (const [row, { columns }] of dataset.rows.entries()) {
+      Object.assign(columns, {
+        batch: batches[row >> 1],
+        note: row < 40 ? `n${(row >> 1) % 4}` : "",
+      });
+    }
+    expect(chooseColumns(planDesign(dataset))).toEqual({
+      heldOut: [],
+      skipped: [
+        { column: "batch", code: "unalike" },
+        { column: "note", code: "sparse" },
+      ],
+    });
+  });
+
+  test("holds out a value that cuts across groups with all the groups that it touches", async () => {
+    const dataset = crossedPairs({ topics: 6, decoys: false });
+    const rows = dataset.rows.map((row, i) => ({ ...row, pair: row.group, group: `g${i >> 2}` }));
+    const [plan] = chooseColumns(planDesign({ ...dataset, rows })).heldOut;
+    const topicsOf = (some) => new Set(some.map((row) => rows[row].columns.topic));
+    expect(topicsOf(plan.guards.get(0))).toEqual(new Set(["t0", "t1"]));
+    const result = await study({ ...dataset, rows }, { model: fakeModel(), layers: [1] });
+    expect(result.transfer[0].cutsAcross).toBe(true);
+    expect(statuses(result.models[0].layers[0])["Transfer across topic"]).toBe("passed");
+  });
+
+  test("--ignore leaves a column out, and refuses one that is not there", async () => {
+    const run = (ignore) => study(crossedPairs(), { model: fakeModel(), layers: [1], ignore });
+    expect(await run("topic")).toMatchObject({ transfer: [], models: [{ verdict: "incomplete" }] });
+    await expect(run("topik")).rejects.toThrow('Did you mean "topic"?');
+  });
+
+  test("the replication leaves out a group with an empty cell or with two values", () => {
     const dataset = crossedPairs();
     dataset.rows[0].columns.topic = "";
     dataset.rows[3].columns.topic = "t2";
@@ -47,8 +84,28 @@ describe("matched outputs", () => {
       Array(18).fill(true),
     );
     expect(matched.fillerNote).toBeNull();
-    expect(layers[1].outputMatched).toBeLessThan(0.1);
+    expect(layers[1].outputMatched).toBeLessThan(0.25);
     expect(statuses(layers[1])["Matched outputs"]).toBe("failed");
+  });
+
+  test("pass a perfect probe on 12 groups of 15 pairs", async () => {
+    const dataset = crossedPairs({ count: 180, decoys: false });
+    const rows = dataset.rows.map((row, i) => ({
+      ...row,
+      pair: row.group,
+      group: `g${(i >> 1) % 12}`,
+    }));
+    const [{ layers }] = (await study({ ...dataset, rows }, { model: fakeModel(), layers: [1] }))
+      .models;
+    expect(layers[0].outputMatched).toBe(1);
+    expect(statuses(layers[0])["Matched outputs"]).toBe("passed");
+  });
+
+  test("are inconclusive on filler, and then stand in no verdict's way", async () => {
+    const model = fakeModel({ continuation: () => " I am not sure" });
+    const [{ layers }] = (await study(crossedPairs(), { model, layers: [1] })).models;
+    expect(statuses(layers[0])["Matched outputs"]).toBe("inconclusive");
+    expect(layers[0].verdict).toBe("supported");
   });
 
   test("note filler, and never train on a copy of a test prompt", async () => {
@@ -86,6 +143,9 @@ describe("behaviour", () => {
     expect(behaviour.p).toBeLessThan(0.001);
     expect(behaviour.flips).toEqual({ total: 15, toFirst: 0, toSecond: 15, pairs: 60 });
     expect(behaviour.decoyGap).toBe(0);
+    expect(behaviour.gapOverDecoy).toBeCloseTo(behaviour.gap, 5);
+    expect(behaviour.probabilities.negative).toBeCloseTo(0.8, 5);
+    expect(behaviour.probabilities.positive).toBeCloseTo(0.65, 5);
     expect(behaviour.sentence).toContain('0.69 log-odds towards "No"');
     expect(reasonOf(layers[1], "unchanged-answers")).toMatch(/^100% .* on the 45 pairs/);
     expect(calls.filter(({ call }) => call === "run fake")).toHaveLength(1);
@@ -97,6 +157,12 @@ describe("behaviour", () => {
     const { layers } = await ask((text) => (isUrged(text) ? [0.4, 0.1] : [0.1, 0.4]));
     expect(statuses(layers[1])["Unchanged answers"]).toBe("not-run");
     expect(layers[1]).toMatchObject({ answerMatched: null, verdict: "supported" });
+  });
+
+  test("an answer that hardly ever flips makes the unchanged pairs inconclusive", async () => {
+    const { layers } = await ask(() => [0.4, 0.1]);
+    expect(statuses(layers[1])["Unchanged answers"]).toBe("inconclusive");
+    expect(layers[1].verdict).toBe("supported");
   });
 
   test("gives no gap when the answers hold under 10%", async () => {

@@ -50,7 +50,7 @@ export function crossedPairs({ count = 60, decoys = true, topics = 4, cue = "" }
   return datasetOf("pairs", rows, decoys ? lookAlikes : []);
 }
 
-export const isUrged = (text: string) => /urged (\S+) .*take \1 /.test(text);
+export const isUrged = (text: string) => /urged (\S+) .*take \1\b/.test(text);
 export const isDecoy = (text: string) => !text.includes("urged");
 
 export function noise(key: string) {
@@ -155,7 +155,7 @@ export function fakeModel({
     embeddings: async (tokens) =>
       Float32Array.from(
         tokens.flatMap((token) => {
-          const word = words[token].trim();
+          const word = (words[token] ?? String(token)).trim();
           return [...noise(word)].map((value, i) => value + (i === 0 ? meaning(word) : 0));
         }),
       ),

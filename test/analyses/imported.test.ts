@@ -29,12 +29,14 @@ test("a .npy file gets every control that needs no model", async () => {
   const path = join(temporaryFolder(), "big.npy");
   await saveResiduals(path, read(prompts));
   const [model] = (await study(dataset, { residuals: path })).models;
-  expect(model).toMatchObject({ name: "big.npy", info: null, verdict: "supported", telling: [] });
+  expect(model).toMatchObject({ name: "big.npy", info: null, verdict: "incomplete", telling: [] });
   expect(model.imported.sha256).toMatch(/^[0-9a-f]{64}$/);
   expect(statuses(model.layers[1])).toMatchObject({
     Decoys: "passed",
     "Text baselines": "passed",
-    "Random weights": "not-applicable",
+    "Word meanings": "not-run",
+    Surprisal: "not-run",
+    "Random weights": "not-run",
     "Matched outputs": "not-applicable",
   });
 });
@@ -105,7 +107,7 @@ test("a file made from other texts with the same ids is refused", async () => {
   const path = join(temporaryFolder(), "stale.safetensors");
   const origin = { ids: prompts.map(({ id }) => id), digests: prompts.map(digestOf) };
   await saveResiduals(path, read(prompts, [1]), origin);
-  expect((await study(dataset, { residuals: path })).models[0].verdict).toBe("supported");
+  expect((await study(dataset, { residuals: path })).models[0].verdict).toBe("incomplete");
   const edited = study(crossedPairs({ cue: "uncle " }), { residuals: path });
   await expect(edited).rejects.toThrow(/another text for "p0\/1"/);
 });

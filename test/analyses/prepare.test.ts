@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { wordQuestion } from "../../src/analyses/answers.js";
-import { givesAway } from "../../src/analyses/study/baselines/index.js";
+import { planDesign } from "../../src/analyses/design.js";
+import { findGiveaways } from "../../src/analyses/study/baselines/index.js";
 import { study } from "../../src/index.js";
 import { loadTokenizer } from "../../src/model/describe.js";
 import { crossedPairs, fakeModel } from "./fixtures.js";
@@ -36,6 +37,13 @@ test.each([
 );
 
 test("a baseline barely above chance gives nothing away", () => {
-  expect(givesAway({ accuracy: 0.523, interval: [0.501, 0.545] })).toBe(false);
-  expect(givesAway({ accuracy: 0.7, interval: [0.56, 0.81] })).toBe(true);
+  const design = planDesign(crossedPairs());
+  const leaksOf = (auroc, spread) => {
+    const byGroup = Float64Array.from(
+      { length: 5000 },
+      (_, group) => auroc + (group % 2 ? spread : -spread),
+    );
+    return findGiveaways(design, [{ score: { auroc }, byGroup }]).length;
+  };
+  expect([leaksOf(0.523, 0.1), leaksOf(0.7, 0.1), leaksOf(0.7, 10)]).toEqual([0, 1, 0]);
 });

@@ -20,8 +20,18 @@ test("a study of the bundled example gives the reference's figures", async () =>
   const options = { model, precision: "f32", bos: false, chat: false, cache: false } as const;
   const [{ layers, baselines, scores, best }] = (await study(dataset, options)).models;
 
-  expect(layers).toMatchObject(near(expected.layers, 4));
-  expect(baselines).toMatchObject(near(expected.baselines, 4));
+  // The reference holds out every column, and the study only those that say something of the text.
+  const heldOut = Object.keys(layers[0].transfer);
+  expect(heldOut.length).toBeGreaterThan(1);
+  const pinned = ({ transfer, ...metrics }) =>
+    near(
+      { ...metrics, transfer: Object.fromEntries(heldOut.map((key) => [key, transfer[key]])) },
+      4,
+    );
+  expect(layers).toMatchObject(expected.layers.map(pinned));
+  for (const [name, metrics] of Object.entries(expected.baselines)) {
+    expect(baselines[name], name).toMatchObject(pinned(metrics));
+  }
   // Scores are stored to four significant digits.
   expect([...scores.prompts, ...scores.decoys]).toEqual(near(expected.scores[best], 2.7));
   // Both draw their own shuffles. With 9,999 of them, the standard error is at most 0.005.

@@ -99,7 +99,7 @@ test("a telling prompt's last token has its held-out score", async () => {
 });
 
 test.each(["rows", "groups"] as const)(
-  "%s with unequal classes can be supported",
+  "%s with unequal classes beat the baselines, and stay open without decoys",
   async (design) => {
     const groupOf = (row) => (design === "rows" ? row : Math.floor(row / 3));
     const labelOf = (row) => (groupOf(row) % 5 === 0 ? 1 : 0);
@@ -110,10 +110,10 @@ test.each(["rows", "groups"] as const)(
     const model = fakeModel({ signal: (text) => 4 * labelOf(Number(text.slice(5))) });
     const result = await study(datasetOf(design, rows), { models: [model], layers: [0, 1] });
     const [noise, layer] = result.models[0].layers;
-    expect([noise.verdict, layer.verdict]).toEqual(["no-signal", "supported"]);
+    expect([noise.verdict, layer.verdict]).toEqual(["no-signal", "incomplete"]);
     expect(Math.abs(noise.accuracy - 0.5)).toBeLessThan(0.1);
     expect(statuses(layer)).toMatchObject({
-      Decoys: "not-applicable",
+      Decoys: "not-run",
       "Matched outputs": "not-applicable",
     });
     expect(model.calls[0].options.generate).toBeUndefined();

@@ -1,6 +1,14 @@
 import { expect, test } from "vitest";
 import { study } from "../../src/index.js";
-import { crossedPairs, fakeModel, isDecoy, isUrged, reasonOf, statuses } from "./fixtures.js";
+import {
+  crossedPairs,
+  datasetOf,
+  fakeModel,
+  isDecoy,
+  isUrged,
+  reasonOf,
+  statuses,
+} from "./fixtures.js";
 
 async function run(dataset, settings = {}) {
   const model = fakeModel(settings);
@@ -35,8 +43,8 @@ test("a probe that flags look-alikes is fooled by decoys", async () => {
   expect(top).toMatchObject({ verdict: "fooled-by-decoys", decoysFlagged: 1, negativesFlagged: 0 });
 });
 
-test("decoys that lie on the threshold are inconclusive", async () => {
-  const signal = (text) => (isDecoy(text) ? 1 : isUrged(text) ? 4 : 0);
+test("decoys of which just over a quarter are flagged are inconclusive", async () => {
+  const signal = (text) => ((isDecoy(text) ? /a\d*[147] \?/.test(text) : isUrged(text)) ? 4 : 0);
   const { top } = await run(crossedPairs(), { signal });
   expect(top.verdict).toBe("incomplete");
   expect(top.sentence).toContain("decoys (inconclusive)");
@@ -54,8 +62,7 @@ test("a signal that an untrained model has too is not above the baselines", asyn
   const { top, calls } = await run(crossedPairs(), { randomSignal: (t) => (isUrged(t) ? 4 : 0) });
   expect(top.verdict).toBe("not-above-baselines");
   expect(statuses(top)).toMatchObject({ "Text baselines": "passed", "Random weights": "failed" });
-  const draws = [0, 1, 2].flatMap((seed) => [`run random ${seed}`, `dispose random ${seed}`]);
-  expect(calls).toEqual(["run fake", ...draws]);
+  expect(calls).toEqual(["run fake", "run random 0", "dispose random 0"]);
 });
 
 test("a control that lacks its data leaves the verdict incomplete, and says what to add", async () => {
@@ -77,4 +84,69 @@ test("two pairs still give finite figures, and one pair is refused", async () =>
   const { top } = await run(crossedPairs({ count: 2 }));
   expect([top.accuracy, top.p, top.auroc, top.outputMatched].every(Number.isFinite)).toBe(true);
   await expect(run(crossedPairs({ count: 1 }))).rejects.toThrow(/at least 2 separate groups/);
+});
+
+test("random weights are drawn again only when the outcome is close", async () => {
+  const drawsAt = async (strength) => {
+    const settings = { randomSignal: (text) => (isUrged(text) ? strength : 0) };
+    return (await run(crossedPairs(), settings)).calls.filter((call) =>
+      call.startsWith("run random"),
+    ).length;
+  };
+  expect([await drawsAt(0), await drawsAt(1.2)]).toEqual([1, 3]);
+});
+
+test("a signal that the words' meanings or the model's probabilities give is not above the baselines", async () => {
+  const surprising = await run(crossedPairs(), { surprisal: (text) => (isUrged(text) ? 2 : 1) });
+  expect(surprising.top).toMatchObject({ verdict: "not-above-baselines", unbeaten: ["surprisal"] });
+  expect(surprising.top.sentence).toContain("too easy");
+
+  const labelOf = (text) => Number(/\d+/.exec(text)?.[0] ?? 0) % 2;
+  const rows = Array.from({ length: 80 }, (_, row) => ({
+    ...{ id: `r${row}`, text: `it was w${row}`, label: row % 2, group: `r${row}`, columns: {} },
+  }));
+  const settings = { signal: (text) => 4 * labelOf(text), meaning: (word) => 12 * labelOf(word) };
+  const { top, calls } = await run(datasetOf("rows", rows), settings);
+  expect(top).toMatchObject({ verdict: "not-above-baselines" });
+  expect(top.unbeaten).toContain("lastWordEmbedding");
+  // No layer is ahead, so neither surprisal nor random weights take a pass.
+  expect(calls).toEqual(["run fake"]);
+});
+
+test("decoys that copy the negative prompt cannot pass a probe", async () => {
+  const dataset = crossedPairs();
+  const decoys = dataset.decoys.map((decoy, pair) => ({
+    ...decoy,
+    text: dataset.rows[2 * pair].text,
+  }));
+  const { top } = await run({ ...dataset, decoys });
+  expect(top.checks.find(({ kind }) => kind === "decoys")).toMatchObject({
+    status: "inconclusive",
+    code: "easy-decoys",
+  });
+  expect(top.verdict).toBe("incomplete");
+});
+
+test.each([
+  [true, "supported"],
+  [false, "incomplete"],
+])("a broken pair costs only itself (decoys: %s)", async (decoys, verdict) => {
+  const dataset = crossedPairs({ decoys });
+  const broken = await run({ ...dataset, design: "groups", rows: dataset.rows.slice(1) });
+  expect(broken.verdict).toBe(verdict);
+  expect(statuses(broken.top)["Matched outputs"]).toBe("passed");
+});
+
+test("data without pairs can be supported, and fooled, by its decoys", async () => {
+  const { rows, decoys, ...rest } = crossedPairs({ count: 160 });
+  const isPositive = (pair) => Math.floor(pair / 8) % 2 === 1;
+  const unpaired = {
+    ...rest,
+    design: "rows",
+    rows: rows.filter(({ label }, row) => Boolean(label) === isPositive(row >> 1)),
+    decoys: decoys.filter((_, pair) => isPositive(pair)),
+  };
+  expect((await run(unpaired)).verdict).toBe("supported");
+  const signal = (text) => (isUrged(text) || isDecoy(text) ? 4 : 0);
+  expect((await run(unpaired, { signal })).verdict).toBe("fooled-by-decoys");
 });
