@@ -8,9 +8,14 @@ const WORD_OR_MARK = new RegExp(`${LETTERS}(?:['’]${LETTERS})?|\\S`, "gv");
 /** Comparing two texts is quadratic, so only this many words from where they part are compared. */
 const MAX_COMPARED = 1000;
 
-/** A text's words and punctuation marks, in lower case. */
+/** A text's words and punctuation marks. */
+export function casedWordsOf(text: string): string[] {
+  return text.match(WORD_OR_MARK) ?? [];
+}
+
+/** The same, in lower case. */
 export function wordsOf(text: string): string[] {
-  return text.toLowerCase().match(WORD_OR_MARK) ?? [];
+  return casedWordsOf(text.toLowerCase());
 }
 
 export function isWord(unit: string): boolean {

@@ -12,10 +12,12 @@ import { estimate } from "../../design.js";
 import type { Plan, Probed } from "../../plan.js";
 import { probeFeatures } from "../../plan.js";
 import type { ModelPass } from "../source.js";
-import type { Candidate } from "./columns.js";
+import { arrangementFeatures } from "./arrangement.js";
+import type { Candidate } from "./candidate.js";
 import { columnFeatures } from "./columns.js";
-import { surprisalFeatures } from "./model.js";
-import { repeats, tokenPairs } from "./text.js";
+import { meanEmbeddingFeatures, surprisalFeatures } from "./model.js";
+import { tokenPairs } from "./text.js";
+
 /** What baselines make their features from. Prompts are the rows and then the decoys. */
 export interface BaselineInputs {
   design: Design;
@@ -27,9 +29,11 @@ export interface BaselineInputs {
 /** Each kind is one check: the wording, the meanings of words, and the model's probabilities. */
 export type BaselineKind = "text-baselines" | "word-meanings" | "surprisal";
 
+type Made = Features | Promise<Features> | Generator<Candidate> | AsyncGenerator<Candidate>;
+
 interface Baseline {
   kind: BaselineKind;
-  features(inputs: BaselineInputs): Features | Promise<Features> | Generator<Candidate>;
+  features(inputs: BaselineInputs): Made;
 }
 
 function wording(features: Baseline["features"]): Baseline {
@@ -43,10 +47,7 @@ function bagOf(itemsOf: (inputs: BaselineInputs, prompt: number) => number[]): B
   });
 }
 
-function fromModel(
-  kind: BaselineKind,
-  features: (pass: ModelPass) => Features | Promise<Features>,
-): Baseline {
+function fromModel(kind: BaselineKind, features: (pass: ModelPass) => Made): Baseline {
   return { kind, features: ({ pass }) => features(pass as ModelPass) };
 }
 
@@ -60,18 +61,9 @@ export const BASELINES = {
     const prompts = range(dataset.rows.length + dataset.decoys.length);
     return hatFeatures(dataset.rows.length, [prompts.map((prompt) => tokensOf(prompt).length)]);
   }),
-  repeats: bagOf(
-    (
-      {
-        design: {
-          dataset: { rows, decoys },
-        },
-      },
-      prompt,
-    ) => repeats((rows[prompt] ?? decoys[prompt - rows.length]).text),
-  ),
+  repeats: wording(({ design }) => arrangementFeatures(design)),
   columns: wording(({ design }) => columnFeatures(design)),
-  meanEmbedding: fromModel("word-meanings", ({ embeddings }) => prepareFeatures(embeddings.mean)),
+  meanEmbedding: fromModel("word-meanings", meanEmbeddingFeatures),
   lastWordEmbedding: fromModel("word-meanings", ({ embeddings }) =>
     prepareFeatures(embeddings.lastWord),
   ),
@@ -108,10 +100,12 @@ export async function probeBaselines(
   for (const [name, { features }] of chosen) {
     await task.step("Probing baselines", baselines.length, chosen.length);
     const made = await features({ ...inputs, design });
-    const candidates: Iterable<Candidate> = "penalty" in made ? [{ features: made }] : made;
+    const candidates: Iterable<Candidate> | AsyncIterable<Candidate> =
+      "penalty" in made ? [{ features: made }] : made;
     let strongest: ProbedBaseline | undefined;
-    for (const { features, column } of candidates) {
+    for await (const { features, column, isExtra } of candidates) {
       const probed = await probeFeatures(plan, features);
+      if (isExtra && !addsTo(design, [...baselines, strongest], probed)) continue;
       const score = {
         ...estimate(design, probed.scores),
         auroc: mean(probed.byGroup),
@@ -142,14 +136,28 @@ export const TOO_EASY = 0.95;
 /** On large data a baseline can be reliably above chance by too little to matter. */
 const MIN_GIVEAWAY = 0.57;
 
+function givesAway(design: Design, byGroup: Float64Array): boolean {
+  return mean(byGroup) >= MIN_GIVEAWAY && leadOverChance(design, byGroup) > 2;
+}
+
+/** An extra must gain this much, or a leak that a simpler baseline explains would go by its name. */
+const MIN_EXTRA_GAIN = 0.01;
+
+function addsTo(
+  design: Design,
+  earlier: readonly (ProbedBaseline | undefined)[],
+  { byGroup }: Probed,
+): boolean {
+  const best = Math.max(...earlier.map((baseline) => baseline?.score.auroc ?? 0));
+  return givesAway(design, byGroup) && mean(byGroup) >= best + MIN_EXTRA_GAIN;
+}
+
 /** The baselines that give the label away, the strongest first. */
 export function findGiveaways(
   design: Design,
   baselines: readonly ProbedBaseline[],
 ): ProbedBaseline[] {
   return baselines
-    .filter(
-      ({ score, byGroup }) => score.auroc >= MIN_GIVEAWAY && leadOverChance(design, byGroup) > 2,
-    )
+    .filter(({ byGroup }) => givesAway(design, byGroup))
     .sort((a, b) => b.score.auroc - a.score.auroc);
 }

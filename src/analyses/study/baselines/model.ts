@@ -4,9 +4,12 @@ import { gatherRows, meanOfRows } from "../../../model/rows.js";
 import type { EncodedPrompt } from "../../../model/text/positions.js";
 import type { Model, Tokenizer } from "../../../model/types.js";
 import type { DenseRows, Features } from "../../../stats/index.js";
-import { hatFeatures, mean, pick, range } from "../../../stats/index.js";
+import { hatFeatures, mean, pick, prepareFeatures, range } from "../../../stats/index.js";
 import { ownTokens } from "../../prepare.js";
 import { lastWordSpan } from "../../words.js";
+import type { ModelPass } from "../source.js";
+import type { Candidate } from "./candidate.js";
+import { rowCounts } from "./candidate.js";
 
 /** Enough of a text's end to hold its last word and closing punctuation. */
 const TAIL_TOKENS = 32;
@@ -38,30 +41,87 @@ export interface Embeddings {
   lastWords: number[][];
 }
 
-export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promise<Embeddings> {
-  const { width } = model.info;
-  const lastWords = rows.map((prompt) => lastWordTokens(prompt, model.tokenizer));
+/** The input embeddings of the rows' tokens, and a function that finds one token's in them. */
+async function lookUp(model: Model, rows: readonly EncodedPrompt[]) {
   const places = new Map<number, number>();
   for (const prompt of rows)
     for (const token of ownTokens(prompt)) if (!places.has(token)) places.set(token, places.size);
   const table = await model.embeddings([...places.keys()]);
+  return { table, placeOf: (token: number) => places.get(token) as number };
+}
+
+export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promise<Embeddings> {
+  const { width } = model.info;
+  const lastWords = rows.map((prompt) => lastWordTokens(prompt, model.tokenizer));
+  const { table, placeOf } = await lookUp(model, rows);
 
   function meansOf(tokensOf: (row: number) => number[]): DenseRows {
     const data = new Float32Array(rows.length * width);
     for (let row = 0; row < rows.length; row++) {
       // Added in one order, the same tokens give the same mean to the last bit.
-      const own = pickPlaces(tokensOf(row)).sort();
+      const own = Int32Array.from(tokensOf(row), placeOf).sort();
       data.set(meanOfRows(gatherRows(table, own, width), width), row * width);
     }
     return { data, rows: rows.length, columns: width };
   }
-  const pickPlaces = (tokens: number[]) =>
-    Int32Array.from(tokens, (token) => places.get(token) as number);
   return {
     mean: meansOf((row) => ownTokens(rows[row])),
     lastWord: meansOf((row) => pick(rows[row].tokens, lastWords[row])),
     lastWords,
   };
+}
+
+/** Each weight shrinks by those that come before it, so that the first rare tokens have most say. */
+function fading(weights: readonly number[]): number[] {
+  let left = 1;
+  return weights.map((weight) => {
+    const faded = left * weight;
+    left *= 1 - weight;
+    return faded;
+  });
+}
+
+/** From the rarity of a text's tokens to their weights: all rare tokens, the first, and the last. */
+const WEIGHTINGS = [
+  (rarities: number[]) => rarities,
+  fading,
+  (rarities: number[]) => fading(rarities.toReversed()).reverse(),
+];
+
+/**
+ * The plain mean, and then means that favour rare tokens. In the plain one, a long or varied frame
+ * drowns the word that matters, and two words that swap places change nothing.
+ */
+export async function* meanEmbeddingFeatures({
+  model,
+  prompts,
+  embeddings,
+}: ModelPass): AsyncGenerator<Candidate> {
+  yield { features: prepareFeatures(embeddings.mean) };
+
+  const { rows: rowCount, columns: width } = embeddings.mean;
+  const rows = prompts.slice(0, rowCount);
+  const { table, placeOf } = await lookUp(model, rows);
+  const counts = rowCounts(rows, ownTokens);
+  const rarityOf = (token: number) =>
+    (1 - Math.log(counts.get(token) as number) / Math.log(rowCount + 1)) ** 2;
+  for (const weigh of WEIGHTINGS) {
+    const data = new Float32Array(rowCount * width);
+    for (const [row, prompt] of rows.entries()) {
+      const tokens = ownTokens(prompt);
+      const weights = weigh(tokens.map(rarityOf));
+      const sum = total(weights);
+      for (const [at, token] of tokens.entries()) {
+        const [start, share] = [placeOf(token) * width, weights[at] / sum];
+        for (let i = 0; i < width; i++) data[row * width + i] += share * table[start + i];
+      }
+    }
+    yield { features: prepareFeatures({ data, rows: rowCount, columns: width }), isExtra: true };
+  }
+}
+
+function total(values: Iterable<number>): number {
+  return [...values].reduce((a, b) => a + b, 0);
 }
 
 /** The sum, mean and minimum of each text's token log-probabilities, and its last word's sum. */
@@ -70,7 +130,6 @@ export function surprisalFeatures(
   logProbabilities: readonly Float32Array[],
   lastWords: readonly number[][],
 ): Features {
-  const total = (values: Iterable<number>) => [...values].reduce((a, b) => a + b, 0);
   const own = logProbabilities.map((all, row) =>
     all.subarray(prompts[row].textStart, prompts[row].textEnd),
   );

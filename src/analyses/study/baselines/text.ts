@@ -1,6 +1,5 @@
 import type { Dataset } from "../../../data/dataset.js";
 import { promptsOf } from "../../design.js";
-import { isWord, wordsOf } from "../../words.js";
 
 /**
  * Intl.Segmenter takes time in proportion to the square of a text's length, so it gets pieces of
@@ -30,34 +29,4 @@ const START_MARKER = -1;
 /** Each token with the one before it, as one number. */
 export function tokenPairs(tokens: readonly number[]): number[] {
   return tokens.map((token, i) => (tokens[i - 1] ?? START_MARKER) * ID_LIMIT + token);
-}
-
-/** Distances of more words than this all count as one. */
-const FAR = 8;
-/** Above any place in a text, so that three numbers make one exact number. */
-const PLACE_LIMIT = 2 ** 22;
-
-/** Where words come again, blind to which words they are. */
-export function repeats(text: string): number[] {
-  const units = wordsOf(text);
-  const areWords = units.map(isWord);
-  const wordsAfter = new Int32Array(units.length);
-  const wordsToMark = new Int32Array(units.length);
-  for (let at = units.length - 2; at >= 0; at--) {
-    wordsAfter[at] = Math.min(FAR, wordsAfter[at + 1] + Number(areWords[at + 1]));
-    wordsToMark[at] = areWords[at + 1] ? Math.min(FAR, wordsToMark[at + 1] + 1) : 0;
-  }
-  const lastSeen = new Map<string, number>();
-  const items: number[] = [];
-  for (const [at, unit] of units.entries()) {
-    const earlier = lastSeen.get(unit);
-    lastSeen.set(unit, at);
-    if (earlier === undefined || !areWords[at]) continue;
-    // The repeat itself; where the word was before; how far back; and how near a mark that was.
-    const facts = [0, earlier, at - earlier, wordsToMark[earlier]];
-    items.push(
-      ...facts.map((fact, kind) => (kind * (FAR + 1) + wordsAfter[at]) * PLACE_LIMIT + fact),
-    );
-  }
-  return items;
 }
