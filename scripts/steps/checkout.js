@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { addonStamp, buildAddon } from "./addon.js";
 import { announce, binOf, npm, ROOT, readJson, runQuietly } from "./commands.js";
 import { requireBuildTools, requireNode } from "./requirements.js";
-import { filesUnder, stampFor } from "./stamp.js";
+import { stampFor } from "./stamp.js";
 
 /** Takes a clone in any state to one that runs, doing only what is out of date. */
 export function buildCheckout() {
@@ -36,24 +36,20 @@ export function installDependencies() {
   );
 }
 
-/** tsc never deletes the output of a source that is gone. */
-function removeStaleOutput() {
-  for (const file of filesUnder("dist")) {
-    const source = file.replace(/^dist/, "src").replace(/\.(js|d\.ts)$/, ".ts");
-    if (!existsSync(join(ROOT, source))) rmSync(join(ROOT, file));
-  }
-}
-
-/** Checks the types in src/, and compiles it to dist/. */
+/** Checks the types in src/, compiles it to dist/, and bundles the library and the command. */
 export function compileTypeScript() {
+  const settings = "scripts/steps/bundle.js";
   const stamp = stampFor({
     name: "dist",
     product: join(ROOT, "dist/cli/main.js"),
-    sources: ["src", "tsconfig.json", "package-lock.json"],
+    sources: ["src", "tsconfig.json", "package-lock.json", settings],
   });
-  if (!stamp.isCurrent) {
-    announce("Compiling TypeScript...");
-    stamp.renew(() => runQuietly(binOf("typescript", "tsc"), "TypeScript found errors."));
-  }
-  removeStaleOutput();
+  if (stamp.isCurrent) return;
+  announce("Compiling TypeScript...");
+  stamp.renew(() => {
+    // Neither tool deletes the output of a source that is gone.
+    rmSync(join(ROOT, "dist"), { recursive: true, force: true });
+    runQuietly(binOf("typescript", "tsc"), "TypeScript found errors.");
+    runQuietly([...binOf("rolldown"), "--config", settings], "Rolldown could not bundle dist/.");
+  });
 }

@@ -21,7 +21,7 @@ export async function resultOf<Command extends string, Result extends object>(
     warnings.push(sentence);
     onWarning?.(sentence);
   });
-  const { version } = createRequire(import.meta.url)("../../package.json") as { version: string };
+  const { version } = createRequire(import.meta.url)("#package.json") as { version: string };
   const platform = `${process.platform}-${process.arch}`;
   const versions = { residprobe: version, node: process.versions.node, platform };
   return { command, version: RESULT_VERSION, versions, warnings, ...result };

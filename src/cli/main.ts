@@ -1,9 +1,6 @@
 #!/usr/bin/env node
-import { createRequire } from "node:module";
+import { parse } from "./parse.js";
 import { reportFailure, runSession } from "./terminal/session.js";
-
-// yargs and zod are some 140 small modules, which `require` reads more quickly than `import` does.
-const { parse }: typeof import("./parse.js") = createRequire(import.meta.url)("./parse.js");
 
 // A reader that has seen enough, such as `head`, closes the pipe. The work still finishes.
 for (const stream of [process.stdout, process.stderr]) {

@@ -8,10 +8,9 @@ import type { Args } from "./options/args.js";
 import { type Flag, READING } from "./options/flags.js";
 
 declare module "yargs" {
-  // yargs has these methods, and its published types lack them.
+  // yargs has this method, and its published types lack it.
   interface Argv {
     usageConfiguration(settings: { "hide-types": boolean }): this;
-    getInternalMethods(): { getUsageInstance(): { cacheHelpMessage(): void } };
   }
 }
 
@@ -37,13 +36,12 @@ const HELP_WIDTH = 100;
 
 /** The command to run, or the text to print for `--help` and `--version`. */
 export async function parse(words: string[]): Promise<{ command: Command; args: Args } | string> {
-  let command = undefined as Command | undefined;
-  const parser = yargs(words[0] === "help" ? [...words.slice(1), "--help"] : words)
+  const typed = words[0] === "help" ? [...words.slice(1), "--help"] : words;
+  // When yargs picks the command, it also lays out the command's help on every run, which is slow.
+  const first = typed.find((word) => word !== "--help" && word !== "-h");
+  const command = COMMANDS.find(({ name }) => name === first);
+  const parser = yargs(typed)
     .scriptName("residprobe")
-    .usage("$0 COMMAND [options]\n\nProbe every layer of a language model, and give a verdict.")
-    .example("$0 study", "Study the bundled example")
-    .example("$0 study pairs.csv", "Study your own prompts")
-    .example("$0 study --help", "See a command's options")
     .detectLocale(false)
     .updateStrings(MESSAGES)
     .parserConfiguration(PARSER)
@@ -53,25 +51,24 @@ export async function parse(words: string[]): Promise<{ command: Command; args: 
     .help(false)
     .version(false)
     .option("help", { alias: "h", type: "boolean", describe: "Show the options" })
-    .option("version", { type: "boolean", describe: "Show the version", global: false })
     .fail((message) => {
       throw usageError(command, message.replace(/^--(\w) /, "-$1 "));
     });
-  // After a handler, yargs lays out the command's help in case it is needed, which is slow.
-  const skipUnusedHelp = ({ help }: Arguments) => {
-    if (!help) parser.getInternalMethods().getUsageInstance().cacheHelpMessage = () => {};
-  };
-  for (const each of COMMANDS) {
-    const build = (own: Argv) => {
-      command = each;
-      return declare(own, each);
-    };
-    parser.command(each.name, each.summary, build, skipUnusedHelp);
-  }
+  if (!command) return answerWithoutCommand(parser);
+  const argv = await declare(parser, command).parse();
+  return argv.help ? parser.getHelp() : { command, args: readArgs(command, argv) };
+}
 
-  const argv = await parser.parse();
-  if (command) return argv.help ? parser.getHelp() : { command, args: readArgs(command, argv) };
-  if (argv.version) return createRequire(import.meta.url)("../../package.json").version;
+async function answerWithoutCommand(parser: Argv): Promise<string> {
+  for (const { name, summary } of COMMANDS) parser.command(name, summary);
+  const argv = await parser
+    .usage("$0 COMMAND [options]\n\nProbe every layer of a language model, and give a verdict.")
+    .example("$0 study", "Study the bundled example")
+    .example("$0 study pairs.csv", "Study your own prompts")
+    .example("$0 study --help", "See a command's options")
+    .option("version", { type: "boolean", describe: "Show the version" })
+    .parse();
+  if (argv.version) return createRequire(import.meta.url)("#package.json").version;
   if (argv._.length === 0) return parser.getHelp();
   const typed = String(argv._[0]);
   const names = COMMANDS.map(({ name }) => name);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { packagePath } from "../formats/package-path.js";
 
 /** The hub gives a sha256 for large files, and a git object id for the rest. */
 const LISTED_FILE = z.union([
@@ -19,6 +20,6 @@ export type Listing = z.infer<typeof LISTING>;
 
 /** The models that have a short name, each pinned to a commit. */
 export function knownModels(): Map<string, Listing> {
-  const text = readFileSync(new URL("../../weights/manifest.json", import.meta.url), "utf8");
+  const text = readFileSync(packagePath("weights/manifest.json"), "utf8");
   return new Map(Object.entries<Listing>(JSON.parse(text).models));
 }

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { dirname, join, resolve } from "node:path";
 import { EnvironmentError, invalid } from "../errors.js";
 import type { Addon, Engine } from "./addon.js";
 
-const PACKAGE_ROOT = fileURLToPath(new URL("../..", import.meta.url));
+const require = createRequire(import.meta.url);
+const PACKAGE_ROOT = dirname(require.resolve("#package.json"));
 const PLATFORM = `${process.platform}-${process.arch}`;
 
 /** The addon built in `root`, or else the prebuilt one. `RESIDPROBE_ADDON` replaces both. */
@@ -16,7 +16,7 @@ export function loadAddon(root = PACKAGE_ROOT): Addon {
   let cause: unknown;
   for (const path of paths.filter(existsSync)) {
     try {
-      return createRequire(import.meta.url)(path);
+      return require(path);
     } catch (error) {
       cause ??= error;
     }

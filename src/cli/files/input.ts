@@ -1,17 +1,15 @@
 import { existsSync, statSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import type { Dataset, NamedPrompt, Prompts } from "../../data/dataset.js";
 import { readDataset, readPrompts } from "../../data/index.js";
 import { DATASET_OPTIONS } from "../../data/options.js";
 import { InputError } from "../../errors.js";
+import { packagePath } from "../../formats/package-path.js";
 import { flagOf } from "../../options.js";
 import { counted } from "../../wording/format.js";
 import { type Args, optionsFor } from "../options/args.js";
 import type { Session } from "../terminal/session.js";
 
-export const EXAMPLE_DATA = fileURLToPath(
-  new URL("../../../examples/pressure.json", import.meta.url),
-);
+export const EXAMPLE_DATA = packagePath("examples/pressure.json");
 
 const DATA_ENDING = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx?|parquet|npy|safetensors)$/i;
 /** One word that starts as a path does, or has a backslash in it. */

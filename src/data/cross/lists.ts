@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { InputError } from "../../errors.js";
+import { packagePath } from "../../formats/package-path.js";
 import { readTable } from "../files/read.js";
 import { recordTable } from "../files/records.js";
 import type { DatasetOptions } from "../options.js";
@@ -16,8 +16,7 @@ export type ListName = (typeof LIST_NAMES)[number];
 export type List = string | readonly unknown[];
 export type Lists = Record<ListName, List>;
 
-const bundled = (name: string) =>
-  fileURLToPath(new URL(`../../../examples/crossed/${name}.json`, import.meta.url));
+const bundled = (name: string) => packagePath(`examples/crossed/${name}.json`);
 
 const BUNDLED = {
   options: bundled("topics"),

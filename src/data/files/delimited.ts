@@ -1,4 +1,4 @@
-import { createRequire } from "node:module";
+import Papa from "papaparse";
 import type { Task } from "../../task.js";
 import { startStage } from "../../task.js";
 import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../columns/names.js";
@@ -16,9 +16,6 @@ import {
   SAMPLE_ROWS,
 } from "./grid.js";
 import { strayQuoteWarnings } from "./stray-quotes.js";
-
-// `import` would first scan all of this CommonJS package for its exports.
-const Papa: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
 
 /** On a tie the earlier wins. ", " and "; " are for files with a space before each opening quote. */
 const SEPARATORS = ["\t", ", ", "; ", ",", ";", "|"];

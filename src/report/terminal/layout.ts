@@ -1,5 +1,5 @@
-import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
+import { textWidth as stringWidth } from "../../formats/text-width.js";
 import type { Definition } from "../../wording/report/names.js";
 import { printable } from "../printable.js";
 
