@@ -46,10 +46,14 @@ export async function refitBySmoother(
   }
 
   const order = folds.flat();
+  let signs = zeros(0, 0);
+  let scores = signs;
   return async function* (batch) {
-    const signs = zeros(units, batch.size);
+    if (signs.columns !== batch.size) {
+      signs = zeros(units, batch.size);
+      scores = zeros(Math.min(order.length, ROWS_AT_ONCE), batch.size);
+    }
     for (let unit = 0; unit < units; unit++) rowOf(signs, unit).set(batch.signsOfUnit(unit));
-    const scores = zeros(Math.min(order.length, ROWS_AT_ONCE), batch.size);
     let done = 0;
     for (const rows of batches(order, ROWS_AT_ONCE)) {
       scores.data.fill(0);
