@@ -1,11 +1,13 @@
 // npm run bench -- [SUITE]... [--data PAIRS [--with FILE]...]
-// Prints Markdown tables. docs/performance.md says what each suite measures.
+// Prints Markdown tables. docs/performance.md says what each suite measures, and docs/method.md
+// what `calibration` does.
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { readPrompts } from "../dist/index.js";
 import { kernelLevel } from "../dist/native/load.js";
 import { threadCount } from "../dist/native/machine.js";
 import { accuracy } from "./accuracy.js";
+import { calibration } from "./calibration/index.js";
 import { commands } from "./commands.js";
 import { headline, many, precisions, shapes } from "./extraction.js";
 import { generation, patching } from "./generation.js";
@@ -35,6 +37,7 @@ const SUITES: Record<string, () => unknown> = {
   probes,
   commands: () => commands(data, joined),
   large: () => largeModels(texts, data, joined),
+  calibration,
 };
 
 const known = Object.keys(SUITES);

@@ -101,11 +101,3 @@ export function rowsByFold(folds: Numbers): Map<number, number[]> {
   rows.delete(LEFT_OUT);
   return rows;
 }
-
-/** Whether holding out any one fold leaves both labels to train on. */
-export function canTrain(labels: Numbers, folds: Numbers): boolean {
-  const members = [...rowsByFold(folds).values()];
-  const foldsHolding = (label: number) =>
-    members.filter((rows) => rows.some((row) => labels[row] === label)).length;
-  return foldsHolding(0) > 1 && foldsHolding(1) > 1;
-}

@@ -2,11 +2,12 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import {
   assignFolds,
-  canTrain,
   countGroups,
-  LEFT_OUT,
+  effectiveSize,
   mergeGroups,
   stratifiedSplit,
+  twoLabels,
+  wilson,
 } from "../../src/stats/index.js";
 import { expected, pairsOf, times } from "./synthetic.js";
 
@@ -26,7 +27,8 @@ it("keeps groups whole, fills every fold, trains on both labels, and repeats for
     const { count, ofRow } = folds;
     expect(distinct(groups.map((group, row) => `${group} ${ofRow[row]}`))).toBe(distinct(groups));
     expect([...new Set(ofRow.toSorted())]).toEqual(times(count, Number));
-    expect(canTrain(labels, ofRow)).toBe(countGroups(labels, groups).withRarerLabel > 1);
+    const isSpread = (label) => distinct(ofRow.filter((_, row) => labels[row] === label)) > 1;
+    expect(isSpread(0) && isSpread(1)).toBe(countGroups(labels, groups).withRarerLabel > 1);
     expect(assignFolds(labels, groups, seed)).toEqual(folds);
   });
   fc.assert(property, SETTINGS);
@@ -54,9 +56,31 @@ it("leaves one pair out up to 100 pairs, and draws ten folds by the seed beyond"
   expect(foldsOf(pairsOf(101), 0)).not.toEqual(foldsOf(pairsOf(101), 1));
 });
 
-it("cannot train when one fold holds all that is kept of a label", () => {
-  expect(canTrain([0, 1, 0, 1], [0, 0, 1, 1])).toBe(true);
-  expect(canTrain([0, 1, 0, 1], [0, 0, 1, LEFT_OUT])).toBe(false);
+it("deals groups of one label to the same folds whatever their sizes", () => {
+  const sizes = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 10, maxLength: 60 });
+  const property = fc.property(sizes, fc.nat(), (sizes, seed) => {
+    const foldsOf = (groups) =>
+      assignFolds(
+        groups.map((group) => group % 2),
+        groups,
+        seed,
+      ).ofRow;
+    const ofGroup = foldsOf(times(sizes.length, Number));
+    const groups = sizes.flatMap((size, group) => times(size, () => group));
+    expect([...foldsOf(groups)]).toEqual(groups.map((group) => ofGroup[group]));
+  });
+  fc.assert(property, SETTINGS);
+});
+
+it("counts a few large groups as few rows, by the label that has fewer", () => {
+  const { labels, groups } = pairsOf(7);
+  expect(effectiveSize(labels, groups)).toBe(7);
+  // The positives lie in groups of 4, 1 and 1, which gives 6² / 18. The negatives give 3.
+  const uneven = { labels: [1, 1, 1, 1, 1, 1, 0, 0, 0], groups: [0, 0, 0, 0, 1, 2, 2, 3, 4] };
+  expect(effectiveSize(uneven.labels, uneven.groups)).toBe(2);
+  const scores = uneven.labels.map((label) => 2 * label - 1);
+  expect(twoLabels(uneven.labels).estimate(scores, uneven.groups).interval).toEqual(wilson(1, 2));
+  expect(effectiveSize([1, 1, 1, 1], [0, 0, 1, 1])).toBe(2);
 });
 
 it("merges exactly the groups that a chain of shared texts joins", () => {

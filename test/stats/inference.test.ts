@@ -6,6 +6,7 @@ import {
   pAboveZero,
   signFlipP,
   standardDeviation,
+  testAboveZero,
   wilson,
 } from "../../src/stats/index.js";
 import { expectClose, expected, times } from "./synthetic.js";
@@ -18,20 +19,39 @@ it.each(expected.wilson)("gives Wilson's interval for $share of $n", ({ share, n
 it.each(expected.pValues)(
   "gives SciPy's t tail for $values.length groups",
   ({ values, p, flooredP }) => {
-    expect(pAboveZero(values, 5)).toBeCloseTo(p, 12);
+    expect(pAboveZero(values, { folds: 5 })).toBeCloseTo(p, 12);
     expect(
       pAboveZero(
         values.map((value) => -value),
-        5,
-        2,
+        { folds: 5, floor: 2 * values.length },
       ),
     ).toBeCloseTo(flooredP, 12);
   },
 );
 
 it("is undecided on differences that are all zero, and on one group", () => {
-  expect(pAboveZero([0, 0, 0], 3)).toBe(0.5);
-  expect(pAboveZero([1], 3)).toBe(1);
+  expect(pAboveZero([0, 0, 0], { folds: 3 })).toBe(0.5);
+  expect(pAboveZero([1], { folds: 3 })).toBe(1);
+});
+
+it.each(expected.leads)("gives the reference's t, and a bar near $bar", ({ values, t, bar }) => {
+  const layers = values.map((layer) => Float64Array.from(layer));
+  const bySeed = times(20, (seed) => testAboveZero(layers, { folds: 10, floor: 0.25 }, seed));
+  expectClose(
+    bySeed[0].map((test) => test.t),
+    t,
+    1e-9,
+  );
+  // Each side's bar comes from about 20,000 flips, which leaves it an error of about 0.015.
+  expect(Math.abs(mean(bySeed.map(([test]) => test.bar)) - bar)).toBeLessThan(0.06);
+});
+
+it("raises the bar for more layers only as far as they differ", () => {
+  const { normal } = createRandom(0);
+  const layers = times(12, () => Float64Array.from(times(40, normal)));
+  const barOf = (some) => testAboveZero(some, {}, 0)[0].bar;
+  expect(barOf(layers.map(() => layers[0]))).toBeCloseTo(barOf([layers[0]]), 9);
+  expect(barOf(layers)).toBeGreaterThan(2.5);
 });
 
 it("approaches the exact sign-flip p, on either side", () => {

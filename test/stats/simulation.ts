@@ -1,3 +1,5 @@
+import { oneLabelGroups } from "../../bench/calibration/designs.js";
+import { labelSignal, simulateResiduals } from "../../bench/calibration/residuals.js";
 import {
   assignFolds,
   balancedAccuracy,
@@ -11,11 +13,7 @@ import {
 } from "../../src/stats/index.js";
 import { pairsOf, times } from "./synthetic.js";
 
-const WIDTH = 128;
-const LAYERS = 6;
-const LAYER_CORRELATION = 0.8;
-
-const unevenGroups = times(40, (group) => times(1 + ((group >> 1) % 6), () => group)).flat();
+const SHAPE = { layers: 6, width: 128 };
 
 /** Each with its known accuracy at effects of 0, 2 and 4. */
 export const DESIGNS = [
@@ -29,33 +27,18 @@ export const DESIGNS = [
   },
   {
     name: "40 one-label groups",
-    labels: unevenGroups.map((group) => group % 2),
-    groups: unevenGroups,
+    ...oneLabelGroups(40, (group) => 1 + ((group >> 1) % 6)),
     accuracies: [0.51, 0.66, 0.91],
   },
 ];
 
-/** Layers of rows with 70% of their noise from their group, and labels `effect` apart on one axis. */
 function* simulateLayers({ labels, groups }, effect, seed) {
-  const { normal } = createRandom(seed);
-  function noise() {
-    const ofGroups = new Float64Array((groups.at(-1) + 1) * WIDTH).map(normal);
-    return new Float64Array(labels.length * WIDTH).map((_, cell) => {
-      const ofGroup = ofGroups[groups[Math.floor(cell / WIDTH)] * WIDTH + (cell % WIDTH)];
-      return Math.sqrt(0.7) * ofGroup + Math.sqrt(0.3) * normal();
-    });
-  }
-  const common = noise();
-  for (let layer = 0; layer < LAYERS; layer++) {
-    const data = noise().map((own, cell) => {
-      const signal = (effect * (labels[Math.floor(cell / WIDTH)] - 0.5)) / Math.sqrt(WIDTH);
-      return (
-        Math.sqrt(LAYER_CORRELATION) * common[cell] +
-        Math.sqrt(1 - LAYER_CORRELATION) * own +
-        signal
-      );
-    });
-    yield prepareFeatures({ data, rows: labels.length, columns: WIDTH });
+  const { layers, width } = SHAPE;
+  const signal = labelSignal(labels, effect, SHAPE);
+  const values = simulateResiduals(createRandom(seed), groups, SHAPE, signal);
+  for (let layer = 0; layer < layers; layer++) {
+    const data = values.subarray(layer * width);
+    yield prepareFeatures({ data, rows: labels.length, columns: width, rowStride: layers * width });
   }
 }
 

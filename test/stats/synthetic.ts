@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "vitest";
+import { pairs as pairsOf } from "../../bench/calibration/designs.js";
 import { createRandom } from "../../src/stats/index.js";
 
 /** Values from NumPy, SciPy and scikit-learn: see generate.py beside the file. */
@@ -24,12 +25,7 @@ export function cosine(a, b) {
   return dot(a, b) / Math.sqrt(dot(a, a) * dot(b, b));
 }
 
-export function pairsOf(count) {
-  return {
-    labels: times(2 * count, (row) => row % 2),
-    groups: times(2 * count, (row) => row >> 1),
-  };
-}
+export { pairsOf };
 
 /** Twins share a random row, and then differ by `shift` (one constant vector) and by `noise`. */
 export function twins({ pairs, width, shift, noise, seed = 1 }) {
