@@ -63,4 +63,6 @@ export type RecordOptions = z.input<typeof RECORD_OPTIONS>;
 export type DatasetOptions = z.input<typeof DATASET_OPTIONS>;
 /** The options of the steps that turn a table into a dataset. */
 export type BuildOptions = RecordOptions & Task;
+/** The options of a file's reader. A row that is a bare list becomes a cell of `listColumn`. */
+export type TableOptions = DatasetOptions & { listColumn?: string };
 export type Role = keyof ColumnOptions;

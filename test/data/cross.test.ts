@@ -88,6 +88,11 @@ describe("lists", () => {
     expect((await make(write(name, content))).pairs).toEqual((await make(DRINKS)).pairs);
   });
 
+  test("a verb beside a list of pairs applies to each of them", async () => {
+    const topic = { verb: "drink", options: DRINKS };
+    expect((await make(write("topic.json", topic))).pairs).toEqual((await make([topic])).pairs);
+  });
+
   test.each([
     ["named.csv", "Source\nmy aunt\nAl\n"],
     ["bare.csv", "my aunt\nAl\n"],

@@ -1,6 +1,5 @@
 // Finding and opening the three lists: options, sources and templates.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "../../errors.js";
 import { packagePath } from "../../formats/package-path.js";
@@ -67,24 +66,14 @@ export async function openList(
   list: List,
   reading: DatasetOptions,
 ): Promise<Table & { isBundled: boolean }> {
-  if (typeof list !== "string") return { ...rowTable(name, list), isBundled: false };
-  try {
-    const { table, file } = await readTable(list, { ...reading, ...HEADERS[name] });
-    const ours = await readTable(BUNDLED[name], {});
-    return { ...table, isBundled: file.sha256 === ours.file.sha256 };
-  } catch (error) {
-    // A dataset's row is never a bare list, but a pair of options may be: [["tea", "coffee"]].
-    const hasBareList = error instanceof InputError && error.message.endsWith("but got a list.");
-    if (name !== "options" || !hasBareList || !/\.json$/i.test(list)) throw error;
-    const { decode } = await import("../files/encoding.js");
-    const { text } = await decode(await readFile(list), reading.encoding);
-    return { ...rowTable(list, [JSON.parse(text)].flat()), isBundled: false };
+  // A pair of options may be a bare list: [["tea", "coffee"]].
+  const listColumn = name === "options" ? name : undefined;
+  if (typeof list !== "string") {
+    return { ...recordTable(name, list, { listColumn }), isBundled: false };
   }
-}
-
-function rowTable(source: string, rows: readonly unknown[]): Table {
-  const records = rows.map((row) => (Array.isArray(row) ? { options: row } : row));
-  return recordTable(source, records, {});
+  const { table, file } = await readTable(list, { ...reading, ...HEADERS[name], listColumn });
+  const ours = await readTable(BUNDLED[name], {});
+  return { ...table, isBundled: file.sha256 === ours.file.sha256 };
 }
 
 /** For a spreadsheet that has no header, whose first row was taken for one. */

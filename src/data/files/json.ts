@@ -1,6 +1,6 @@
 import { mapInStage, startStage } from "../../task.js";
 import { type NameCounter, nameCounter } from "../columns/names.js";
-import type { DatasetOptions } from "../options.js";
+import type { TableOptions } from "../options.js";
 import type { Table } from "../table.js";
 import { filledLines } from "./grid.js";
 import { jsonParser } from "./json-parse.js";
@@ -8,7 +8,7 @@ import { type Part, readPart } from "./parts.js";
 import { hasFields, recordTable } from "./records.js";
 
 /** A list of rows, an object that wraps one, or JSON Lines. */
-export function jsonTable(source: string, text: string, options: DatasetOptions): Table {
+export function jsonTable(source: string, text: string, options: TableOptions): Table {
   const stage = `Reading ${source}`;
   if (isJsonLines(source, text.trimStart())) {
     const lines = filledLines(source, text);
@@ -24,7 +24,9 @@ export function jsonTable(source: string, text: string, options: DatasetOptions)
   const listsOfRows = lists.filter(([, items]) => items.some(hasFields));
   const isOneRow =
     hasFields(value) && listsOfRows.length === 0 && countFields(value, countNames) > 1;
-  if (lists.length === 0 || isOneRow) return recordTable(source, [value], options);
+  // Fields beside a list of bare lists apply to all of them, as a topic does to its pairs.
+  const isOneCell = options.listColumn && lists.length === 1 && lists[0][1].some(Array.isArray);
+  if (lists.length === 0 || isOneRow || isOneCell) return recordTable(source, [value], options);
 
   const parts = lists.map(
     ([name, items]): Part => ({

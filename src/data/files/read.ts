@@ -6,7 +6,7 @@ import { extname } from "node:path";
 import { InputError } from "../../errors.js";
 import { fileError } from "../../formats/file-errors.js";
 import type { SourceFile } from "../dataset.js";
-import type { DatasetOptions } from "../options.js";
+import type { TableOptions } from "../options.js";
 import { checkLimit, LIMITS, quote, type Table } from "../table.js";
 import type { Decoded } from "./encoding.js";
 import { occurrences } from "./grid.js";
@@ -17,7 +17,7 @@ const NOT_ASCII_WORD = /[A-Za-z]*[^\0-\x7F].*/;
 /** Reads a file of any format. Each parser is loaded only when a file needs it. */
 export async function readTable(
   path: string,
-  options: DatasetOptions,
+  options: TableOptions,
 ): Promise<{ table: Table; file: SourceFile }> {
   options.signal?.throwIfAborted();
   const bytes = await readBytes(path);
@@ -41,7 +41,7 @@ async function readBytes(path: string): Promise<Buffer> {
   }
 }
 
-async function parse(path: string, bytes: Buffer, options: DatasetOptions): Promise<Table> {
+async function parse(path: string, bytes: Buffer, options: TableOptions): Promise<Table> {
   if (bytes.toString("latin1", 0, 4) === "PK\x03\x04") {
     const { workbookTable } = await import("./xlsx/workbook.js");
     return workbookTable(path, bytes, options);
@@ -78,7 +78,7 @@ async function toText(bytes: Buffer, label?: string): Promise<Decoded> {
   return decode(bytes, label);
 }
 
-async function parseText(path: string, text: string, options: DatasetOptions): Promise<Table> {
+async function parseText(path: string, text: string, options: TableOptions): Promise<Table> {
   const extension = extname(path).toLowerCase();
   const looksLikeJson = /^\s*[[{][\s{]*"/.test(text) && /[\]}]/.test(text.trimEnd().slice(-1));
   if (looksLikeJson || [".json", ".jsonl", ".ndjson"].includes(extension)) {

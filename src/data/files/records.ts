@@ -1,7 +1,7 @@
 import { isRecord } from "../../formats/json.js";
-import type { Task } from "../../task.js";
 import { mapInStage } from "../../task.js";
 import { nameKey } from "../columns/names.js";
+import type { TableOptions } from "../options.js";
 import {
   checkLimit,
   checkSize,
@@ -21,7 +21,7 @@ export function hasFields(value: unknown): value is Record<string, unknown> {
 export function recordTable(
   source: string,
   records: readonly unknown[],
-  task: Task,
+  { listColumn, ...task }: TableOptions,
   placeOf = (index: number) => `item ${index + 1}`,
 ): Table {
   checkLimit(source, "rows", records.length);
@@ -45,7 +45,8 @@ export function recordTable(
     checkSize(source, records.length, columns.size);
   }
 
-  const entries = mapInStage(task, "Collecting rows", records, (record, index) => {
+  const entries = mapInStage(task, "Collecting rows", records, (given, index) => {
+    const record = listColumn && Array.isArray(given) ? { [listColumn]: given } : given;
     const entry: Entry = { source, place: placeOf(index), cells: new Map() };
     if (typeof record !== "string" && !hasFields(record)) {
       const found = Array.isArray(record) ? "a list" : String(record);
