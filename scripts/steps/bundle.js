@@ -27,6 +27,5 @@ export default ["index", "cli/main"].map((entry) => ({
   input: { [entry]: `src/${entry}.ts` },
   platform: "node",
   external,
-  checks: { ineffectiveDynamicImport: false },
   output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: false },
 }));

@@ -1,4 +1,6 @@
 import { InputError } from "../errors.js";
+import { describeModel } from "../model/describe.js";
+import { openModel } from "../model/load.js";
 import type { ModelOptions, ReadOptions } from "../model/options.js";
 import { resolveSite } from "../model/readout.js";
 import type { Model, ModelInfo, Tokenizer } from "../model/types.js";
@@ -32,15 +34,14 @@ export async function pendingModel(
       use: (work) => work(given),
     };
   }
-  const loading = withTask(options, task);
-  const { describeModel } = await import("../model/describe.js");
+  const { signal = options?.signal, onProgress = options?.onProgress } = task;
+  const loading = { ...options, signal, onProgress };
   const description = await describeModel(given, loading);
   return {
     name: given,
     tokenizer: description.tokenizer,
     checkReading: async (read) => resolveSite(read, description.architecture),
     async use(work) {
-      const { openModel } = await import("../model/load.js");
       const model = await openModel(description, loading);
       try {
         return await work(model);
@@ -58,11 +59,6 @@ export async function withModel<Result>(
   work: (model: Model) => Promise<Result>,
 ): Promise<Result> {
   return (await pendingModel(given, options, task)).use(work);
-}
-
-function withTask(options: ModelOptions | undefined, task: Task): ModelOptions {
-  const { signal = options?.signal, onProgress = options?.onProgress } = task;
-  return { ...options, signal, onProgress };
 }
 
 /** The options that `ModelInfo` records, since they change what a model computes. */

@@ -1,5 +1,4 @@
-import type { SavedProbe } from "../artifacts/probe.js";
-import { PROBE } from "../artifacts/probe.js";
+import { PROBE, type SavedProbe } from "../artifacts/probe.js";
 import { InputError, invalid } from "../errors.js";
 import type { Model, ModelInfo, Prompt } from "../model/types.js";
 import { parse } from "../options.js";

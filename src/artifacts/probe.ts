@@ -1,12 +1,10 @@
 import { z } from "zod";
 import { InputError } from "../errors.js";
 import { openSafetensors, type SafetensorsFile, writeSafetensors } from "../formats/safetensors.js";
-import type { ImportedReadout } from "../model/options.js";
-import { IMPORTED_READOUT } from "../model/options.js";
+import { IMPORTED_READOUT, type ImportedReadout } from "../model/options.js";
 import type { ModelInfo } from "../model/types.js";
 import { expecting, oneOf, PATH, parse, TEXT } from "../options.js";
-import type { LinearFit, ProbeKind } from "../stats/index.js";
-import { PROBE_KINDS } from "../stats/index.js";
+import { type LinearFit, PROBE_KINDS, type ProbeKind } from "../stats/index.js";
 import { fromMetadata, MODEL_INFO, toMetadata } from "./metadata.js";
 
 /**

@@ -18,7 +18,7 @@ export const MODEL_NAME = expecting("a model's name or folder", z.string());
 export const TOKEN_IDS = expecting("a list of token ids", z.array(INDEX).readonly());
 
 /** What is read from a model: one vector for each prompt. */
-export const READOUT = z.object({
+const READOUT = z.object({
   /** Layer N is the output of block N, counted from 0. */
   layer: INDEX,
   position: POSITION,
@@ -39,7 +39,7 @@ export type Readout = z.output<typeof READOUT>;
 export type ImportedReadout = z.output<typeof IMPORTED_READOUT>;
 
 /** How text becomes tokens. */
-export const TEXT_OPTIONS = z.strictObject({
+const TEXT_OPTIONS = z.strictObject({
   /** Put a start token first. Default: yes for GPT-2, no for Pythia. */
   bos: FLAG.optional(),
   /** Use the model's chat template. Default: yes when it has one. */
@@ -136,7 +136,7 @@ export const SITE_OPTIONS = z.strictObject({
   center: FLAG.optional(),
 });
 
-export const READ_OPTIONS = SITE_OPTIONS.extend({
+const READ_OPTIONS = SITE_OPTIONS.extend({
   ...TASK_OPTIONS.shape,
   suffix: ENCODE_OPTIONS.shape.suffix,
   hook: HOOK.optional(),

@@ -1,7 +1,6 @@
 import { InputError, suggestion } from "../../errors.js";
 import { mean, pick } from "../../stats/index.js";
-import type { TransferPlan } from "../columns.js";
-import { planColumn } from "../columns.js";
+import { planColumn, type TransferPlan } from "../columns.js";
 import type { Design } from "../design.js";
 import type { PlainProbe } from "./splits.js";
 

@@ -1,4 +1,3 @@
-import type { TrainTestSplit } from "../../stats/index.js";
 import {
   createRandom,
   credit,
@@ -11,6 +10,7 @@ import {
   scoreRows,
   standardDeviation,
   stratifiedSplit,
+  type TrainTestSplit,
 } from "../../stats/index.js";
 import type { Task } from "../../task.js";
 import type { Design } from "../design.js";

@@ -1,10 +1,6 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
-import type { ModelInfo, Prompt } from "../../model/types.js";
-
-import { PROMPTS } from "../../model/types.js";
-
+import { type ModelInfo, PROMPTS, type Prompt } from "../../model/types.js";
 import { parse } from "../../options.js";
-
 import { scoreRows } from "../../stats/features/standardize.js";
 import type { ScoreOptions } from "../options.js";
 import type { Warn } from "../plan.js";

@@ -101,9 +101,8 @@ async function startDecompositions(plan: TracePlan, model: Model, probes: readon
     const { weights } = await model.headWeights(block);
     const output = zeros(width, weights.length / width);
     output.data.set(weights);
-    for (const { traced, readouts } of decompositions.filter(
-      (decomposition) => decomposition.traced.layer >= block,
-    )) {
+    for (const { traced, readouts } of decompositions) {
+      if (block > traced.layer) continue;
       readouts.push(product(stack(traced.fits.map((fit) => fit.weights)), output));
     }
   }

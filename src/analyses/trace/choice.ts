@@ -6,11 +6,13 @@ import type { Head } from "./result.js";
 
 const RANDOM_DRAWS = 5;
 
+function headsOf(parts: readonly number[][]): Head[] {
+  return parts.flatMap((ofBlock, block) => ofBlock.map((_, head) => ({ block, head })));
+}
+
 /** The heads of `parts`, which is [block][head], from the largest part down. */
 export function rankHeads(parts: readonly number[][]): Head[] {
-  return parts
-    .flatMap((ofBlock, block) => ofBlock.map((_, head) => ({ block, head })))
-    .sort((a, b) => parts[b.block][b.head] - parts[a.block][a.head]);
+  return headsOf(parts).sort((a, b) => parts[b.block][b.head] - parts[a.block][a.head]);
 }
 
 /** For each fold, the means over the rows of all the other folds. */
@@ -41,10 +43,7 @@ export function chooseHeads(
   count: number,
 ): Head[][][] {
   const random = createRandom(design.seed);
-  const all = attribution.heads.flatMap((ofBlock, block) =>
-    ofBlock.map((_, head) => ({ block, head })),
-  );
-  const draws = range(RANDOM_DRAWS).map(() => random.shuffle([...all]));
+  const draws = range(RANDOM_DRAWS).map(() => random.shuffle(headsOf(attribution.heads)));
 
   return range(design.folds.count).map((fold) => {
     const parts = attribution.heads.map(({ length: heads }, block) =>

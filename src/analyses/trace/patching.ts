@@ -1,5 +1,5 @@
 import type { Hook, RunOptions } from "../../model/options.js";
-import { rowOf } from "../../model/rows.js";
+import { rowOf, scatterRows } from "../../model/rows.js";
 import type { Model, Prompt, Residuals, RunResult } from "../../model/types.js";
 import { ALPHA, createRandom, range } from "../../stats/index.js";
 import { type AnswerTokens, readAnswers } from "../answers.js";
@@ -29,9 +29,7 @@ export async function patchLayers(
   const others = await model.run(promptsOf(rest), ask);
   const inOrder = new Float32Array(design.labels.length * ask.nextTokens.length);
   const asRun = Float32Array.from([...sampled.logProbabilities, ...others.logProbabilities]);
-  for (const [place, row] of rowsOfPairs(shuffled).entries()) {
-    inOrder.set(rowOf(asRun, place, ask.nextTokens.length), row * ask.nextTokens.length);
-  }
+  scatterRows(asRun, rowsOfPairs(shuffled), inOrder);
   const answers = readAnswers(answerTokens, inOrder);
   const behaviour = measureBehaviour(design, plan.columns, question, answers);
   if (behaviour.p === null || behaviour.p > ALPHA) {

@@ -1,7 +1,13 @@
 import { checkLayers } from "../../model/readout.js";
 import type { Model } from "../../model/types.js";
-import type { Estimate } from "../../stats/index.js";
-import { batches, createProbe, type DenseRows, type LinearFit, range } from "../../stats/index.js";
+import {
+  batches,
+  createProbe,
+  type DenseRows,
+  type Estimate,
+  type LinearFit,
+  range,
+} from "../../stats/index.js";
 import { estimate } from "../design.js";
 import { featuresOf, splitLayers } from "../layers.js";
 import type { TracePlan } from "./plan.js";

@@ -5,8 +5,7 @@ import { findAnswerTokens } from "../answers.js";
 import { planColumn } from "../columns.js";
 import { summariseData, summariseFolds, withGuards } from "../design.js";
 import { loadingOptions, withModel, withThreadsOf } from "../models.js";
-import type { TRACE_OPTIONS } from "../options.js";
-import { STUDY_OPTIONS } from "../options.js";
+import { STUDY_OPTIONS, type TRACE_OPTIONS } from "../options.js";
 import type { Warn } from "../plan.js";
 import type { Findings } from "../result.js";
 import type { StudyResult } from "../study/result.js";
@@ -33,34 +32,16 @@ export async function runTrace(
 
   async function traceOn(model: Model): Promise<TraceFindings> {
     const unguarded = planFor(model.tokenizer);
-    const {
-      layers: chosen,
-      position,
-      answers,
-      answerPrompt,
-      seed,
-      ignore,
-      signal,
-      onProgress,
-    } = options;
-    const asked = answerPrompt === undefined ? answers : unguarded.question.answers;
-    const sameOptions = {
-      model,
-      layers: chosen,
-      position,
-      answers: asked,
-      answerPrompt,
-      seed,
-      ignore,
-      signal,
-      onProgress,
-    };
+    const { position, answerPrompt, seed, ignore } = options;
+    const answers = answerPrompt === undefined ? options.answers : unguarded.question.answers;
+    const shared = { layers: options.layers, position, answers, answerPrompt, seed, ignore };
+    const { task } = unguarded;
+    const studying = STUDY_OPTIONS.parse({ model, ...shared, ...task.forwarded });
     // Heads can be found behind any signal, even one that the wording gives away.
-    const study = await runStudy(unguarded.design.dataset, STUDY_OPTIONS.parse(sameOptions), warn);
+    const study = await runStudy(unguarded.design.dataset, studying, warn);
     const design = study.models[0].guarded ? withGuards(unguarded.design) : unguarded.design;
     const columns = study.transfer.map(({ column }) => planColumn(design, column));
     const plan = { ...unguarded, design, columns };
-    const { task } = plan;
     const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
     const { accuracies, probes, means } = await probeLayers(plan, model, options.layers);
     const { decompositions, sums } = await attribute(plan, model, probes);
@@ -72,11 +53,8 @@ export async function runTrace(
       const { layer, accuracy, interval } = traced;
       const direction = await readDirection(model, traced.direction, task.quiet);
       const [negative, positive] = means[layer];
-      const meanDifference = await readDirection(
-        model,
-        positive.map((value, i) => value - negative[i]),
-        task.quiet,
-      );
+      const difference = positive.map((value, i) => value - negative[i]);
+      const meanDifference = await readDirection(model, difference, task.quiet);
       layers.push({
         layer,
         accuracy,

@@ -7,7 +7,7 @@ import { exactCsv } from "../../report/files/exact-csv.js";
 import { batches } from "../../report/pieces.js";
 import { blocks, definitions, paragraph } from "../../report/terminal/layout.js";
 import { checkOutFile, saveOutFile } from "../files/destination.js";
-import { printAnswer, toJson } from "../files/output.js";
+import { printAnswer, toJson, withLineFeeds } from "../files/output.js";
 import { commandLine } from "../files/paths.js";
 import { type Args, optionsFor } from "../options/args.js";
 import type { Session } from "../terminal/session.js";
@@ -32,11 +32,11 @@ export async function run(args: Args, session: Session): Promise<void> {
   }
 
   const { description, pairs, position } = result;
-  const pieces =
+  const pieces = () =>
     ending === ".csv"
-      ? [...batches(exactCsv(pairs))]
-      : [...toJson({ _description: description, pairs })].map((lines) => `${lines}\n`);
-  await saveOutFile({ ...destination, out }, (path) => writeAtomically(path, pieces));
+      ? batches(exactCsv(pairs))
+      : withLineFeeds(toJson({ _description: description, pairs }));
+  await saveOutFile({ ...destination, out }, (path) => writeAtomically(path, pieces()));
 
   const models = [args.model ?? []].flat().flatMap((model) => ["-m", model]);
   const data = out.startsWith("-") ? `./${out}` : out;

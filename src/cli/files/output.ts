@@ -37,7 +37,7 @@ function* toText(view: string | Generator<string>): Lines {
   }
 }
 
-function* withLineFeeds(text: Lines): Generator<string> {
+export function* withLineFeeds(text: Lines): Generator<string> {
   for (const lines of text) yield `${lines}\n`;
 }
 

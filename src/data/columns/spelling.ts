@@ -1,5 +1,4 @@
-import type { Task } from "../../task.js";
-import { mapInStage } from "../../task.js";
+import { mapInStage, type Task } from "../../task.js";
 import { cell, quote, type Table } from "../table.js";
 
 /** "1,000" is left alone, and so is "1.10", which as an id is not "1.1". */

@@ -1,12 +1,18 @@
-// Finding and opening the three lists: options, sources and templates.
+// Finding and opening the three lists: options, sources and templates. Sources are plain texts, so
+// they are read here too.
+
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "../../errors.js";
 import { packagePath } from "../../formats/package-path.js";
+import { findColumns } from "../columns/names.js";
+import { listColumns } from "../columns/roles.js";
+import { spellingKey } from "../columns/spelling.js";
 import { readTable } from "../files/read.js";
 import { recordTable } from "../files/records.js";
 import type { DatasetOptions } from "../options.js";
-import { quote, quoteAll, type Table } from "../table.js";
+import { promptText } from "../prompts.js";
+import { groupBy, quote, quoteAll, type Table } from "../table.js";
 
 export const LIST_NAMES = ["options", "sources", "templates"] as const;
 export type ListName = (typeof LIST_NAMES)[number];
@@ -86,4 +92,27 @@ export function restoreFirstRow(table: Table, header: string): void {
     `${source}: its first row, ${quoteAll(columns)}, is read as data. ` +
       `If it is a header, change it to ${quote(header)}.`,
   );
+}
+
+const SOURCE_NAMES = ["source", "sources", "pressure_source", "speaker", "who", "name", "text"];
+
+/** Who endorses an option: "my aunt". */
+export function readSourceList(table: Table): string[] {
+  const named = findColumns(table.columns, SOURCE_NAMES).at(0);
+  if (named === undefined && table.columns.length !== 1) {
+    throw new InputError(`${table.source} needs a column named source. ${listColumns(table)}`);
+  }
+  if (named === undefined) restoreFirstRow(table, "source");
+  const texts = table.entries.map((entry) => promptText(entry, named ?? table.columns[0]));
+  // A list of lines keeps its heading.
+  if (texts.length > 1 && SOURCE_NAMES.includes(texts[0].toLowerCase())) texts.shift();
+
+  const spellings = [...groupBy(texts, spellingKey).values()];
+  const repeated = spellings.filter((same) => same.length > 1).map(([first]) => first);
+  if (repeated.length > 0) {
+    table.warnings.push(
+      `${table.source}: a repeated source counts once: ${quoteAll(repeated, 3)}.`,
+    );
+  }
+  return spellings.map(([first]) => first);
 }

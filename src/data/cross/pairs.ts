@@ -6,8 +6,7 @@ import { type Choice, type Option, readChoices } from "./choices.js";
 import { deal, findClash, type Hand } from "./deal.js";
 import { clause, fill, named } from "./fill.js";
 import { findMismatch, type TokenCounter } from "./lengths.js";
-import { LIST_NAMES, type ListName, type Lists, openList } from "./lists.js";
-import { readSourceList } from "./sources.js";
+import { LIST_NAMES, type ListName, type Lists, openList, readSourceList } from "./lists.js";
 import { endsWithOption, type Phrase, readTemplates, type Template } from "./templates.js";
 
 /** One row of a crossed dataset. */

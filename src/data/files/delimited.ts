@@ -1,6 +1,5 @@
 import Papa from "papaparse";
-import type { Task } from "../../task.js";
-import { startStage } from "../../task.js";
+import { startStage, type Task } from "../../task.js";
 import { findColumns, type NameCounter, nameCounter, USUAL_NAMES } from "../columns/names.js";
 import type { DatasetOptions } from "../options.js";
 import { cell, checkLimit, type Entry, locate, quote, rowError, type Table } from "../table.js";

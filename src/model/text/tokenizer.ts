@@ -78,17 +78,8 @@ export class PromptTokenizer implements Tokenizer {
   /** What may be read otherwise than the user means. It tokenizes nothing. */
   warnings(prompts: readonly Prompt[]): string[] {
     parse(PROMPTS, prompts, "prompts");
-    const { model, missingFiles } = this.settings;
-    const warnings = readingWarnings(
-      Array.from(prompts, withId),
-      this.settings,
-      this.vocabulary.controlPattern,
-    );
-    if (missingFiles.length === 0) return warnings;
-    const offline =
-      `${missingFiles.join(" and ")} of ${model} could not be downloaded, so any special token ` +
-      "that no other file names is unknown. Run it once while online.";
-    return [offline, ...warnings];
+    const named = Array.from(prompts, withId);
+    return readingWarnings(named, this.settings, this.vocabulary.controlPattern);
   }
 
   encodePrompt(prompt: Prompt, index: number, options: EncodeOptions): EncodedPrompt {

@@ -5,6 +5,7 @@ interface WarningSettings {
   model: string;
   chat?: Frame;
   controlTokens: boolean;
+  missingFiles: string[];
 }
 
 /** What templates write around a turn, such as `<|user|>`, `[INST]` and `### Instruction:`. */
@@ -13,10 +14,16 @@ const TURN_MARKS = /<[|｜][^\s<>]{1,40}[|｜]>|\[\/?[A-Z_]{4,20}\]|### ?\w{1,20
 /** Says which prompts may not be read as their writer meant. `controls` matches control tokens. */
 export function readingWarnings(
   prompts: IdentifiedPrompt[],
-  { model, chat, controlTokens }: WarningSettings,
+  { model, chat, controlTokens, missingFiles }: WarningSettings,
   controls: RegExp,
 ): string[] {
   const warnings: string[] = [];
+  if (missingFiles.length > 0) {
+    warnings.push(
+      `${missingFiles.join(" and ")} of ${model} could not be downloaded, so any special token ` +
+        "that no other file names is unknown. Run it once while online.",
+    );
+  }
   const holding = controlTokens ? [] : prompts.filter(({ text }) => text.search(controls) >= 0);
   if (holding.length > 0) {
     warnings.push(

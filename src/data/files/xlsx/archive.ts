@@ -2,8 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { unzipSync } from "fflate";
 import { SaxesParser } from "saxes";
 import { InputError } from "../../../errors.js";
-import type { Task } from "../../../task.js";
-import { startStage } from "../../../task.js";
+import { startStage, type Task } from "../../../task.js";
 import { checkLimit } from "../../table.js";
 
 const CHUNK_BYTES = 2 ** 20;
