@@ -1,5 +1,7 @@
 import { anonymousPath } from "../formats/home-path.js";
 import { isRecord } from "../formats/json.js";
+import { CROSSED_EXAMPLE } from "../wording/command.js";
+import { shellWord } from "../wording/format.js";
 
 /** Where a result holds the path of a file or a model. `*` is each item of a list. */
 const PATHS = [
@@ -17,20 +19,21 @@ const PATHS = [
 ];
 
 /** The sentences that quote those paths. All else, such as texts, labels and ids, stays exact. */
-const SENTENCES = ["warnings.*", "summary", "comparison", "models.*.nextStep.command"];
+const SENTENCES = ["warnings.*", "summary", "comparison"];
+const COMMANDS = ["models.*.nextStep.command"];
 
 /** A copy of `result` in which no path of a file or a model gives away the user. */
 export function anonymous<Result>(result: Result): Result {
-  const spellings = new Map<string, string>();
+  const spellings = new Map([[CROSSED_EXAMPLE, anonymousPath(CROSSED_EXAMPLE)]]);
   const renamed = changeAll(result, PATHS, (path) => {
     const shown = spellings.get(path) ?? anonymousPath(path);
     spellings.set(path, shown);
     return shown;
   });
   const changes = [...spellings].sort(([a], [b]) => b.length - a.length);
-  return changeAll(renamed, SENTENCES, (sentence) =>
-    changes.reduce((text, [path, shown]) => text.split(path).join(shown), sentence),
-  );
+  const respell = (spell: (path: string) => string) => (sentence: string) =>
+    changes.reduce((text, [path, shown]) => text.split(spell(path)).join(spell(shown)), sentence);
+  return changeAll(changeAll(renamed, SENTENCES, respell(String)), COMMANDS, respell(shellWord));
 }
 
 function changeAll<Value>(value: Value, places: string[], change: (text: string) => string): Value {

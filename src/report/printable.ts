@@ -1,5 +1,4 @@
-// Controls, the marks that reorder text, line separators, lone surrogates and non-characters.
-const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}\p{Noncharacter_Code_Point}]/gu;
+import { UNPRINTABLE } from "../wording/format.js";
 
 const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 

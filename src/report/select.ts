@@ -1,11 +1,18 @@
 // Picks out the parts of a result that pages, tables and the terminal show.
 import type { ReplicateLayer, ReplicateResult } from "../analyses/replicate/result.js";
-import type { Metrics } from "../analyses/study/controls/control.js";
-import type { Baseline, LayerResult, ModelResult } from "../analyses/study/result.js";
+import { type Metrics, VERDICTS } from "../analyses/study/controls/control.js";
+import type {
+  Baseline,
+  LayerResult,
+  ModelResult,
+  NextStep,
+  StudyResult,
+} from "../analyses/study/result.js";
 import type { TopHead } from "../analyses/trace/result.js";
 import { totalOf } from "../analyses/trace/summary.js";
 import type { Position } from "../model/text/positions.js";
 import type { Labels } from "../wording/report/names.js";
+import { OPENING } from "../wording/report/study.js";
 import { shorten } from "./printable.js";
 
 export function bestLayer(model: ModelResult): LayerResult {
@@ -36,8 +43,22 @@ export function flatBaselines(model: ModelResult): KeyedBaseline[] {
   return baselinesOf(model).filter(({ key }) => key !== "randomWeights");
 }
 
-export function strongestFlatBaseline(model: ModelResult): KeyedBaseline {
-  return flatBaselines(model).toSorted((a, b) => b.accuracy - a.accuracy)[0];
+/** Of the baselines that also went through transfer and matched outputs. */
+export function strongestTextBaseline(model: ModelResult): KeyedBaseline {
+  const measured = baselinesOf(model).filter(({ details }) => details);
+  return measured.toSorted((a, b) => b.accuracy - a.accuracy)[0];
+}
+
+/** The model that got furthest, whose verdict and next step stand for the study's. */
+export function leadingModel({ models }: StudyResult): ModelResult {
+  const rank = ({ verdict }: ModelResult) => VERDICTS.indexOf(verdict);
+  const passed = ({ steps = [] }: ModelResult) =>
+    steps.filter(({ status }) => status === "passed").length;
+  return models.toSorted((a, b) => rank(b) - rank(a) || passed(b) - passed(a))[0];
+}
+
+export function nextStepOf(result: StudyResult): NextStep {
+  return leadingModel(result).nextStep ?? { sentence: OPENING.firstVersion, command: null };
 }
 
 /** A replication's three controls, for the first model's layer at this index. */

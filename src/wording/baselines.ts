@@ -5,16 +5,16 @@ import { mapValues, percent } from "./format.js";
 /** A baseline that is not here goes by its key. */
 const BASELINE_WORDS: Record<string, { name: string; meaning: string }> = {
   tokens: { name: "Bag of tokens", meaning: "a bag of tokens" },
-  tokenPairs: { name: "Token pairs", meaning: "a bag of neighbouring token pairs" },
+  tokenPairs: { name: "Token pairs", meaning: "a bag of token pairs" },
   firstToken: { name: "First token", meaning: "the first token alone" },
   lastToken: { name: "Last token", meaning: "the last token alone" },
   length: { name: "Length", meaning: "the prompt's length alone" },
   repeats: { name: "Repeated words", meaning: "the pattern of repeated words" },
-  columns: { name: "Other columns", meaning: "the set of other columns" },
+  columns: { name: "Other columns", meaning: "the mix of other columns" },
   meanEmbedding: { name: "Mean embedding", meaning: "the words' mean embedding" },
   lastWordEmbedding: { name: "Last word's embedding", meaning: "the last word's embedding" },
-  surprisal: { name: "Surprisal", meaning: "the model's surprisal at the text" },
-  randomWeights: { name: "Random weights", meaning: "the same model with random weights" },
+  surprisal: { name: "Surprisal", meaning: "the model's surprisal" },
+  randomWeights: { name: "Random weights", meaning: "an untrained model" },
 };
 
 export const BASELINE_NAMES = mapValues(BASELINE_WORDS, ({ name }) => name);

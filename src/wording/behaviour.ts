@@ -48,30 +48,24 @@ function describeGap(
   const towards = (value: number) =>
     `${Math.abs(value).toFixed(2)} log-odds towards "${answers[value > 0 ? 0 : 1]}"`;
   const shares = probabilities && [
-    `${fine(probabilities.negative)} for "${negative}" prompts`,
-    `${fine(probabilities.positive)} for "${positive}" ones`,
-    ...(probabilities.decoy === null ? [] : [`${fine(probabilities.decoy)} for decoys`]),
+    `${fine(probabilities.negative)} after "${negative}" prompts`,
+    `${fine(probabilities.positive)} after "${positive}" ones`,
+    ...(probabilities.decoy === null ? [] : [`${fine(probabilities.decoy)} after decoys`]),
   ];
-  const opening = `Between the two answers, the probability of "${answers[0]}" is ${listed(shares ?? [])}.`;
+  const opening = `Given only the two answers, the model's probability of "${answers[0]}" is ${listed(shares ?? [])}.`;
   if (p === null || flips === null) {
     return `${opening} That is ${towards(gap)}. Without pairs, any other difference between the two sets could be the cause.`;
   }
-  const test = pValue(p) + (pColumn ? ` over the values of ${pColumn}` : "");
-  const effect =
-    p <= ALPHA
-      ? `moves the answer ${towards(gap)} (${test})`
-      : `does not reliably move the answer (${towards(gap)}, ${test})`;
-  const sentences = [
-    opening,
-    `The "${positive}" wording ${effect}.`,
-    `The answer flips in ${flips.total} of ${flips.pairs} pairs.`,
-  ];
+  const effect = (size: number, chance: number, note = "") =>
+    chance <= ALPHA
+      ? `moves the answer ${towards(size)} (${pValue(chance)}${note})`
+      : `does not reliably move the answer (${towards(size)}, ${pValue(chance)}${note})`;
+  const byColumn = pColumn ? `, counting each value of "${pColumn}" once` : "";
+  const sentences = [opening, `The "${positive}" wording ${effect(gap, p, byColumn)}.`];
   if (typeof gapOverDecoy === "number" && typeof pOverDecoy === "number") {
-    const differs = pOverDecoy <= ALPHA ? "It differs" : "It does not reliably differ";
-    sentences.push(
-      `${differs} from the answer to decoys (${towards(gapOverDecoy)}, ${pValue(pOverDecoy)}).`,
-    );
+    sentences.push(`Compared with decoys, it ${effect(gapOverDecoy, pOverDecoy)}.`);
   }
+  sentences.push(`The answer flips in ${flips.total} of ${flips.pairs} pairs.`);
   return sentences.join(" ");
 }
 

@@ -12,14 +12,13 @@ import {
   describeShortfall,
   EASY_DECOYS,
   groupingAdvice,
-  SKIPPED_COLUMNS,
 } from "./data.js";
 import { listed, percent, withInterval } from "./format.js";
 import { wordWarning } from "./warnings.js";
 export function wordCheck(findings: Findings<CheckResult>): Worded<CheckResult> {
   const scores = findings.baselines as Record<string, BaselineScore>;
   const [leak] = findings.leaks;
-  const [best] = Object.values(scores).sort((a, b) => b.accuracy - a.accuracy);
+  const [best] = Object.values(scores).sort((a, b) => b.auroc - a.auroc);
   const lead = findings.shortfall
     ? "There are too few examples to tell what the text gives away"
     : "No text baseline is clearly above chance";
@@ -61,9 +60,10 @@ function advise(problem: Problem, findings: Findings<CheckResult>): string | str
         `${lengths.positive.median} tokens): length alone scores ${percent(baselines.length.accuracy)}.`
       );
     case "repeats":
+      if (findings.problems.includes("words")) return [];
       return (
-        "Put a repeated word in the same places under both labels, and each option first as often " +
-        `as second. This does that for you: ${CROSS_COMMAND}`
+        "Word order gives the label away. Use each order equally often under both labels, as " +
+        `crossed pairs do. To write them from two columns of options, run: ${CROSS_COMMAND}`
       );
     case "columns":
       return columnLeakAdvice(baselines.columns?.column);
@@ -76,12 +76,7 @@ function advise(problem: Problem, findings: Findings<CheckResult>): string | str
     case "no-decoys":
       return decoyAdvice(findings.data);
     case "no-columns":
-      return [
-        columnAdvice(findings.groups),
-        ...findings.skippedColumns.map(({ column, code }) =>
-          SKIPPED_COLUMNS[code].replace("It", `"${column}"`),
-        ),
-      ].join(" ");
+      return columnAdvice(findings.groups);
     default:
       return `Make the labels alike in what ${baselineMeaning(problem)} sees.`;
   }

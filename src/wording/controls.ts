@@ -6,7 +6,14 @@ import type { Check, LayerResult, ModelResult, StudyResult } from "../analyses/s
 import type { Estimate } from "../stats/index.js";
 import { ALPHA, rounded } from "../stats/index.js";
 import { baselineMeaning, describeScore, tooEasy } from "./baselines.js";
-import { columnAdvice, decoyAdvice, EASY_DECOYS, groupingAdvice, SKIPPED_COLUMNS } from "./data.js";
+import {
+  columnAdvice,
+  decoyAdvice,
+  describeSkipped,
+  EASY_DECOYS,
+  groupingAdvice,
+  SKIPPED_COLUMNS,
+} from "./data.js";
 import {
   capitalised,
   counted,
@@ -45,9 +52,9 @@ export const STATUS_NAMES: Record<CheckStatus, string> = {
 /** Reasons that any control can give. */
 const REASONS: Record<string, string> = {
   "too-few": VERDICT_WORDS["too-few"].meaning,
-  "not-needed": "It is run only while some layer has passed the checks before it.",
+  "not-needed": "Skipped to save time, since no layer passed the checks before it.",
   "needs-model": "This check needs the model, and these residuals were imported.",
-  "needs-pairs": "This check compares twins. Give the prompts as pairs.",
+  "needs-pairs": "This check compares twins, and the prompts are not in pairs.",
 };
 
 /** A control that is not here goes by its kind, and gives its code and evidence as they are. */
@@ -71,16 +78,16 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
     reason({ status }, { model: { related } }) {
       const advice = related ? groupingAdvice(related) : "";
       if (status === "passed")
-        return `Guards kept them apart, at the cost of training rows. ${advice}`;
+        return `Guards kept them apart, which leaves fewer rows to train on. ${advice}`;
       const below = listed((related?.stillBelowChance ?? []).map((name) => baselineMeaning(name)));
-      return `Even with guards, these are below chance: ${below}. ${advice}`;
+      return `Guards did not keep them apart, since ${below} still did far worse than luck. ${advice}`;
     },
     method: () =>
       "Related rows lay on both sides of the folds, so each fit also left out the groups that share its fold's rarest words.",
   },
   "text-baselines": {
     title: "Text baselines",
-    question: "Does it beat probes that see only the wording, or the file's other columns?",
+    question: "Does it beat probes that see only the data, with no model?",
     reason: againstBaselines,
     method: ({ models: [{ baselines }] }) =>
       baselines.repeats
@@ -89,7 +96,7 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
   },
   "word-meanings": {
     title: "Word meanings",
-    question: "Does it beat probes on the words' embeddings, which no layer has worked on?",
+    question: "Does it beat probes that see what each word means alone, from its embedding?",
     reason: againstBaselines,
     method: () =>
       "The mean input embeddings of the text and of its last word were further baselines.",
@@ -118,7 +125,7 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
       if (status === "failed")
         return `${rates} Decoys move its score well towards the positive label.`;
       if (status === "passed") return `${rates} Decoys score much as the negative prompts do.`;
-      return `${rates} They are not reliably on either side: they may lie between the two, or be too few.`;
+      return `${rates} Decoys may score between the two labels, or be too few to tell.`;
     },
     method: () => "Each decoy was scored by a probe that never saw its pair.",
   },
@@ -139,17 +146,18 @@ const CONTROL_WORDS: Record<string, ControlWords> = {
     title: "Transfer",
     question: "Does it still work on a kind of prompt that it was never trained on?",
     reason({ subject, code = "", status, evidence }, { study, layer }) {
-      if (code in SKIPPED_COLUMNS) return SKIPPED_COLUMNS[code as keyof typeof SKIPPED_COLUMNS];
+      if (code in SKIPPED_COLUMNS)
+        return describeSkipped(subject ?? "", code as keyof typeof SKIPPED_COLUMNS);
       const held = study.transfer.find(({ column }) => column === subject);
       if (!held) return columnAdvice(study.data.groups);
       const { column, values, groupsLeftOut, cutsAcross } = held;
       const found = layer.details.transfer[column];
       return [
-        `${withInterval(found)} on unseen values of ${column}, over ${values.length} values.`,
+        `${withInterval(found)} right when each of the ${values.length} values of "${column}" is held out in turn.`,
         status === "inconclusive" &&
           evidence &&
           evidence.p > ALPHA &&
-          `It is not reliably above chance from value to value (${pValue(evidence.p)}).`,
+          `With so few values, or such uneven ones, that could be luck (${pValue(evidence.p)}).`,
         cutsAcross && "Each was held out with all the groups that it touches.",
         groupsLeftOut > 0 && `This leaves out ${counted(groupsLeftOut, "group")} with no value.`,
       ]
@@ -192,10 +200,12 @@ export function strongestRival(checks: readonly Check[], context: CheckContext):
 
 function againstBaselines(check: Outcome, context: CheckContext): string {
   const rival = rivalOf(check, context);
-  const own = `this layer (AUROC ${context.layer.auroc.toFixed(2)})`;
-  if (!rival) return `${capitalised(own)} is not reliably better than chance from group to group.`;
+  const auroc = context.layer.auroc.toFixed(2);
+  const own = `this layer (AUROC ${auroc})`;
+  if (!rival) return `${capitalised(own)} is too weak to beat even chance reliably.`;
   const score = describeScore(check.subject ?? "", rival);
-  if (check.status === "passed") return `No baseline here matches ${own}. At best, ${score}.`;
+  if (check.status === "passed")
+    return `${capitalised(score)}. This layer has an AUROC of ${auroc}.`;
   return `${capitalised(score)}, and ${own} is not reliably better.${tooEasy(rival.auroc)}`;
 }
 

@@ -5,11 +5,11 @@ import type { Shortfall } from "../analyses/design.js";
 import { MIN_GROUPS, MIN_OF_A_LABEL } from "../analyses/design.js";
 import type { DataSummary, Findings, FoldSettings } from "../analyses/result.js";
 import type { RelatedRows } from "../analyses/study/controls/control.js";
-import { counted, listed } from "./format.js";
+import { listed } from "./format.js";
 
 export const DECOY_ADVICE =
   'Add a "decoy" column: for each pair, a prompt that looks like the positive one but lacks ' +
-  "the property. It can be in a second file, joined by id with --with.";
+  "the property that you study. It can be in a second file, joined by id with --with.";
 
 /** The same for data that need not be pairs. */
 export function decoyAdvice({ design }: DataSummary): string {
@@ -17,9 +17,9 @@ export function decoyAdvice({ design }: DataSummary): string {
 }
 
 export const EASY_DECOYS =
-  "Most decoys are nearer in wording to the negative prompt than to the positive one, or copy " +
-  "one, so they cannot pass a probe. Make each from the positive prompt, by the smallest change " +
-  "that removes the property.";
+  "Most decoys are worded more like the negative prompt than the positive one, so ignoring them " +
+  "proves nothing. Make each from the positive prompt, by the smallest change that removes the " +
+  "property.";
 
 export const CROSS_COMMAND = "residprobe cross options.csv --out crossed.json";
 
@@ -40,9 +40,12 @@ export function columnAdvice(groups: number): string {
 }
 
 export function describeShortfall({ groups, holding: [first, second] }: Shortfall): string {
+  if (groups < MIN_GROUPS) {
+    return `A verdict needs ${MIN_GROUPS} pairs or groups, and the data has ${groups}.`;
+  }
   return (
-    `A verdict needs ${MIN_GROUPS} pairs or groups, and ${MIN_OF_A_LABEL} with each label. The ` +
-    `data has ${groups}: ${counted(first[1], "group")} with "${first[0]}" and ${second[1]} with "${second[0]}".`
+    `A verdict needs ${MIN_OF_A_LABEL} pairs or groups with each label. The data has ` +
+    `${first[1]} with "${first[0]}" and ${second[1]} with "${second[0]}".`
   );
 }
 
@@ -54,30 +57,34 @@ export function describeFolds({ folds, foldUnit, leavesOneOut }: Findings<FoldSe
 export function groupingAdvice({ column, words }: RelatedRows): string {
   if (column !== null)
     return `Keep related rows in one fold, by making "${column}" the group column.`;
-  const examples = words.length > 0 ? `, such as ${listed(words.map((word) => `"${word}"`))}` : "";
-  return `Add a group column that gives one value to the rows that share a rare word${examples}.`;
+  const [word] = words;
+  const examples = word ? `share a rare word, such as "${word}"` : "are near copies of one another";
+  return `Keep related rows together: in a "group" column, give one value to all rows that ${examples}.`;
 }
 
 export function describeFixing(columns: readonly string[]): string {
   const names = listed(columns.map((column) => `"${column}"`));
   const subject =
     columns.length === 1
-      ? `The column ${names} fixes the label: it is`
-      : `The columns ${names} fix the label: each is`;
-  return `${subject} either the label again, or a confound that no test can separate from it.`;
+      ? `The column ${names} alone decides the label: it is`
+      : `The columns ${names} each decide the label: each is`;
+  return `${subject} the label again, or a confound that no test can rule out.`;
 }
 
 export const SKIPPED_COLUMNS = {
-  sparse: "It is not held out, since it is empty for over half of the groups.",
-  unalike: "It is not held out, since prompts that share a value are no more alike than others.",
-  "too-little-left":
-    "It is not held out, since one of its values would leave too little of a label to train on.",
+  sparse: "it is empty for over half of the groups",
+  unalike: "prompts that share a value are no more alike than others",
+  "too-little-left": "one of its values would leave too little of a label to train on",
 };
 
+export function describeSkipped(column: string, code: keyof typeof SKIPPED_COLUMNS): string {
+  return `"${column}" is not held out, since ${SKIPPED_COLUMNS[code]}.`;
+}
+
 export function columnLeakAdvice(column: string | undefined): string {
-  const name = column === undefined ? "the other columns" : `"${column}"`;
+  const name = column === undefined ? "the other columns" : `the column "${column}"`;
   return (
-    `Give both labels equally often for each value of ${name}. A column that was only worked out ` +
-    "from the label can be left out with --ignore."
+    `A probe may just be reading ${name}. Add rows until each value has both labels equally often. ` +
+    "If a column was worked out from the label, leave it out with --ignore."
   );
 }

@@ -1,6 +1,10 @@
 import type { LayerResult } from "../analyses/study/result.js";
 import type { Estimate } from "../stats/index.js";
 
+/** Controls, the marks that reorder text, line separators, lone surrogates and non-characters. */
+export const UNPRINTABLE =
+  /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}\p{Cs}\p{Noncharacter_Code_Point}]/gu;
+
 export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }
@@ -39,10 +43,12 @@ export function layerTitle({ layer, index }: Omit<Place, "position">): string {
   return layer === null ? `entry ${index} (layer unknown)` : `layer ${layer}`;
 }
 
-/** "layer 7", or "layer 7 at last-word" */
+/** "layer 7", or "layer 7 (position last-word)" */
 export function place(read: Place): string {
   const { position } = read;
-  return layerTitle(read) + (position === "last" || position === null ? "" : ` at ${position}`);
+  return (
+    layerTitle(read) + (position === "last" || position === null ? "" : ` (position ${position})`)
+  );
 }
 
 export function mapValues<Key extends string, Value, Mapped>(
@@ -53,9 +59,13 @@ export function mapValues<Key extends string, Value, Mapped>(
   return Object.fromEntries(entries);
 }
 
-/** Single quotes keep a word as it is in both PowerShell and POSIX shells. */
+/**
+ * Single quotes keep a word as it is in both PowerShell and POSIX shells. PowerShell makes a list
+ * at a bare comma, expands a leading @, and also ends a quotation at a curly apostrophe.
+ */
 export function shellWord(word: string): string {
-  if (/^(~\/)?[\p{L}\p{N}_.,:=/@+-]+$/u.test(word)) return word;
-  const apostrophe = process.platform === "win32" ? "''" : "'\\''";
-  return `'${word.replaceAll("'", apostrophe)}'`;
+  if (/^(?!@)(~\/)?[\p{L}\p{N}_.:=/@+-]+$/u.test(word)) return word;
+  const inner =
+    process.platform === "win32" ? word.replace(/['‘’‚‛]/g, "$&$&") : word.replaceAll("'", "'\\''");
+  return `'${inner}'`;
 }

@@ -59,10 +59,20 @@ export const GLOSSARY: Term[] = [
       "A direction along which the residuals vary a lot, found by principal component analysis. The first holds the most variance, which is the residuals’ spread.",
   },
   {
+    name: "confound",
+    meaning:
+      "Something else that goes with the label in your data, so that a probe may be reading it instead.",
+  },
+  {
     name: "continuation",
     also: ["greedy"],
     meaning:
       "What the model writes after a prompt. A greedy continuation takes the likeliest token at every step.",
+  },
+  {
+    name: "crossed pairs",
+    meaning:
+      "Pairs whose twins have the same words, with two of them swapped. Each word and each order is as common under one label as under the other, so neither gives the label away.",
   },
   {
     name: "decoy",
@@ -76,12 +86,18 @@ export const GLOSSARY: Term[] = [
       "How far through a model a layer lies, as a share of all its layers. It lets models of different sizes be compared.",
   },
   {
+    name: "difference of means",
+    meaning:
+      "The average residual of the positive prompts, minus that of the negative ones. It is a direction, and often easier to read than a probe’s.",
+  },
+  {
     name: "direction",
     meaning:
       "One way in which a residual can change, like an arrow among its numbers. A probe’s weights are a direction, along which its score rises.",
   },
   {
     name: "embedding",
+    also: ["word meanings"],
     meaning:
       "The list of numbers that a model looks up for a token before the first block. It holds what the token means with no context.",
   },
@@ -141,7 +157,7 @@ export const GLOSSARY: Term[] = [
   },
   {
     name: "linearly readable",
-    also: ["linearly separable"],
+    also: ["linearly separable", "readable"],
     meaning:
       "A weighted sum of the residual’s numbers tells the labels apart. That does not show that the model uses it.",
   },
@@ -206,8 +222,14 @@ export const GLOSSARY: Term[] = [
   },
   {
     name: "random weights",
+    also: ["untrained model"],
     meaning:
       "A baseline from a model of the same shape that was never trained. What a probe finds there does not come from anything that the model learned.",
+  },
+  {
+    name: "repeated words",
+    meaning:
+      "A baseline that sees where in a prompt a word comes again, but not which word it is. It finds labels that follow from word order.",
   },
   {
     name: "residual",
@@ -264,7 +286,13 @@ export const GLOSSARY: Term[] = [
       "A word, a piece of a word or a punctuation mark: the unit in which a model reads text.",
   },
   {
+    name: "token pairs",
+    also: ["bag of token pairs"],
+    meaning: "A baseline that sees which tokens stand next to each other in a prompt.",
+  },
+  {
     name: "transfer",
+    also: ["unseen kinds"],
     meaning:
       "Whether a probe works on a kind of prompt that it was never trained on, such as a new topic or template.",
   },

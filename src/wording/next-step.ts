@@ -1,34 +1,60 @@
 // The one thing to do next, for this verdict and this data.
 
-import { COMFORTABLE_GROUPS, MIN_GROUPS } from "../analyses/design.js";
+import { COMFORTABLE_GROUPS, type Shortfall } from "../analyses/design.js";
 import type { RelatedRows } from "../analyses/study/controls/control.js";
 import { verdictAllowedBy } from "../analyses/study/controls/index.js";
 import type { Check, NextStep } from "../analyses/study/result.js";
-import { flagOf } from "../options.js";
+import { CROSSED_EXAMPLE, commandFor, DEFAULT_EXAMPLE } from "./command.js";
 import type { CheckContext } from "./controls.js";
 import { rivalOf, strongestRival } from "./controls.js";
-import { CROSS_COMMAND, columnLeakAdvice, EASY_DECOYS, groupingAdvice } from "./data.js";
+import {
+  CROSS_COMMAND,
+  columnLeakAdvice,
+  describeShortfall,
+  EASY_DECOYS,
+  groupingAdvice,
+} from "./data.js";
 import { percent, shellWord } from "./format.js";
 
 /** Below this many groups, more data is a likelier cure for no signal than another model is. */
 const PLENTY_OF_GROUPS = 100;
+/** A baseline below this gives little away. If a layer cannot beat it, the layer is weak. */
+const WEAK_AUROC = 0.6;
+
+/** For the baselines that crossed pairs are not the plainest cure for. */
+const CURES: Record<string, string> = {
+  firstToken: "The first token gives the label away. Start both labels' prompts in the same ways.",
+  lastToken: "The last token gives the label away. End both labels' prompts in the same ways.",
+  length: "Length gives the label away. Make both labels' prompts equally long.",
+  surprisal:
+    "The probe may just be reading how unlikely a prompt sounds. Add likely and unlikely prompts to both labels, such as surprising truths and believable falsehoods.",
+};
+
+const LEAKS: Record<string, string> = {
+  repeats: "Word order gives the label away.",
+  meanEmbedding: "Single words' meanings give the label away.",
+  lastWordEmbedding: "The last word's meaning gives the label away.",
+  randomWeights: "Even an untrained model finds the label in the words.",
+};
 
 export function wordNextStep(checks: readonly Check[], context: CheckContext): NextStep {
-  const { study, layer } = context;
+  const { study, model, layer } = context;
+  if (layer.verdict === "too-few") {
+    const shortfall = describeShortfall(study.shortfall as Shortfall);
+    return advice(`Add prompts. ${shortfall} Aim for ${COMFORTABLE_GROUPS} or more.`);
+  }
+  // Until related rows are kept together, every other figure is in doubt.
+  if (model.related?.stillBelowChance.length) return regroup(model.related, context);
   const causes = checks.filter((check) => verdictAllowedBy(check, checks) === layer.verdict);
   switch (layer.verdict) {
-    case "too-few":
-      return advice(
-        `Add prompts: ${MIN_GROUPS} pairs or groups at the least, and ${COMFORTABLE_GROUPS} or more if you can. The data has ${study.data.groups}.`,
-      );
     case "no-signal":
       return afterNoSignal(context);
     case "fooled-by-decoys":
-      return afterDecoys(checks, context);
+      return afterDecoys(context);
     case "not-above-baselines":
       return afterBaseline(strongestRival(causes, context), context);
     case "incomplete":
-      return afterOpen(causes.find(({ status }) => status === "failed") ?? causes[0], context);
+      return afterOpen(causes, context);
     case "supported":
       return afterSupported(context);
   }
@@ -40,77 +66,73 @@ function advice(sentence: string, command: string | null = null): NextStep {
 
 function afterNoSignal(context: CheckContext): NextStep {
   const { study, model } = context;
-  if (model.related?.stillBelowChance.length) return regroup(model.related, context);
-  const untried = (["last-word", "mean"] as const).filter(
-    (position) => !study.settings.positions.includes(position),
-  );
-  if (hasModel(context) && untried.length > 0) {
+  const { positions } = study.settings;
+  if (!model.imported && model.layers.length < positions.length * (model.info?.layers ?? 0)) {
     return advice(
-      "Read other tokens. A signal is often gone by the closing punctuation.",
-      commandFor("study", context, { position: untried.join() }),
+      "Study every layer: the signal may be in one that was left out.",
+      commandFor("study", context, { position: positions.filter((known) => known !== null) }),
     );
   }
-  if (study.data.groups < PLENTY_OF_GROUPS) {
+  const untried = (["last-word", "mean"] as const).filter((other) => !positions.includes(other));
+  if (!model.imported && untried.length > 0) {
     return advice(
-      `Add prompts. With ${study.data.groups} pairs or groups, a weak signal can be missed.`,
+      "Read the prompts at other positions: a signal can be clear at one token and gone by the next.",
+      commandFor("study", context, { position: untried }),
     );
   }
-  return advice(
-    "Try a larger model. Its layers may hold what these do not.",
-    commandFor("study", context, { model: otherModel(context) }),
-  );
+  return afterWeakSignal(context);
 }
 
-function afterDecoys(checks: readonly Check[], context: CheckContext): NextStep {
-  const { roles, decoys, rows } = context.study.data;
-  const isWording = checks.some(
-    ({ kind, status }) => kind === "text-baselines" && status === "failed",
-  );
-  if (isWording) return crossing("The probe follows the wording.");
-  const cure = "Give the negative prompts whatever decoys share with the positive ones.";
-  if (!roles.positive || 2 * decoys !== rows || !hasModel(context)) return advice(cure);
-  return advice(
-    `${cure} Using the decoys as the negatives does that.`,
-    commandFor("study", context, {
-      negative: roles.decoy,
-      positive: roles.positive,
-      decoy: "none",
-      positiveLabel: undefined,
-    }),
+function afterWeakSignal(context: CheckContext): NextStep {
+  const { data } = context.study;
+  if (data.groups >= PLENTY_OF_GROUPS) {
+    return withOtherModel("Any signal here is weak. Try another model, or a larger one.", context);
+  }
+  const unit = { pairs: "pairs", rows: "prompts" }[data.design as string] ?? "groups";
+  return advice(`Add prompts: ${data.groups} ${unit} are too few to be sure of a weak signal.`);
+}
+
+/** Better decoys would not help a probe that does no better than the words alone. */
+function afterDecoys(context: CheckContext): NextStep {
+  const { study, model } = context;
+  if (readsWords(context)) return crossing(context);
+  const { roles, labels, decoys, rows } = study.data;
+  const cause = `The probe reads something that decoys share with "${labels.positive}" prompts.`;
+  const changes = { negative: roles.decoy, positive: roles.positive, decoy: "none" };
+  const canSwap = roles.positive && roles.decoy && 2 * decoys === rows && !model.imported;
+  const command = canSwap && commandFor("study", context, { ...changes, positiveLabel: undefined });
+  return command
+    ? advice(`${cause} Use the decoys as the negatives, and see if a signal is left.`, command)
+    : advice(`${cause} Add prompts like the decoys under the label "${labels.negative}".`);
+}
+
+function readsWords({ model, layer }: CheckContext): boolean {
+  return (["tokens", "tokenPairs"] as const).some(
+    (name) => layer.unbeaten?.includes(name) && model.baselines[name].auroc >= WEAK_AUROC,
   );
 }
 
 function afterBaseline(check: Check, context: CheckContext): NextStep {
-  switch (check.subject) {
-    case "chance":
-      return advice(
-        `Add prompts. With ${context.study.data.groups} pairs or groups, a signal this weak is not reliable.`,
-      );
-    case "columns":
-      return advice(columnLeakAdvice(rivalOf(check, context)?.column));
-    case "repeats":
-      return crossing("The order or the repetition of words gives the label away.");
-    case "meanEmbedding":
-    case "lastWordEmbedding":
-      return crossing(
-        "The words' own meanings give the label away. If some rows are near copies, group them.",
-      );
-    case "surprisal":
-      return advice(
-        "Make the prompts of both labels equally probable: add unlikely ones to the likelier label, and likely ones to the other.",
-      );
-    case "randomWeights":
-      return crossing(
-        "An untrained network finds the label too, so it lies in the arrangement of the words.",
-      );
-    default:
-      return crossing("The wording gives the label away.");
-  }
+  const { subject = "" } = check;
+  const { related } = context.model;
+  const rival = rivalOf(check, context);
+  if (!rival || rival.auroc < WEAK_AUROC) return afterWeakSignal(context);
+  if (subject === "columns") return advice(columnLeakAdvice(rival.column));
+  if (readsWords(context)) return crossing(context);
+  // Guards go by spelling, so they miss near copies such as "dog" and "dogs".
+  if (related && check.kind === "word-meanings") return regroup(related, context);
+  return subject in CURES ? advice(CURES[subject]) : crossing(context, LEAKS[subject]);
 }
 
-function crossing(cause: string): NextStep {
+function crossing({ study }: CheckContext, cause = "The wording gives the label away."): NextStep {
+  if (study.data.files[0]?.path === DEFAULT_EXAMPLE) {
+    return advice(
+      `${cause} Try the second example, whose crossed pairs have the same words in both twins.`,
+      `residprobe study ${shellWord(CROSSED_EXAMPLE)} --position last-word`,
+    );
+  }
   return advice(
-    `${cause} Use crossed pairs, whose twins have the same words. Put pairs of options, such as "the bus" and "the train", in two columns of options.csv.`,
+    `${cause} Use crossed pairs, which balance words and their order. First list pairs of options, such as bus and train, in two named columns of options.csv. Add --templates to use your own sentences.`,
     CROSS_COMMAND,
   );
 }
@@ -123,100 +145,50 @@ function regroup(related: RelatedRows, context: CheckContext): NextStep {
   );
 }
 
-function afterOpen(check: Check, context: CheckContext): NextStep {
+function afterOpen(causes: readonly Check[], context: CheckContext): NextStep {
   const { study, model, layer } = context;
-  if (check.kind === "related-rows" && model.related) return regroup(model.related, context);
-  if (check.code === "needs-model") {
-    const command = commandFor("study", context, { model: model.info?.name ?? "MODEL" });
+  const failed = causes.find(({ status }) => status === "failed");
+  if (!failed && model.imported) {
     return advice(
-      "Study the model itself, if residprobe can run it. Three of the checks need it.",
-      command,
+      "The open baselines need the model itself. If residprobe can run it, study it with --model.",
+      model.info && commandFor("study", context, { model: model.info.name }),
     );
   }
+  const check = failed ?? causes[0];
   if (check.code === "easy-decoys") return advice(EASY_DECOYS);
   if (check.code) return advice(check.reason);
-  if (check.kind === "decoys")
-    return advice("Add more decoys, and make sure that none has the property in a weaker form.");
-  const held = study.transfer.find(({ column }) => column === check.subject);
-  if (!held)
+  if (check.kind === "decoys") {
     return advice(
-      `Read the pairs behind the check “${check.title}” in the report. ${check.reason}`,
+      "The decoys score between the two labels, or are too few to tell. Add more, and rewrite any that could be read as positive.",
     );
+  }
+  const held = study.transfer.find(({ column }) => column === check.subject);
+  if (!held) {
+    return advice(
+      "The probe may just be reading what the model is about to say. Add pairs in which the model says the same to both twins.",
+    );
+  }
   const { byValue } = layer.details.transfer[held.column];
-  const weakest = byValue.reduce(
-    (least, accuracy, value) => (accuracy < byValue[least] ? value : least),
-    0,
-  );
+  const least = byValue.reduce((a, b) => Math.min(a, b));
   return advice(
-    `Add prompts with more values of ${held.column}, and read those with "${held.values[weakest].value}": unseen, they score ${percent(byValue[weakest])}.`,
+    `Add prompts with more values of "${held.column}", so that the probe cannot lean on a few. It does worst on "${held.values[byValue.indexOf(least)].value}", at ${percent(least)}.`,
   );
 }
 
 function afterSupported(context: CheckContext): NextStep {
   const { study, model, layer } = context;
-  if (study.data.design === "pairs" && model.site === "resid_post" && layer.position !== "mean") {
-    const changes = {
-      layers: layer.layer,
-      position: layer.position,
-      site: undefined,
-      center: undefined,
-      probe: undefined,
-    };
-    return advice(
-      "Find the heads and tokens that carry the signal. That is the way to an explanation that was not tested here.",
-      commandFor("trace", context, changes),
-    );
+  const scope = "Only the explanations tested here are ruled out.";
+  if (study.data.design !== "pairs" || model.site !== "resid_post" || layer.position === "mean") {
+    return withOtherModel(`${scope} See whether the result holds in another model.`, context);
   }
   return advice(
-    "See whether it holds in another model.",
-    commandFor("study", context, { model: otherModel(context) }),
+    `${scope} To look for others, find the heads and tokens that carry the signal.`,
+    commandFor("trace", context, { layers: layer.layer, center: undefined, probe: undefined }),
   );
 }
 
-function hasModel({ model }: CheckContext): boolean {
-  return model.baselines.meanEmbedding !== undefined;
-}
-
-function otherModel({ study }: CheckContext): string | undefined {
-  const isNew = (name: string) => study.models.every((model) => model.name !== name);
-  return ["pythia-410m", "smollm2-360m-instruct"].find(isNew) ?? "MODEL";
-}
-
-/** The command that repeats this study with some changes. Null unless the data came from one file. */
-function commandFor(
-  command: string,
-  context: CheckContext,
-  changes: Record<string, unknown>,
-): string | null {
-  const {
-    study: { data, settings },
-    model,
-    layer,
-  } = context;
-  const others = [data.options?.with ?? [], data.options?.negatives ?? []].flat().length;
-  if (data.files.length !== 1 + others) return null;
-  const unless = (value: unknown, usual: unknown) => (value === usual ? undefined : value);
-  const isSameModel = changes.model === undefined;
-  const options = {
-    ...data.options,
-    ignore: settings.ignore,
-    model: model.imported ? undefined : model.name,
-    residuals: isSameModel ? model.imported?.path : undefined,
-    ...(isSameModel && settings.modelOptions),
-    position: unless(layer.position ?? "last", "last"),
-    site: unless(model.site, "resid_post"),
-    center: unless(model.center, false),
-    probe: unless(settings.probe, "logistic"),
-    seed: unless(settings.seed, 0),
-    answers: model.behaviour?.answers.join(),
-    answerPrompt: isSameModel ? model.behaviour?.answerPrompt : undefined,
-    ...changes,
-  };
-  const flags = Object.entries(options).flatMap(([key, value]) =>
-    [value ?? []].flat().flatMap((item) => {
-      if (typeof item === "boolean") return item ? flagOf(key) : flagOf(key).replace("--", "--no-");
-      return String(item).startsWith("-") ? `${flagOf(key)}=${item}` : [flagOf(key), String(item)];
-    }),
-  );
-  return ["residprobe", command, data.files[0].path, ...flags].map(shellWord).join(" ");
+function withOtherModel(sentence: string, context: CheckContext): NextStep {
+  const isNew = (name: string) => context.study.models.every((used) => !used.name.includes(name));
+  const model = ["pythia-410m", "smollm2-360m-instruct"].find(isNew);
+  return advice(sentence, model && commandFor("study", context, { model }));
 }

@@ -38,10 +38,10 @@ export const VERDICT_WORDS: Record<Verdict, VerdictWords> = {
   },
   incomplete: {
     name: "beats the baselines",
-    meaning: "Beats the baselines. Some checks are still open, so the verdict is incomplete.",
-    finding: "beats the baselines with some controls still open",
+    meaning: "Beats the baselines that were run, but has not passed every other check.",
+    finding: "beats the baselines without passing every check",
     headline: (contrast) =>
-      `a probe tells ${contrast} and beats the baselines, with some checks still open`,
+      `a probe tells ${contrast} and beats the baselines, but has not passed every check`,
   },
   supported: {
     name: "supported",
@@ -51,6 +51,11 @@ export const VERDICT_WORDS: Record<Verdict, VerdictWords> = {
       `a probe tells ${contrast}, and the alternatives tested do not explain it`,
   },
 };
+
+/** For a heading. `incomplete` is the one verdict whose name does not spell its key. */
+export function verdictKey(verdict: Verdict): string {
+  return verdict === "incomplete" ? ` (verdict: ${verdict})` : "";
+}
 
 /** Each verdict in plain words, from the weakest to the strongest. */
 export const VERDICT_MEANINGS = mapValues(VERDICT_WORDS, ({ meaning }) => meaning);

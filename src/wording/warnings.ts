@@ -40,8 +40,8 @@ export function wordWarning(warning: Warning): string {
       );
     case "guarded":
       return (
-        "Related rows lie on both sides of the folds, so each probe is guarded: it also leaves out " +
-        "the groups that share its fold's rarest words."
+        "Related rows, which share rare words, were split between training and testing. Guards " +
+        "now keep them apart, which leaves each probe fewer rows to train on."
       );
     case "unpaired":
       return `trace compares twins, so it leaves out ${counted(warning.rows, "row")} without one.`;

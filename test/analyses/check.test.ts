@@ -16,7 +16,6 @@ test("a cue is named, with the crossed design as the cure, and the model never r
     "Use",
     "Start",
     "Even",
-    "Put",
   ]);
   expect(model.calls).toEqual([]);
 });

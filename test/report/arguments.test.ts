@@ -31,7 +31,7 @@ test.each(Object.entries(report).filter(([name]) => name !== "checkFolder"))(
 test.each([
   [{ models: [] }, "models"],
   [{ models: [{ ...study.models[0], best: 2 }] }, "models.0.best"],
-  [{ version: 2 }, "version"],
+  [{ version: 3 }, "version"],
   [{ probes: [[{ weights: { 0: 1 } }]] }, "probes.0.0.weights"],
 ])("a damaged result is refused by the name of its part (%#)", (change, part) => {
   expect(() => report.formatStudy({ ...study, ...change })).toThrow(`its "${part}" is missing`);

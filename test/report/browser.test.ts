@@ -5,8 +5,9 @@ import { pathToFileURL } from "node:url";
 import Papa from "papaparse";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { trace } from "../../src/api/datasets.js";
+import { study, trace } from "../../src/api/datasets.js";
 import { writeReport } from "../../src/report/index.js";
+import { crossedPairs, fakeModel, isDecoy, isUrged } from "../analyses/fixtures.js";
 import { answering, cuedPairs, QUESTION } from "../analyses/trace/pairs.js";
 import { loadTiny } from "../support/models.js";
 import { HOSTILE, madeUp } from "./results.js";
@@ -265,6 +266,68 @@ describe.skipIf(!executablePath)("in Chromium", { timeout: 60_000 }, () => {
       expect(await shown.count()).toBe(0);
       expect(await page.locator("#terms dt:visible").allTextContents()).toContain("residual");
     });
+  });
+
+  /** A study whose data came from a file, so that its next step is a command. */
+  function studied(models, options = {}, columns = (_row) => ({})) {
+    const dataset = crossedPairs(options);
+    for (const row of dataset.rows) Object.assign(row.columns, columns(row));
+    dataset.files = [{ path: "experiments/social pressure/pairs.csv", sha256: "" }];
+    return study(dataset, { models });
+  }
+
+  const two = () => [
+    fakeModel({ name: "pythia-160m", signal: () => 0 }),
+    fakeModel({ name: "smollm2-135m-instruct" }),
+  ];
+  const openings = {
+    "one model": () => studied([fakeModel()]),
+    "two models": () => studied(two()),
+    "leaky data": () =>
+      studied([fakeModel()], { cue: "uncle " }, (row) => ({ by: `${row.label}` })),
+    "leaky data and two models": () =>
+      studied(two(), { cue: "uncle " }, (row) => ({ by: `${row.label}` })),
+  };
+
+  test.each(Object.keys(openings))(
+    "the first screen has the answer and the next step: %s",
+    async (name) => {
+      const result = await openings[name]();
+      const { nextStep } = result.models.at(-1);
+      const { page } = await open(result);
+      for (const [width, height] of [
+        [1280, 720],
+        [375, 667],
+      ]) {
+        await page.setViewportSize({ width, height });
+        expect(await page.locator(".steps li:visible").count()).toBe(6 * result.models.length);
+        for (const part of await page.locator("h1, .answers, .notes, .next").all()) {
+          const box = await part.boundingBox();
+          expect(box.y + box.height, `${width} wide`).toBeLessThanOrEqual(height);
+        }
+        expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+      }
+      expect(await page.locator(".next p").textContent()).toBe(`Next: ${nextStep.sentence}`);
+      await page.locator(".steps").first().getByRole("button", { name: "look-alikes" }).click();
+      expect(await page.locator(":popover-open dt").textContent()).toBe("decoy");
+      await page.keyboard.press("Escape");
+      await page.locator(".next").getByRole("button", { name: "Copy" }).click();
+      await page.getByText("Copied").waitFor();
+      await page.evaluate(() => document.body.append(document.createElement("textarea")));
+      await page.locator("textarea").press("ControlOrMeta+V");
+      expect(await page.locator("textarea").inputValue()).toBe(nextStep.command);
+    },
+  );
+
+  test("a study's own mistakes filter by a column of its data", async () => {
+    // The model confuses the labels in one topic.
+    const isFlipped = (text) => text.includes("saw2 ") && !isDecoy(text);
+    const signal = (text) => (isUrged(text) !== isFlipped(text) ? 8 : 0);
+    const viewport = { width: 375, height: 667 };
+    const { page } = await open(await studied([fakeModel({ signal })]), { viewport });
+    await page.locator("#mistakes").getByLabel("topic").selectOption("t2 (15 of 15 wrong)");
+    const rows = await page.locator("#mistakes tbody tr").allTextContents();
+    expect(rows).toEqual(Array(15).fill(expect.stringMatching(/✗.*saw2 /s)));
   });
 
   test("a saved table runs no formula", async () => {

@@ -33,12 +33,12 @@ test.each(["study", "replicate", "check"] as const)(
   },
 );
 
-test("a deep model fits one screen, which starts with its verdict and shows its best layer", () => {
+test("a deep model of format 1 fits one screen, which starts with its verdict and shows its best layer", () => {
   const { study } = madeUp({ layers: 32 });
   const text = formatStudy({ ...study, models: [study.models[0]], comparison: null });
   expect(text.split("\n").length).toBeLessThanOrEqual(30);
-  expect(text).toMatch(/^gpt2: INCOMPLETE\n/);
-  expect(text).toMatch(/\* 19 +87% +75-95% +<0.001/);
+  expect(text).toMatch(/^gpt2: BEATS THE BASELINES \(verdict: incomplete\), best at layer 19/);
+  expect(text).toMatch(/\* 19 +87% +75-95% +0.87 +<0.001/);
   expect(text).toContain("12 of 32 layers");
   expect(text).toContain("Add --answers Yes,No.");
 });

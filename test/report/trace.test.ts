@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { trace } from "../../src/api/datasets.js";
 import { formatTrace, writeReport } from "../../src/report/index.js";
+import { printable } from "../../src/report/printable.js";
 import { answering, cuedPairs, QUESTION } from "../analyses/trace/pairs.js";
 import { loadTiny, scratchFolder } from "../support/models.js";
 
@@ -23,6 +24,15 @@ test("a trace's folder has its page, tables and figures, and users' text stays t
   expect(readFileSync(page, "utf8")).not.toMatch(/<img|NaN|undefined/);
 
   const text = formatTrace(result);
+  expect(text).toMatch(/^Study of layer 0: not above baselines\n/);
+  expect(readFileSync(page, "utf8")).toMatch(/<h1>At layer \d, .* than a baseline does/);
+  expect(text.split("difference of means:\n")[1]).toContain(
+    printable(result.layers[0].meanDifference.negative[0]),
+  );
+  const first = { ...result, version: 1 };
+  first.layers = result.layers.map(({ study, meanDifference, ...kept }) => kept);
+  expect(formatTrace(first)).toContain("Logit lens of the probe's direction");
+  await writeReport(first, { out: scratchFolder() });
   expect(text).toContain("Layer 2's probe scores");
   expect(text).not.toContain("\u001b");
 });

@@ -175,7 +175,7 @@ test("a control, baseline, position and probe that have no words are shown by th
   expect(text("#methods blockquote")).toMatch(/\(newPosition\).* fitted newProbe/);
   expect(markup).not.toMatch(/undefined|NaN|notRun/);
   expect(table("baselines").map(({ baseline }) => baseline)).toContain("newBaseline");
-  expect(formatStudy(study)).toContain("newBaseline 77%");
+  expect(formatStudy(study)).toContain("New control");
   expect(formatCheck({ ...check, baselines: study.models[0].baselines })).toMatch(
     /newBaseline +77%/,
   );

@@ -15,6 +15,7 @@ export function studyTables(result: StudyResult): Record<string, CsvRow[]> {
     result.models.flatMap((model) => rowsOf(model).map((row) => ({ model: model.name, ...row })));
   return {
     layers: byModel(layerRows),
+    steps: byModel(({ steps = [] }) => steps.map((step) => ({ ...step }))),
     checks: byModel(checkRows),
     baselines: byModel(baselineRows),
     transfer: byModel((model) => transferRows(result, model)),
@@ -28,7 +29,7 @@ function placeCells({ position, layer, index }: LayerResult): CsvRow {
   return { position, layer, ...(layer === null && { index }) };
 }
 
-function metricCells(metrics: Estimate & Partial<Metrics>): CsvRow {
+export function metricCells(metrics: Estimate & Partial<Metrics>): CsvRow {
   const { accuracy, interval, auroc, negativesFlagged, decoysFlagged, positivesFlagged } = metrics;
   const transfer = Object.entries(metrics.transfer ?? {}).map(([column, share]) => [
     `transfer.${column}`,
@@ -56,24 +57,28 @@ function layerRows({ layers }: ModelResult): CsvRow[] {
     shuffledLow: layer.shuffled[0],
     shuffledHigh: layer.shuffled[1],
     randomWeights: layer.randomWeights,
+    unbeaten: layer.unbeaten?.join(" "),
   }));
 }
 
 function checkRows({ layers }: ModelResult): CsvRow[] {
   return layers.flatMap((layer) =>
-    layer.checks.map(({ title, status, reason }) => ({
+    layer.checks.map(({ title, status, reason, subject, evidence }) => ({
       ...placeCells(layer),
       check: title,
       status,
       reason,
+      subject,
+      ...evidence,
     })),
   );
 }
 
-function baselineRows(model: ModelResult): CsvRow[] {
+export function baselineRows(model: ModelResult): CsvRow[] {
   return baselinesOf(model).map((baseline) => ({
     baseline: baseline.key,
     ...metricCells(baseline),
+    column: baseline.column,
   }));
 }
 
@@ -157,7 +162,11 @@ export function traceTables({
       ...random.map((draw) => ({ layer, replaced: "random", heads, ...flattened(draw) })),
     ]),
     patching: patching.layers.map(flattened),
-    lens: [...meanRows(lens), ...directionRows(layers)],
+    lens: [
+      ...meanRows(lens),
+      ...directionRows(layers, "direction"),
+      ...directionRows(layers, "meanDifference"),
+    ],
   };
 }
 
@@ -170,8 +179,11 @@ export function meanRows(lens: LayerLens[]): CsvRow[] {
   ];
 }
 
-export function directionRows(layers: TracedLayer[]): CsvRow[] {
-  return layers.flatMap(({ layer, direction }) => contrastRows(layer, "probe", direction));
+export function directionRows(layers: TracedLayer[], of: "direction" | "meanDifference"): CsvRow[] {
+  const name = of === "direction" ? "probe" : "mean difference as a direction";
+  return layers.flatMap(({ layer, [of]: found }) =>
+    found ? contrastRows(layer, name, found) : [],
+  );
 }
 
 /** An interval becomes two cells. */

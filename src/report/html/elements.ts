@@ -73,9 +73,11 @@ export function tokenList(tokens: readonly string[]): Content {
   );
 }
 
-/** Sets "88-97%" with a dash, and keeps it on one line. */
+/** Sets "88-97%" with a dash, and keeps it and "p < 0.001" on one line each. */
 export function typeset(sentence: string): string {
-  return sentence.replace(/(?<=\d)-(?=\d+%)/g, "\u2060–\u2060");
+  return sentence
+    .replace(/(?<=\d)-(?=\d+%)/g, "\u2060–\u2060")
+    .replace(/\bp ([<=]) /g, "p\u00a0$1\u00a0");
 }
 
 export function folded(summary: string, body: Content): Html {

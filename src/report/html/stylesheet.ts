@@ -22,12 +22,12 @@ export const STYLESHEET = `
 * { box-sizing: border-box; }
 [hidden] { display: none !important; }
 body {
-  max-width: 752px; margin: 0 auto; padding: 3.5rem 16px 4rem;
+  max-width: 752px; margin: 0 auto; padding: 2rem 16px 4rem;
   background: var(--paper); color: var(--ink);
   font: 1rem/1.55 var(--sans); overflow-wrap: break-word; text-size-adjust: 100%;
 }
 h1, h2 { font-family: var(--serif); font-weight: 600; text-wrap: balance; }
-h1 { margin: .5rem 0 1rem; font-size: clamp(1.65rem, 5.5vw, 2.35rem); line-height: 1.15; }
+h1 { margin: .35rem 0 .8rem; font-size: clamp(1.25rem, 4vw, 1.9rem); line-height: 1.15; }
 h2 { margin: 0 0 .5rem; font-size: 1.5rem; line-height: 1.25; }
 h3 { margin: 1.75rem 0 .4rem; font-size: 1rem; font-weight: 600; }
 p, ul { margin: 0 0 .8rem; }
@@ -43,18 +43,26 @@ nav { display: flex; flex-wrap: wrap; gap: .3rem 1.1rem; margin-top: 1.5rem; fon
 footer { margin-top: 3rem; }
 .kicker, .note, figcaption, footer { color: var(--muted); font-size: .875rem; }
 .kicker { margin: 0; }
-.lead { font: 1.1875rem/1.5 var(--serif); }
+.lead { font: 1.0625rem/1.5 var(--serif); }
 .text { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext; }
 .warnings { margin: 1.25rem 0; padding: .7rem 1rem; background: var(--panel); font-size: .875rem; }
 .warnings ul { margin: .2rem 0 0; }
 
-.answers { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 1.25rem 2rem; margin: 1.5rem 0; }
-.answers > div { min-width: 0; padding-top: .6rem; border-top: 2px solid var(--ink); }
-.answers h3 { margin: 0; }
+.answers { display: grid; grid-template-columns: repeat(auto-fit, minmax(max(9rem, 40%), 1fr)); gap: .75rem 4%; margin-bottom: .6rem; }
+.answers > div { min-width: 0; padding-top: .5rem; border-top: 2px solid var(--ink); }
+.answers h3 { margin: 0 0 .3rem; line-height: 1.3; }
+.answers h3 span { font-weight: 400; }
 .answers p { margin: .2rem 0 0; font-size: .9375rem; }
-.stats { display: flex; gap: 1.25rem; margin: .3rem 0 .6rem; line-height: 1.25; }
-.stats span { flex: 1; }
-.stats strong { display: block; font: 600 2.1rem/1.2 var(--serif); color: var(--ink); }
+.steps { margin: 0; padding: 0; list-style: none; font-size: .9375rem; line-height: 1.35; }
+.steps li { margin: .3rem 0; padding-left: 1.3em; }
+.steps [role="img"] { float: left; margin-left: -1.3em; }
+.steps b, .next b { font-weight: 600; }
+.several .steps, .notes { font-size: .875rem; line-height: 1.3; }
+.next { display: grid; grid-template-columns: minmax(0, 1fr) auto; margin: .7rem 0 1.75rem; padding: .6rem .8rem; border-left: 3px solid var(--blue); background: var(--panel); line-height: 1.4; }
+.next p { grid-column: 1 / -1; margin: 0; }
+.next pre { max-height: 6.4em; margin: .4rem 0 0; padding: .2rem .4rem; overflow-y: auto; background: var(--paper); }
+.next pre span { display: inline-block; max-width: 100%; }
+.next .actions { flex-direction: column-reverse; flex-wrap: nowrap; max-width: 5rem; margin: .3rem -.5rem 0 .2rem; }
 
 figure { margin: 1rem 0 1.5rem; break-inside: avoid; }
 figure h3 { margin-top: 0; }
@@ -115,8 +123,8 @@ mark { border-radius: 2px; background: color-mix(in srgb, var(--purple) 22%, tra
 .crowded .check { ${SIDEWAYS} }
 .grid .best { background: var(--panel); }
 .grid .best th { font-weight: 700; }
-dt:has(> span) { padding-left: 1.2em; }
-dt > span { float: left; margin-left: -1.2em; }
+dt:has(> [role="img"]) { padding-left: 1.2em; }
+dt > [role="img"] { float: left; margin-left: -1.2em; }
 .passed { color: var(--blue); font-weight: 700; }
 .failed { color: var(--orange); font-weight: 700; }
 .inconclusive { font-weight: 700; }
@@ -134,7 +142,14 @@ dt > span { float: left; margin-left: -1.2em; }
 .down.strong { border-bottom: 2px dotted var(--blue); }
 
 @media screen and (max-width: 640px) {
-  body { padding-top: 1.75rem; }
+  body { padding-top: .75rem; }
+  .kicker { font-size: .75rem; line-height: 1.3; }
+  .steps, .next { font-size: .875rem; line-height: 1.3; }
+  .steps li { margin: .2rem 0; }
+  .answers h3 { font-size: .9375rem; }
+  .several .finding { display: none; }
+  .several .steps b { font-weight: 400; }
+  .next pre { font-size: .75rem; }
   .wide { display: none; }
   .narrow { display: block; }
   .narrow svg, .compact svg { width: 100%; max-width: 440px; }
@@ -142,7 +157,8 @@ dt > span { float: left; margin-left: -1.2em; }
   .grid { font-size: .8125rem; }
   .grid th, .grid td { padding-inline: .1rem; }
   .grid thead .check { ${SIDEWAYS} }
-  .grid .verdict { padding-left: .35rem; }
+  .grid td:nth-child(3) { padding-inline: .35rem; }
+  .grid .verdict { min-width: 4.5rem; padding-left: .35rem; font-size: .75rem; line-height: 1.1; white-space: normal; }
   .twins, .twins tbody, .twins tr, .twins td { display: block; }
   .twins tr { padding: .4rem 0; border-bottom: 1px solid var(--muted); }
   .twins td { padding: .25rem 0; border: 0; }
@@ -158,8 +174,9 @@ dt > span { float: left; margin-left: -1.2em; }
   h2, h3, h2 + p { break-after: avoid; }
   section { margin-top: 1.75rem; }
   .scroll { max-height: none; overflow: visible; }
-  p, dl, blockquote, .grid, .answers { break-inside: avoid; }
+  p, dl, blockquote, .grid, .answers, .next { break-inside: avoid; }
   .panels { grid-template-columns: 1fr 1fr; }
   .term { text-decoration: none; }
+  .next pre { max-height: none; }
 }
 `;

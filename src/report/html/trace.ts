@@ -33,13 +33,15 @@ const { ABLATION, ATTRIBUTION, LENS, OPENING, PATCHING, TOP_HEADS } = words;
 
 export function tracePage(result: TraceResult, command?: string): Page {
   const { data, model, settings, probes } = result;
+  const verdicts = words.studyVerdicts(result);
   return {
     headline: words.headline(result, shortLabels(data.labels)),
     kind: OPENING.kind(model.name),
     data,
     names: [model.name, model.system, settings.suffix, ...result.behaviour.answers],
-    opening: html`<p class="lead">${OPENING.intro(data.labels)}</p>
-      <p>${OPENING.scope} <code>residprobe study</code>.
+    opening: html`${verdicts.map(({ heading, text }) => html`<p><b>${heading}.</b> ${typeset(text)}</p>`)}
+      <p class="lead">${OPENING.intro(data.labels)}</p>
+      <p>${verdicts.length === 0 && html`${OPENING.scope} <code>residprobe study</code>.`}
       ${settings.isBestLayer && OPENING.picked(probes.length)}</p>
       ${warningList(result.warnings)}`,
     sections: [
@@ -154,16 +156,22 @@ function lensSection({ data: { labels }, layers, lens }: TraceResult): Section {
       cell: (row) => firstTokens(row[label]),
     }),
   );
-  const directions = layers.map((traced) => ({ layer: traced.layer, ...traced.direction }));
+  const directionTable = (of: "meanDifference" | "direction", name: string) => {
+    const rows = layers.flatMap(({ layer, [of]: found }) => (found ? { layer, ...found } : []));
+    const saved = { name, rows: directionRows(layers, of) };
+    return (
+      rows.length > 0 &&
+      html`<h3>${LENS[of]}</h3>${table<(typeof rows)[number]>(rows, [layer, ...leanings], saved)}`
+    );
+  };
   const likeliest: Column<LayerLens> = {
     heading: LENS.likeliest,
     cell: (row) => firstTokens(row.likeliest.map(({ text }) => text)),
   };
-  const ofProbes = { name: "lens-probe", rows: directionRows(layers) };
   const ofMeans = { name: "lens-means", rows: meanRows(lens) };
   const body = html`<p>${LENS.intro}</p>
-    <h3>${LENS.direction}</h3>
-    ${table<(typeof directions)[number]>(directions, [layer, ...leanings], ofProbes)}
+    ${directionTable("meanDifference", "lens-mean-difference")}
+    ${directionTable("direction", "lens-probe")}
     <h3>${LENS.means}</h3>
     ${table<LayerLens>(lens, [layer, likeliest, ...leanings], ofMeans)}`;
   return { ...LENS, body };

@@ -1,8 +1,8 @@
-import type { LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
+import type { Check, ModelResult, StudyResult } from "../../analyses/study/result.js";
 import { STATUS_NAMES } from "../../wording/controls.js";
 import { capitalised, percent } from "../../wording/format.js";
 import {
-  baselineName,
+  aurocCell,
   type Definition,
   dataFacts,
   layerAxis,
@@ -11,29 +11,40 @@ import {
   percentRange,
   shareCell,
 } from "../../wording/report/names.js";
-import { ANSWERS, TERMINAL } from "../../wording/report/study.js";
-import { VERDICT_WORDS } from "../../wording/verdicts.js";
+import { ANSWERS, OPENING, TERMINAL } from "../../wording/report/study.js";
+import { belongsToStep, verdictNotes } from "../../wording/steps.js";
+import { VERDICT_WORDS, verdictKey } from "../../wording/verdicts.js";
 import { assertResult } from "../arguments.js";
-import { bestLayer, evenSample, layersAt, positionsOf, strongestFlatBaseline } from "../select.js";
+import { printable } from "../printable.js";
+import { bestLayer, evenSample, layersAt, nextStepOf, positionsOf } from "../select.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
-/** About one screen for each model, which starts with the answer. */
+/** What is established and what to do next, and then each model's layers: about a screen a model. */
 export function formatStudy(result: StudyResult): string {
   assertResult(result, "study");
+  const { sentence, command } = nextStepOf(result);
+  // A command is never wrapped, so that it can be pasted.
+  const pasteable = command ? `\n  ${printable(command)}` : "";
   return blocks(
-    ...result.models.map(formatModel),
+    ...result.models.map(answer),
+    paragraph(verdictNotes(result).join(" ")),
+    paragraph(sentence, `${OPENING.next}: `) + pasteable,
+    ...result.models.map((model) =>
+      `${layerTable(model)}\n${definitions(otherFindings(model))}`.trimEnd(),
+    ),
     result.comparison !== null && paragraph(result.comparison),
     definitions(dataFacts(result.data)),
   );
 }
 
-function formatModel(model: ModelResult): string {
-  const heading = paragraph(`${model.name}: ${VERDICT_WORDS[model.verdict].name.toUpperCase()}`);
-  return blocks(
-    `${heading}\n${paragraph(model.summary)}`,
-    layerTable(model),
-    definitions([...checkLines(bestLayer(model)), ...comparisonLines(model)]),
+function answer(model: ModelResult): string {
+  const { name, verdict, steps, summary } = model;
+  const title = VERDICT_WORDS[verdict].name.toUpperCase() + verdictKey(verdict);
+  const lines = steps?.map((step) =>
+    paragraph(`${step.name}: ${step.sentence}`, `  ${TERMINAL.statuses[step.status].padEnd(6)}`),
   );
+  const heading = paragraph(`${name}: ${title}${OPENING.where(bestLayer(model))}`);
+  return [heading, ...(lines ?? [paragraph(summary)])].join("\n");
 }
 
 /** The best layer, and an even spread of the others at its position. */
@@ -48,34 +59,36 @@ function layerTable(model: ModelResult): string {
     `${layer === best ? "* " : ""}${layerNumber(layer)}`,
     percent(layer.accuracy),
     percentRange(layer.interval),
+    aurocCell(layer.auroc),
     pCell(layer.p),
     shareCell(layer.decoysFlagged),
-    shareCell(layer.outputMatched),
-    VERDICT_WORDS[layer.verdict].name,
+    layer.verdict,
   ]);
   const header = [layerAxis(all), ...TERMINAL.columns];
-  const note = TERMINAL.tableNote(best, shown.length, all.length);
+  const note = TERMINAL.tableNote(model, best, shown.length, all.length);
   return `${textTable([header, ...rows], "rrrrrrl")}\n${paragraph(note, "  ")}`;
 }
 
-/** Checks by status. Those that were not run say what to add. */
-function checkLines(layer: LayerResult): Definition[] {
+/** Checks by status, where the steps do not give it. Those that were not run say why. */
+function checkLines(model: ModelResult): Definition[] {
+  if (model.steps && ["too-few", "no-signal"].includes(model.verdict)) return [];
+  const isUntold = (check: Check) => {
+    if (check.status === "not-applicable") return check.subject !== undefined;
+    return check.status === "inconclusive" || !belongsToStep(check);
+  };
+  const untold = bestLayer(model).checks.filter((check) => !model.steps || isUntold(check));
   return Object.entries(STATUS_NAMES).flatMap(([status, name]): Definition[] => {
-    const checks = layer.checks.filter((check) => check.status === status);
+    const checks = untold.filter((check) => check.status === status);
     if (checks.length === 0) return [];
     const term = capitalised(name);
-    if (status !== "not-run") return [[term, checks.map((check) => check.title).join(", ")]];
+    if (!status.startsWith("not-")) return [[term, checks.map((check) => check.title).join(", ")]];
     return checks.map((check, i) => [i === 0 ? term : "", `${check.title}: ${check.reason}`]);
   });
 }
 
-function comparisonLines(model: ModelResult): Definition[] {
+function otherFindings(model: ModelResult): Definition[] {
   const { behaviour } = model;
-  const { randomWeights } = model.baselines;
-  const scores = [strongestFlatBaseline(model)]
-    .concat(randomWeights ? { ...randomWeights, key: "randomWeights" } : [])
-    .map(({ key, accuracy }) => `${baselineName(key)} ${percent(accuracy)}`);
-  const lines: Definition[] = [[TERMINAL.baselines, scores.join(", ")]];
+  const lines = checkLines(model);
   for (const position of positionsOf(model)) {
     if (position === bestLayer(model).position) continue;
     const top = layersAt(model, position).toSorted((a, b) => b.accuracy - a.accuracy)[0];

@@ -1,11 +1,11 @@
 import type { TracedLayer, TraceResult } from "../../analyses/trace/result.js";
 import { headName } from "../../analyses/trace/summary.js";
 import { percent } from "../../wording/format.js";
-import { dataFacts, signed } from "../../wording/report/names.js";
-import { TERMINAL } from "../../wording/report/trace.js";
+import { type Definition, dataFacts, signed } from "../../wording/report/names.js";
+import { studyVerdicts, TERMINAL } from "../../wording/report/trace.js";
 import { assertResult } from "../arguments.js";
 import { printable, shorten } from "../printable.js";
-import { evenSample, mainTokens } from "../select.js";
+import { evenSample, mainTokens, shortLabels } from "../select.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
 
 export function formatTrace(result: TraceResult): string {
@@ -17,6 +17,7 @@ export function formatTrace(result: TraceResult): string {
     [TERMINAL.share, ...shown.map(({ share }) => percent(share))],
   ];
   return blocks(
+    ...studyVerdicts(result).map(({ heading, text }) => `${heading}\n${paragraph(text)}`),
     paragraph(TERMINAL.opening(result)),
     ...result.layers.map((traced) => formatLayer(result, traced)),
     paragraph(`${behaviour.sentence} ${patching.sentence}`),
@@ -26,7 +27,13 @@ export function formatTrace(result: TraceResult): string {
 }
 
 function formatLayer({ data: { labels } }: TraceResult, traced: TracedLayer): string {
-  const { sentence, attribution, topHeads, direction } = traced;
+  const { sentence, attribution, topHeads, direction, meanDifference } = traced;
+  const leanings = (["positive", "negative"] as const).map(
+    (label): Definition => [
+      TERMINAL.towards(shortLabels(labels)[label]),
+      quotedTokens((meanDifference ?? direction)[label]),
+    ],
+  );
   const rows = topHeads.map((head) => [
     headName(head),
     signed(head.contribution),
@@ -36,7 +43,7 @@ function formatLayer({ data: { labels } }: TraceResult, traced: TracedLayer): st
   return blocks(
     paragraph(sentence),
     textTable([TERMINAL.headColumns(attribution.gap), ...rows], "rrlr"),
-    definitions([TERMINAL.lens(quotedTokens(direction.positive), labels.positive)]),
+    `${TERMINAL.lens(meanDifference !== undefined)}\n${definitions(leanings)}`,
   );
 }
 

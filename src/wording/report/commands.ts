@@ -3,22 +3,35 @@ import type { CheckResult, Lengths } from "../../analyses/check/result.js";
 import type { ScoreResult } from "../../analyses/score/score.js";
 import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
 import type { BenchmarkResult } from "../../model/benchmark.js";
+import { describeSkipped } from "../data.js";
 import { counted, percent } from "../format.js";
 import { type Definition, layerName, sentences, signed } from "./names.js";
 
 export const CHECK = {
-  baselineColumns: ["with no model", "accuracy", "interval"],
+  baselineColumns: ["with no model", "accuracy", "interval", "AUROC", ""],
+  leak: "gives the label away",
+  note: "Luck gets 50% and an AUROC of 0.5. Well-balanced data can score far less.",
   giveawayColumns: ["in positives", "in negatives", "giveaway token"],
   advice: "What to change",
-  facts: ({ lengths, tokenizer, duplicates, transfer }: CheckResult) => {
+  facts: ({
+    lengths,
+    tokenizer,
+    duplicates,
+    transfer,
+    skippedColumns = [],
+    guarded,
+  }: CheckResult) => {
     const span = ({ median, min, max }: Lengths) => `${median} (${min}-${max})`;
     const medians = `positive ${span(lengths.positive)}, negative ${span(lengths.negative)}`;
     const columns = transfer.map(({ column, values }) => `"${column}" (${values.length} values)`);
     const facts: Definition[] = [
       ["Lengths", `median ${tokenizer} tokens: ${medians}`],
-      ["Repeats", describeDuplicates(duplicates)],
+      ["Copies", describeDuplicates(duplicates)],
     ];
     if (columns.length > 0) facts.push(["Holdout", columns.join(", ")]);
+    const skipped = skippedColumns.map(({ column, code }) => describeSkipped(column, code));
+    if (skipped.length > 0) facts.push(["Skipped", skipped.join(" ")]);
+    if (guarded) facts.push(["Guards", "used, to keep related rows apart"]);
     return facts;
   },
 };

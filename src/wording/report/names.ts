@@ -35,13 +35,17 @@ export function pCell(p: number): string {
   return p < 0.001 ? "<0.001" : p.toFixed(3);
 }
 
+export function aurocCell(auroc: number | undefined): string {
+  return auroc?.toFixed(2) ?? "-";
+}
+
 /** "+1.25" */
 export function signed(value: number): string {
   return `${value > 0 ? "+" : ""}${value.toFixed(2)}`;
 }
 
-export function baselineName(key: string): string {
-  return wordsFor(BASELINE_NAMES, key);
+export function baselineName({ key, column }: { key: string; column?: string }): string {
+  return column === undefined ? wordsFor(BASELINE_NAMES, key) : `Column "${column}"`;
 }
 
 const POSITION_NAMES = { last: "last token", "last-word": "last word", mean: "mean of the tokens" };

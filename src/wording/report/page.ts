@@ -10,12 +10,13 @@ export const FRAME = {
   footer: "Made with residprobe. The numbers behind this page are in results.json.",
 };
 
-/** What a beginner needs to know to read the rest of the opening. */
+/** What a beginner needs to know to read the rest of the page. */
 export function introduction({ decoys }: DataSummary): string {
   return sentences(
     "At each layer, a language model turns a prompt into a list of numbers: the residual.",
     "A probe guesses the prompt’s label from those numbers alone.",
-    "It is tested on prompts that it was not trained on, where luck gets 50%.",
+    "It is tested on prompts that it was not trained on, where luck gets 50% right and an AUROC of 0.5.",
+    "Baselines try the same with something simpler, such as the words alone.",
     decoys > 0 && "Decoys are look-alike prompts that it should not react to.",
   );
 }

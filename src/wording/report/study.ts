@@ -1,7 +1,7 @@
 // A study's page, section by section, and then its summary in the terminal.
 import type { Behaviour } from "../../analyses/behaviour.js";
 import type { TransferColumn } from "../../analyses/columns.js";
-import { VERDICTS } from "../../analyses/study/controls/control.js";
+import type { Verdict } from "../../analyses/study/controls/control.js";
 import type { Check, LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
 import type { Estimate } from "../../stats/index.js";
 import { CHECK_MEANINGS, methodSentence } from "../controls.js";
@@ -32,15 +32,15 @@ import * as page from "./page.js";
 
 export const OPENING = {
   kind: "Probe study",
-  probeScore: (best: LayerResult) => `right, from ${layerTitle(best).replace(" ", "\u00a0")}`,
-  baselineScore: "right, from the text alone",
-  decoysFlagged: "of decoys flagged",
+  next: "Next",
+  copy: "Copy",
+  firstVersion: "Run the study again, since this verdict followed older, looser rules.",
+  where: (best: LayerResult) => `, best at ${layerName(best)}`,
   sameWeights: (name: string) => `It has the same weights as ${name}.`,
 };
 
-/** The strongest verdict. Where the models differ, it says how many reached it. */
-export function headline(models: readonly ModelResult[], labels: Labels): string {
-  const verdict = VERDICTS[Math.max(...models.map((model) => VERDICTS.indexOf(model.verdict)))];
+/** Where the models differ, it says how many reached `verdict`. */
+export function headline(verdict: Verdict, models: readonly ModelResult[], labels: Labels): string {
   const finding = VERDICT_WORDS[verdict].headline(labelContrast(labels));
   const reached = models.filter((model) => model.verdict === verdict).length;
   if (reached < models.length) return `In ${reached} of ${models.length} models, ${finding}.`;
@@ -51,11 +51,17 @@ export const ACCURACY = {
   ...page.ACCURACY,
   intro: sentences(
     "The solid line is the probe’s balanced accuracy on held-out prompts, with its 95% interval.",
-    "It means little until it clears the grey band, which is what shuffled labels score by luck, and the dashed baselines, which are probes that get no help from the trained model.",
-    "A bag of tokens, for one, sees only which words and word pieces occur.",
+    "It means little until it clears the grey band, which is what shuffled labels score by luck, and the dashed baselines, which are probes that see something simpler than a layer.",
+    "Only the strongest baselines are drawn, and the table has them all.",
   ),
   axis: "Balanced held-out accuracy",
-  tiedBaselines: "Text baselines",
+  bestBaseline: "Best baseline",
+  baselines: (model: string) => `${model}: the baselines`,
+  baseline: "Baseline",
+  ofProbe: (best: LayerResult) => `The probe at ${layerTitle(best)}`,
+  unbeaten: "not beaten",
+  belowChance:
+    "A baseline far below 0.5 is no fault by itself. In well-balanced data, whatever leans one way in the training prompts leans the other way in the held-out ones.",
   byDepth: (hasPositions: boolean) =>
     `The models side by side${hasPositions ? ", each at its best position" : ""}`,
 };
@@ -68,6 +74,7 @@ export const CHECKS = {
     "Each check tries to rule out one of them.",
   ),
   accuracy: "Accuracy",
+  auroc: "AUROC",
   verdict: "Verdict",
   reasons: (best: LayerResult) => `Why, at ${layerName(best)}`,
   verdicts: "What the verdicts mean",
@@ -129,17 +136,15 @@ export const ANSWERS = {
   answerPrompt: "Added to each prompt",
 };
 
-export function answerFacts(behaviour: Behaviour): Definition[] {
-  const { answerMass, gap, p, decoyGap, decoyP, flips } = behaviour;
-  const [first, second] = behaviour.answers;
-  const shift = (size: number, chance: number) =>
-    `${signed(size)} in the log-odds of “${first}” (${pValue(chance)})`;
+/** What the behaviour's own sentence leaves out. */
+export function answerFacts({ answers, answerMass, decoyGap, decoyP, flips }: Behaviour) {
+  const [first, second] = answers;
   const facts: Definition[] = [
     ["Probability held", `${percent(answerMass)}, by “${first}” and “${second}” together`],
   ];
-  if (gap !== null && p !== null) facts.push(["Shift", shift(gap, p)]);
   if (decoyGap !== null && decoyP !== null) {
-    facts.push(["Shift for decoys", shift(decoyGap, decoyP)]);
+    const shift = `${signed(decoyGap)} in the log-odds of “${first}” (${pValue(decoyP)})`;
+    facts.push(["Decoys against negatives", shift]);
   }
   if (flips) {
     const ways = `${flips.toFirst} to “${first}”, ${flips.toSecond} to “${second}”`;
@@ -248,14 +253,17 @@ export function settingFacts({ settings, models: [{ site, center }] }: StudyResu
 }
 
 export const TERMINAL = {
-  columns: ["accuracy", "interval", "p", "decoys", "matched", "verdict"],
-  tableNote: (best: LayerResult, shown: number, total: number) => {
-    const extent = shown < total ? `, ${shown} of ${total} layers` : "";
-    return `* Best layer. Read: ${positionName(best.position)}${extent}. Decoys: share flagged.`;
-  },
-  baselines: "Baselines",
+  statuses: { passed: "pass", failed: "FAIL", open: "open" },
+  columns: ["accuracy", "interval", "AUROC", "p", "decoys", "verdict"],
+  tableNote: ({ name }: ModelResult, best: LayerResult, shown: number, total: number) =>
+    sentences(
+      `* Best layer of ${name}, ${positionName(best.position)}.`,
+      shown < total && `Shown: ${shown} of ${total} layers.`,
+      "Luck gets 50%, or AUROC 0.5.",
+      best.decoysFlagged !== null && "Decoys: share flagged.",
+    ),
   otherPosition: (top: LayerResult): Definition => [
     "Also read",
-    `${layerName(top)}: ${percent(top.accuracy)}, ${VERDICT_WORDS[top.verdict].name}`,
+    `${layerName(top)}: ${percent(top.accuracy)}, AUROC ${top.auroc.toFixed(2)}, ${top.verdict}`,
   ],
 };

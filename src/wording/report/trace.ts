@@ -3,6 +3,7 @@ import type { Attribution, TraceResult } from "../../analyses/trace/result.js";
 import { hasSignal, totalsOf } from "../../analyses/trace/summary.js";
 import type { Interval } from "../../stats/index.js";
 import { counted, listed, percent } from "../format.js";
+import { VERDICT_WORDS, verdictKey } from "../verdicts.js";
 import {
   type Definition,
   type Labels,
@@ -27,12 +28,31 @@ export const OPENING = {
     `The layer is the most accurate of ${among}, so its accuracy is a little optimistic.`,
 };
 
+/** The study's verdict, since heads can be found behind any signal. Version 1 does not have it. */
 export function headline({ layers }: TraceResult, labels: Labels): string {
   const [best] = layers.toSorted((a, b) => b.accuracy - a.accuracy);
-  const { layer, accuracy, ablation } = best;
-  if (!hasSignal(best)) return `Layer ${layer} does not clearly tell ${labelContrast(labels)}.`;
+  const { layer, accuracy, ablation, study } = best;
+  if (study?.verdict === "no-signal" || (!study && !hasSignal(best))) {
+    return `Layer ${layer} does not clearly tell ${labelContrast(labels)}.`;
+  }
+  if (study) {
+    return `At layer ${layer}, ${VERDICT_WORDS[study.verdict].headline(labelContrast(labels))}.`;
+  }
   const change = `from ${percent(accuracy)} to ${percent(ablation.top.accuracy)}`;
   return `Replacing the top ${counted(ablation.heads, "head")} takes layer ${layer}’s probe ${change}.`;
+}
+
+/** Each traced layer's verdict in a study, and what that means for its heads. */
+export function studyVerdicts({ layers }: TraceResult): { heading: string; text: string }[] {
+  return layers.flatMap(({ layer, study }) => {
+    if (!study) return [];
+    const { verdict, sentence } = study;
+    const isAhead = verdict === "incomplete" || verdict === "supported";
+    return {
+      heading: `Study of layer ${layer}: ${VERDICT_WORDS[verdict].name}${verdictKey(verdict)}`,
+      text: sentences(sentence, !isAhead && "The heads below may carry nothing of interest."),
+    };
+  });
 }
 
 export const ATTRIBUTION = {
@@ -106,7 +126,8 @@ export const LENS = {
     "Early layers and probe directions often give fragments that mean nothing, so treat these as hints.",
   ),
   direction: "The probe’s direction",
-  means: "Each layer’s mean residual, and the difference between the two labels’ means",
+  meanDifference: "The difference of means",
+  means: "Every layer’s mean residual, and how the two labels’ means differ in what they favour",
   layer: "Layer",
   likeliest: "Likeliest",
   towards: (label: string) => `Towards “${label}”`,
@@ -143,7 +164,9 @@ export const TERMINAL = {
     "main tokens",
     "their part",
   ],
-  lens: (tokens: string, label: string): Definition => [LENS.name, `${tokens} for "${label}"`],
+  lens: (isOfMeans: boolean) =>
+    `${LENS.name} of the ${isOfMeans ? "difference of means" : "probe's direction"}:`,
+  towards: (label: string) => `  towards "${label}"`,
   layer: "layer",
   share: "share",
 };

@@ -2,7 +2,7 @@ import type { CheckStatus } from "../../../analyses/study/controls/control.js";
 import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
 import { STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
 import { capitalised, percent } from "../../../wording/format.js";
-import { layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
+import { aurocCell, layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
 import { CHECKS, checkMeaning } from "../../../wording/report/study.js";
 import { VERDICT_WORDS } from "../../../wording/verdicts.js";
 import { fileSlugs, positionSlug } from "../../files/contents.js";
@@ -28,7 +28,7 @@ export function checksSection({ models }: StudyResult): Section {
   const checks = layers.flatMap((layer) => layer.checks);
   const meanings = new Map(checks.map((check) => [check.kind, checkMeaning(check)]));
   const verdicts = [...new Set(layers.map((layer) => layer.verdict))].map(
-    (verdict) => [VERDICT_WORDS[verdict].name, VERDICT_WORDS[verdict].meaning] as const,
+    (verdict) => [verdict, VERDICT_WORDS[verdict].meaning] as const,
   );
   const slugs = fileSlugs(models.map((model) => model.name));
   const body = html`<p>${CHECKS.intro}</p>
@@ -39,8 +39,8 @@ export function checksSection({ models }: StudyResult): Section {
   return { ...CHECKS, body };
 }
 
-function sign(status: CheckStatus): Html {
-  return html`<span class="${status}" role="img" aria-label="${STATUS_NAMES[status]}">${SIGNS[status]}</span>`;
+export function sign(status: CheckStatus, name = STATUS_NAMES[status]): Html {
+  return html`<span class="${status}" role="img" aria-label="${name}">${SIGNS[status]}</span>`;
 }
 
 function modelChecks(model: ModelResult, slug: string): Content {
@@ -63,22 +63,25 @@ function grid(layers: LayerResult[], best: LayerResult, name: string): Html {
   const transfers = best.checks.filter(({ kind }) => kind === "transfer");
   const columns = Object.keys(best.transfer);
   const titles = best.checks.map((check) => shortTitle(check, columns[transfers.indexOf(check)]));
-  const headings = [CHECKS.accuracy, ...titles.map((title) => shorten(title, 24))].map(
-    (title) => html`<th scope="col"><bdi class="check">${title}</bdi></th>`,
-  );
+  const headings = [
+    CHECKS.accuracy,
+    CHECKS.auroc,
+    ...titles.map((title) => shorten(title, 24)),
+  ].map((title) => html`<th scope="col"><bdi class="check">${title}</bdi></th>`);
   const rows = layers.map((layer) => {
     const cells = layer.checks.map(
       ({ status, reason }) =>
         html`<td class="${status}" aria-label="${STATUS_NAMES[status]}" title="${reason}">${SIGNS[status]}</td>`,
     );
     return html`<tr${layer === best && html` class="best"`}>
-      <th scope="row">${layerNumber(layer)}</th><td>${percent(layer.accuracy)}</td>${cells}
-      <td class="verdict">${VERDICT_WORDS[layer.verdict].name}</td>
+      <th scope="row">${layerNumber(layer)}</th><td>${percent(layer.accuracy)}</td><td>${aurocCell(layer.auroc)}</td>${cells}
+      <td class="verdict">${layer.verdict}</td>
     </tr>`;
   });
   const saved = layers.map((layer) => ({
     [layerAxis(layers)]: layerNumber(layer),
     accuracy: layer.accuracy,
+    auroc: layer.auroc,
     ...Object.fromEntries(layer.checks.map(({ title, status }) => [title, status])),
     verdict: layer.verdict,
   }));

@@ -16,7 +16,7 @@ import { type Strip, scoreStrips } from "../../figures/strips.js";
 import { fileSlugs } from "../../files/contents.js";
 import { ROLE_STYLES } from "../../palette.js";
 import { shorten } from "../../printable.js";
-import { bestLayer, layersAt, strongestFlatBaseline } from "../../select.js";
+import { bestLayer, layersAt, strongestTextBaseline } from "../../select.js";
 import { facts, figureBlock, verbatim } from "../elements.js";
 import { html } from "../html.js";
 import { matchedPairs } from "../matched.js";
@@ -89,13 +89,13 @@ export function transferSection({ models, transfer }: StudyResult): Section | un
 function transferPanel(model: ModelResult, held: TransferColumn, name: string) {
   const { column, values } = held;
   const best = bestLayer(model);
-  const baseline = strongestFlatBaseline(model);
+  const baseline = strongestTextBaseline(model);
   const estimate = best.details.transfer[column];
   if (!estimate) return [];
   const figure = heldOutChart({
     name,
     title: TRANSFER.title(model.name, column),
-    baselineName: baselineName(baseline.key),
+    baselineName: baselineName(baseline),
     values: values.map(({ value }, v) => ({
       value,
       probe: estimate.byValue[v],
@@ -111,7 +111,7 @@ export function matchedSection({ models, data }: StudyResult): Section | undefin
     const best = bestLayer(model);
     const estimate = best.details.outputMatched;
     if (!model.matched || !estimate) return [];
-    const baseline = strongestFlatBaseline(model);
+    const baseline = strongestTextBaseline(model);
     return html`<h3>${model.name}</h3>
       <p>${matchedScores(model.matched.pairs.length, best, estimate, baseline)}</p>
       ${matchedPairs(model.matched, data, `matched-${slugs[m]}`)}`;

@@ -1,29 +1,35 @@
 import type { ModelResult, StudyResult } from "../../../analyses/study/result.js";
-import { percent } from "../../../wording/format.js";
 import { introduction } from "../../../wording/report/page.js";
 import { headline, methods, OPENING, settingFacts } from "../../../wording/report/study.js";
-import { VERDICT_WORDS } from "../../../wording/verdicts.js";
-import { bestLayer, shortLabels, strongestFlatBaseline } from "../../select.js";
+import { verdictNotes } from "../../../wording/steps.js";
+import { VERDICT_WORDS, verdictKey } from "../../../wording/verdicts.js";
+import { bestLayer, leadingModel, nextStepOf, shortLabels } from "../../select.js";
 import { scoredTexts } from "../../twins.js";
-import { typeset, warningList } from "../elements.js";
+import { copyButton, typeset, warningList } from "../elements.js";
 import { type Html, html } from "../html.js";
 import { methodsSection } from "../methods.js";
 import type { Page } from "../page.js";
 import { accuracySection } from "./accuracy.js";
-import { checksSection } from "./checks.js";
+import { checksSection, sign } from "./checks.js";
 import { answersSection, matchedSection, scoresSection, transferSection } from "./controls.js";
 import { promptsSection } from "./prompts.js";
 import { residualsSection } from "./residuals.js";
 
 export function studyPage(result: StudyResult, command?: string): Page {
   const { data, models } = result;
+  const [notes, next] = [verdictNotes(result), nextStepOf(result)];
   return {
-    headline: headline(models, shortLabels(data.labels)),
+    headline: headline(leadingModel(result).verdict, models, shortLabels(data.labels)),
     kind: OPENING.kind,
     data,
     names: usersNames(result),
-    opening: html`<p class="lead">${introduction(data)}</p>
-      <div class="answers">${models.map(answer)}</div>
+    opening: html`<div class="answers${models.length > 1 && " several"}">${models.map(answer)}</div>
+      ${notes.length > 0 && html`<p class="notes">${notes.join(" ")}</p>`}
+      <div class="next">
+        <p><b>${OPENING.next}:</b> ${next.sentence}</p>
+        ${next.command !== null && html`<pre>${unbrokenWords(next.command)}</pre>${copyButton(OPENING.copy)}`}
+      </div>
+      <p class="lead">${introduction(data)}</p>
       ${warningList(result.warnings)}`,
     sections: [
       accuracySection(result),
@@ -61,18 +67,20 @@ function usersNames({ models, transfer, prompts, decoys }: StudyResult): Page["n
   ];
 }
 
+/** A browser would otherwise break a line between a flag's two dashes. */
+function unbrokenWords(command: string): Html[] {
+  return command.split(" ").map((word, i) => html`${i > 0 && " "}<span>${word}</span>`);
+}
+
 function answer(model: ModelResult): Html {
-  const best = bestLayer(model);
-  const stat = (share: number, meaning: string) =>
-    html`<span><strong>${percent(share)}</strong> ${meaning}</span>`;
+  const { name, verdict, steps, summary, sameAs } = model;
+  const items = steps?.map(
+    (step) => html`<li>${sign(step.status === "open" ? "inconclusive" : step.status, step.status)}
+      <b>${step.name}</b><span class="finding">: ${typeset(step.sentence)}</span></li>`,
+  );
   return html`<div>
-    <h3>${model.name}: ${VERDICT_WORDS[model.verdict].name}</h3>
-    <div class="stats note">
-      ${stat(best.accuracy, OPENING.probeScore(best))}
-      ${stat(strongestFlatBaseline(model).accuracy, OPENING.baselineScore)}
-      ${best.decoysFlagged !== null && stat(best.decoysFlagged, OPENING.decoysFlagged)}
-    </div>
-    <p>${typeset(model.summary)}</p>
-    ${model.sameAs !== null && html`<p>${OPENING.sameWeights(model.sameAs)}</p>`}
+    <h3>${name}: ${VERDICT_WORDS[verdict].name}<span class="note">${verdictKey(verdict)}${OPENING.where(bestLayer(model))}</span></h3>
+    ${items ? html`<ol class="steps">${items}</ol>` : html`<p>${typeset(summary)}</p>`}
+    ${sameAs !== null && html`<p>${OPENING.sameWeights(sameAs)}</p>`}
   </div>`;
 }

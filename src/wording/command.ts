@@ -1,0 +1,58 @@
+// Commands for a reader to paste.
+
+import { fileURLToPath } from "node:url";
+import { flagOf } from "../options.js";
+import type { CheckContext } from "./controls.js";
+import { shellWord, UNPRINTABLE } from "./format.js";
+
+const example = (name: string) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
+
+/** What `study` reads when it is given no data. */
+export const DEFAULT_EXAMPLE = example("pressure.json");
+export const CROSSED_EXAMPLE = example("crossed.json");
+
+/** A default needs no flag, and Windows PowerShell would drop the quotation mark of one. */
+const DEFAULT_ANSWER_PROMPT = /^ (Answer \S+ or \S+\.|The answer, \S+ or \S+, is ")$/;
+
+/** The command that repeats this study with some changes. Null if no command line can. */
+export function commandFor(
+  command: "study" | "trace",
+  { study: { data, settings }, model, layer }: CheckContext,
+  changes: Record<string, unknown>,
+): string | null {
+  const others = [data.options?.with ?? [], data.options?.negatives ?? []].flat().length;
+  if (data.files.length !== 1 + others) return null;
+  const unless = (value: unknown, usual: unknown) => (value === usual ? undefined : value);
+  const isSameModel = changes.model === undefined;
+  const { answers, answerPrompt = "" } = model.behaviour ?? {};
+  const options = {
+    ...data.options,
+    positiveLabel: data.options?.positiveLabel?.toString(),
+    ignore: settings.ignore,
+    model: model.imported ? undefined : model.name,
+    residuals: isSameModel ? model.imported?.path : undefined,
+    ...(isSameModel && !model.imported && settings.modelOptions),
+    position: unless(layer.position ?? "last", "last"),
+    site: unless(model.site, "resid_post"),
+    center: unless(model.center, false),
+    probe: unless(settings.probe, "logistic"),
+    seed: unless(settings.seed, 0),
+    answers: answers?.join(),
+    answerPrompt: answers && !DEFAULT_ANSWER_PROMPT.test(answerPrompt) ? answerPrompt : undefined,
+    ...changes,
+  };
+  const flags = Object.entries(options).flatMap(([key, value]) =>
+    [value ?? []].flat().flatMap((item) => flagWords(flagOf(key), item)),
+  );
+  const [{ path }] = data.files;
+  const operand = command === "study" && path === DEFAULT_EXAMPLE ? [] : path.replace(/^-/, "./-");
+  const line = ["residprobe", command, operand, flags].flat().map(shellWord).join(" ");
+  // A terminal or a page would spell such a character out, and so change the command.
+  return line.search(UNPRINTABLE) < 0 ? line : null;
+}
+
+/** A value that starts with a dash, or is empty, is lost unless it is joined to its flag. */
+function flagWords(flag: string, value: unknown): string[] {
+  if (typeof value === "boolean") return [value ? flag : flag.replace("--", "--no-")];
+  return /^(-|$)/.test(String(value)) ? [`${flag}=${value}`] : [flag, String(value)];
+}
