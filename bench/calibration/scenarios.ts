@@ -16,6 +16,8 @@ import {
 
 /** The effect at which a layer's held-out accuracy on 50 pairs is 75% on average. */
 const EFFECT = 1.8;
+/** The same where twins share no noise. */
+const EFFECT_APART = 1.9;
 const FRESH_ROWS = 10_000;
 
 /** One row of a table. Its kinds of data take turns. */
@@ -130,6 +132,10 @@ export const CLAIMS: Claim[] = [
     scenarios: [
       only("in every layer", signalInModel(pairs(50), everyLayer, 0)),
       only("in the first layer alone", signalInModel(pairs(50), [EFFECT, 0, 0], 0)),
+      only(
+        "in the first layer alone, and twins share no noise",
+        signalInModel(pairs(50), [EFFECT_APART, 0, 0], 0, singleRows(100).groups),
+      ),
     ],
   },
   {

@@ -78,11 +78,16 @@ export const signal =
 
 /** The same from a model, with an effect for each layer, and one for its untrained copies. */
 export const signalInModel =
-  (design: Design, effects: number[], untrainedEffect: number): Simulation =>
+  (
+    design: Design,
+    effects: number[],
+    untrainedEffect: number,
+    sharingNoise = design.groups,
+  ): Simulation =>
   (random) => {
     const unit = labelSignal(design.labels, 1, SHAPE);
     const signal = (row: number, layer: number) => effects[layer] * unit(row);
-    const residuals = simulateResiduals(random, design.groups, SHAPE, signal);
+    const residuals = simulateResiduals(random, sharingNoise, SHAPE, signal);
     const untrained = () => withEffect(random, design, untrainedEffect);
     const source = simulatedModel(random, SHAPE, residuals, untrained);
     return { ...design, texts: idleTexts(random, design), source };
