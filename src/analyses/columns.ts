@@ -16,6 +16,7 @@ import { wordsOf } from "./words.js";
 export const MAX_COLUMN_FOLDS = 50;
 const MAX_FOLDS_OF_MANY_ROWS = 10;
 export const MIN_VALUES = 3;
+const MIN_ROWS_OF_A_VALUE = 4;
 /** A column counts when groups that share a value are this reliably more alike than others. */
 const LIKENESS_LEVEL = 0.01;
 /** That is judged on a sample of about this many groups. */
@@ -50,6 +51,11 @@ export interface ColumnChoice {
 
 export function cellsOf({ dataset }: Design, column: string): string[] {
   return dataset.rows.map((row) => row.columns[column] ?? "");
+}
+
+/** Within a few large groups, a column can have more values than G/2 and many rows of each. */
+export function mostValuesWithinGroups({ groupCount, labels }: Design): number {
+  return Math.max(groupCount / 2, labels.length / MIN_ROWS_OF_A_VALUE);
 }
 
 /**
@@ -110,8 +116,9 @@ function filledCells(design: Design, column: string): string[] {
 }
 
 /**
- * The columns to hold out: those with 3 to G/2 values that cover half the groups and say something
- * about the text. `vectorOf` gives a row's meaning. Without a model, its words stand in.
+ * The columns to hold out: those with 3 to G/2 values, or more within groups, that cover half the
+ * groups and say something about the text. `vectorOf` gives a row's meaning. Without a model, its
+ * words stand in.
  */
 export function chooseColumns(
   design: Design,
@@ -121,7 +128,8 @@ export function chooseColumns(
   for (const column of design.columns) {
     const plan = planValues(design, column, filledCells(design, column));
     const { size } = plan.rowsByValue;
-    if (size < MIN_VALUES || size > design.groupCount / 2) continue;
+    const most = plan.cutsAcross ? mostValuesWithinGroups(design) : design.groupCount / 2;
+    if (size < MIN_VALUES || size > most) continue;
     const skip = (code: ColumnChoice["skipped"][number]["code"]) =>
       choice.skipped.push({ column, code });
     if (plan.groupsLeftOut > design.groupCount / 2) skip("sparse");

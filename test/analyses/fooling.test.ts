@@ -35,6 +35,7 @@ describe("the arrangement of words gives the label away", () => {
     ["a possessive", (word) => `${word}'s`],
     ["another ending", (word) => `${word.slice(0, -2)}ami`],
     ["a prefix", (word) => `super${word}`],
+    ["either", (word) => (word < "n" ? `super${word}` : `${word}es`)],
   ])("when the option comes again with %s", async (_, inflect) => {
     const dataset = pairsOf(({ word, words }) => {
       const [a, b, start] = [word(), word(), words(0, 4)];
@@ -114,6 +115,28 @@ test("two columns give the label away together, though neither does alone", asyn
   });
   expect(leaks).toEqual(["columns"]);
   expect(baselines.columns.auroc).toBe(1);
+});
+
+describe("in a few large groups, a column with more values than half the groups", () => {
+  const { below, words } = drawing();
+  const rows = range(240).map((row) => {
+    const kind = below(8);
+    const label = (kind % 2) ^ Number(below(10) === 0);
+    const text = `kind${kind} ${words(3, 3)}`;
+    return { id: `${row}`, text, label, group: `${row % 12}`, columns: { kind: `${kind}` } };
+  }) as Row[];
+
+  test("gives the label away", async () => {
+    const blind = rows.map((row) => ({ ...row, text: words(3, 3) }));
+    const { leaks, baselines } = await check(datasetOf("groups", blind), { model: fakeModel() });
+    expect(leaks).toEqual(["columns"]);
+    expect(baselines.columns).toMatchObject({ column: "kind" });
+  });
+
+  test("is not left out of transfer without a reason", async () => {
+    const { skippedColumns } = await check(datasetOf("groups", rows), { model: fakeModel() });
+    expect(skippedColumns).toEqual([{ column: "kind", code: "too-little-left" }]);
+  });
 });
 
 test("a signal in crossed pairs is supported", async () => {

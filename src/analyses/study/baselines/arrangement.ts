@@ -18,10 +18,10 @@ const FRAME_SHARE = 0.5;
 const PARTS = 4;
 
 /** What a word keeps under a suffix, and under a prefix. Decomposed, a Korean syllable is letters. */
-const STEMS = [
-  (word: string) => word.normalize("NFD").slice(0, 3),
-  (word: string) => word.normalize("NFD").slice(-4),
-];
+function stemsOf(word: string): string[] {
+  const letters = word.normalize("NFD");
+  return [`${letters.slice(0, 3)}-`, `-${letters.slice(-4)}`];
+}
 
 /** Exact repeats, then repeats of stems, then the places of common words and of words' shapes. */
 export function* arrangementFeatures({ dataset }: Design): Generator<Candidate> {
@@ -33,26 +33,21 @@ export function* arrangementFeatures({ dataset }: Design): Generator<Candidate> 
 
   const counts = rowCounts(rows, ({ text }) => wordsOf(text));
   const shareOf = (word: string) => (counts.get(word) ?? 0) / rows.length;
-  for (const stemOf of STEMS) {
-    const keyOf = (word: string) => (shareOf(word) > FRAME_SHARE ? undefined : stemOf(word));
-    const features = bagOf((text) => {
-      const items = repeats(wordsOf(text), keyOf);
-      // The count is negative, and so is no other item.
-      return [...items, -1 - items.length];
-    });
-    yield { features, isExtra: true };
-  }
+  const keysOf = (word: string) => (shareOf(word) > FRAME_SHARE ? [] : stemsOf(word));
+  const stemRepeats = (text: string) => {
+    const items = repeats(wordsOf(text), keysOf);
+    // The count goes in as a negative number, which no other item is.
+    return [...items, -1 - items.length];
+  };
+  yield { features: bagOf(stemRepeats), isExtra: true };
 
   const common = [...counts.keys()].filter((word) => shareOf(word) >= COMMON_SHARE);
   const ids = new Map(common.map((word, index) => [word, SHAPES.length + index]));
   yield { features: bagOf((text) => places(casedWordsOf(text), ids)), isExtra: true };
 }
 
-/** Where words come again, blind to which words they are. Words with the same key count as one. */
-function repeats(
-  units: readonly string[],
-  keyOf = (word: string): string | undefined => word,
-): number[] {
+/** Where words come again, blind to which words they are. Words that share a key count as one. */
+function repeats(units: readonly string[], keysOf = (word: string) => [word]): number[] {
   const areWords = units.map(isWord);
   const wordsAfter = new Int32Array(units.length);
   const wordsToMark = new Int32Array(units.length);
@@ -63,11 +58,10 @@ function repeats(
   const lastSeen = new Map<string, number>();
   const items: number[] = [];
   for (const [at, unit] of units.entries()) {
-    const key = areWords[at] ? keyOf(unit) : undefined;
-    if (key === undefined) continue;
-    const earlier = lastSeen.get(key);
-    lastSeen.set(key, at);
-    if (earlier === undefined) continue;
+    const keys = areWords[at] ? keysOf(unit) : [];
+    const earlier = Math.max(...keys.map((key) => lastSeen.get(key) ?? -1));
+    for (const key of keys) lastSeen.set(key, at);
+    if (earlier < 0) continue;
     // The repeat itself; where the word was before; how far back; and how near a mark that was.
     const facts = [0, earlier, at - earlier, wordsToMark[earlier]];
     items.push(

@@ -1,16 +1,19 @@
 import { bagFeatures, indicesByKey, mean, pick } from "../../../stats/index.js";
-import { cellsOf } from "../../columns.js";
+import { cellsOf, mostValuesWithinGroups } from "../../columns.js";
 import type { Design } from "../../design.js";
 import type { Candidate } from "./candidate.js";
 
 /** Every two columns are tried together among this many, those with the fewest values. */
 const MAX_COMBINED = 12;
 
-/** The columns with 2 to G/2 values, with the rows of each value. */
-function categories(design: Design): { column: string; values: number[][] }[] {
+/** The columns with 2 to `most` values, with the rows of each value. */
+function categories(
+  design: Design,
+  most = design.groupCount / 2,
+): { column: string; values: number[][] }[] {
   return design.columns
     .map((column) => ({ column, values: [...indicesByKey(cellsOf(design, column)).values()] }))
-    .filter(({ values }) => values.length >= 2 && values.length <= design.groupCount / 2);
+    .filter(({ values }) => values.length >= 2 && values.length <= most);
 }
 
 function positiveShares({ labels }: Design, values: readonly number[][]): number[] {
@@ -19,6 +22,11 @@ function positiveShares({ labels }: Design, values: readonly number[][]): number
 
 function fixesLabel(design: Design, values: readonly number[][]): boolean {
   return positiveShares(design, values).every((share) => share === 0 || share === 1);
+}
+
+/** A column that is the same in both twins cannot tell them apart. */
+function isEven(design: Design, values: readonly number[][]): boolean {
+  return new Set(positiveShares(design, values)).size === 1;
 }
 
 /** Each is either the label again, or a confound that no test can separate from it. */
@@ -37,9 +45,17 @@ export function* columnFeatures(design: Design): Generator<Candidate> {
     bagFeatures(rowCount, 0, (row) => some.map((ofRow) => ofRow[row]));
   yield { features: featuresOf(items), column: usable.length === 1 ? usable[0].column : undefined };
   for (const [index, { column, values }] of usable.entries()) {
-    // A column that is the same in both twins cannot tell them apart.
-    const isEven = new Set(positiveShares(design, values)).size === 1;
-    if (usable.length > 1 && !isEven) yield { features: featuresOf([items[index]]), column };
+    if (usable.length > 1 && !isEven(design, values))
+      yield { features: featuresOf([items[index]]), column };
+  }
+  for (const { column, values } of categories(design, mostValuesWithinGroups(design))) {
+    if (
+      values.length > design.groupCount / 2 &&
+      !isEven(design, values) &&
+      !fixesLabel(design, values)
+    ) {
+      yield { features: featuresOf([numberRows(design, values)]), column, isExtra: true };
+    }
   }
   const fewest = [...usable.keys()]
     .sort((a, b) => usable[a].values.length - usable[b].values.length)
@@ -59,7 +75,7 @@ function bestCombination(design: Design, columns: readonly Float64Array[]): Floa
     for (const second of columns.slice(0, index)) {
       const keys = Array.from(first, (value, row) => `${value} ${second[row]}`);
       const values = [...indicesByKey(keys).values()];
-      if (values.length > design.groupCount / 2) continue;
+      if (values.length > mostValuesWithinGroups(design)) continue;
       const chiSquared =
         positiveShares(design, values).reduce(
           (sum, share, value) => sum + values[value].length * (share - overall) ** 2,
