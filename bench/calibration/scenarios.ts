@@ -114,7 +114,7 @@ export const CLAIMS: Claim[] = [
     counts: claimsSignal,
     side: "at most",
     bound: 0.06,
-    runs: 400,
+    runs: 1000,
     scenarios: [
       ...groupings(0),
       {

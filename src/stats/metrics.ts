@@ -28,7 +28,7 @@ export function balancedAccuracy(scores: Numbers, labels: Numbers): number {
  * One value for each group, in order of appearance. Their mean is the AUROC, and their spread gives
  * its error: they are DeLong's placements, summed by group.
  *
- * Rows with the same fingerprint have the same features, and count as ties. Their held-out scores
+ * Rows with the same fingerprint look the same to the probe, and count as ties. Their held-out scores
  * differ only by their folds, which order them backwards.
  */
 export function aurocByGroup(

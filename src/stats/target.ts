@@ -33,7 +33,7 @@ export interface Target {
   /** On `rows`. Default: all. */
   estimate(scores: Numbers, groups: Numbers, rows?: readonly number[]): Estimate;
   /** One value for each group, whose mean is `chance` for a probe that knows nothing. Probes are compared by these. */
-  byGroup(scores: Numbers, groups: Numbers, fingerprints: Numbers): Float64Array;
+  byGroup(scores: Numbers, groups: Numbers, fingerprints: Features["fingerprints"]): Float64Array;
   shuffle(groups: Numbers, folds: Numbers, seed: number, guards?: Guards): Shuffler;
 }
 
@@ -67,7 +67,8 @@ export function twoLabels(labels: Numbers): Target {
       const accuracy = hasBoth ? balancedAccuracy(ownScores, own) : mean(credit(ownScores, own));
       return { accuracy, interval: wilson(accuracy, effectiveSize(own, pick(groups, rows))) };
     },
-    byGroup: (scores, groups, fingerprints) => aurocByGroup(scores, labels, groups, fingerprints),
+    byGroup: (scores, groups, fingerprints) =>
+      aurocByGroup(scores, labels, groups, fingerprints(groups)),
     shuffle(groups, folds, seed, guards) {
       const shuffles = drawShuffles(labels, groups, folds, { seed, guards });
       return {

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { oneLabelGroups } from "../../bench/calibration/designs.js";
 import {
   aurocByGroup,
   bagFeatures,
@@ -46,11 +47,25 @@ it("gives a two-valued feature its own AUROC, however the folds order its equal 
   const rows = times(40, Number);
   for (const features of [
     bagFeatures(40, 0, (row) => [values[row]]),
+    bagFeatures(40, 0, (row) => [values[row], 2 + row]),
     prepareFeatures(dense(values.map((value) => [value]))),
     prepareFeatures(dense(values.map((value) => times(50, (j) => 0.1 * j * value)))),
   ]) {
     const { scores } = await createProbe("logistic", features, twoLabels(labels)).heldOut(rows);
     expect(mean(aurocByGroup(scores, labels, rows))).toBeLessThan(0.6);
-    expect(mean(aurocByGroup(scores, labels, rows, features.fingerprints))).toBeCloseTo(0.75, 12);
+    expect(mean(aurocByGroup(scores, labels, rows, features.fingerprints(rows)))).toBeCloseTo(
+      0.75,
+      12,
+    );
   }
+});
+
+it("puts a bag at chance when no word occurs in two groups, whatever their sizes", async () => {
+  const { labels, groups } = oneLabelGroups(44, (group) => (group < 4 ? 15 : 1));
+  const target = twoLabels(labels);
+  const features = bagFeatures(labels.length, 0, (row) => [groups[row], 100 + row]);
+  const folds = target.assignFolds(groups, 0).ofRow;
+  const { scores } = await createProbe("logistic", features, target).heldOut(folds);
+  expect(mean(aurocByGroup(scores, labels, groups))).toBeLessThan(0.45);
+  expect(mean(target.byGroup(scores, groups, features.fingerprints))).toBe(0.5);
 });

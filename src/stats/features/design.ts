@@ -1,4 +1,5 @@
 import type { Matrix } from "../../native/matrix.js";
+import type { Numbers } from "../numbers.js";
 import type { Pause } from "../pause.js";
 import { createRandom } from "../random.js";
 
@@ -32,8 +33,8 @@ export interface LinearFit {
 export interface Features {
   readonly rows: number;
   readonly decoys: number;
-  /** [row]: a number that two rows share only if their features are the same. */
-  readonly fingerprints: Float64Array;
+  /** [row]: a number that two rows share only if no probe that holds out groups can tell them apart. */
+  readonly fingerprints: (groups: Numbers) => Float64Array;
   /** The L2 penalty: the inverse of scikit-learn's C. */
   readonly penalty: number;
   readonly design: DesignMatrix;

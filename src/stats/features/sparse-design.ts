@@ -1,5 +1,6 @@
 import type { Matrix } from "../../native/matrix.js";
 import { asRow, dot, rowOf, zeros } from "../algebra.js";
+import type { Numbers } from "../numbers.js";
 import type { DesignMatrix, Preconditioner } from "./design.js";
 
 /** Wide bags leave many directions that only the penalty curves, which the full diagonal overstates. */
@@ -21,6 +22,21 @@ export class SparseDesignMatrix implements DesignMatrix {
   ) {
     this.rows = starts.length - 1;
     this.columns = width + 1;
+  }
+
+  /** [column]: 1 if rows of more than one group hold it, and otherwise 0. */
+  sharedColumns(groups: Numbers): Uint8Array {
+    const { ones, starts, rows, columns } = this;
+    const lastRows = new Int32Array(columns).fill(-1);
+    const isShared = new Uint8Array(columns);
+    for (let row = 0; row < rows; row++) {
+      for (let at = starts[row]; at < starts[row + 1]; at++) {
+        const last = lastRows[ones[at]];
+        if (last >= 0 && groups[last] !== groups[row]) isShared[ones[at]] = 1;
+        lastRows[ones[at]] = row;
+      }
+    }
+    return isShared;
   }
 
   score(weights: Matrix): Matrix {

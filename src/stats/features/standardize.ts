@@ -40,9 +40,8 @@ export function prepareFeatures(rows: DenseRows, options: FeatureOptions = {}): 
   const features: DenseFeatures = {
     rows: rows.rows,
     decoys: decoys.rows,
-    fingerprints: Float64Array.from(range(rows.rows), (row) =>
-      dot(mixture, rowOf(design.matrix, row)),
-    ),
+    fingerprints: () =>
+      Float64Array.from(range(rows.rows), (row) => dot(mixture, rowOf(design.matrix, row))),
     penalty: penaltyFor(
       variances.reduce((sum, variance, j) => sum + variance * factors[j] ** 2, 0),
     ),

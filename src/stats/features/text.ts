@@ -98,7 +98,12 @@ function featuresOfBags(bags: Bags, decoyBags: Bags): Features {
   const features: Features = {
     rows,
     decoys: decoyBags.ends.length,
-    fingerprints: design.score(asRow(fingerprintWeights(design.columns))).data,
+    fingerprints(groups) {
+      // An item that only one group holds has no weight in the fit that scores that group.
+      const isShared = design.sharedColumns(groups);
+      const mixture = fingerprintWeights(design.columns).map((weight, j) => weight * isShared[j]);
+      return design.score(asRow(mixture)).data;
+    },
     penalty: penaltyFor(shares.reduce((sum, share) => sum + share * (1 - share), 0)),
     design,
     decoyDesign: toDesign(decoyBags),
