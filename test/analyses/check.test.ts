@@ -24,8 +24,7 @@ test("crossed pairs give nothing away", async () => {
   const result = await check(crossedPairs(), { model: fakeModel() });
   const { repeats, ...others } = result.baselines;
   expect(Object.values(others).map(({ accuracy }) => accuracy)).toEqual(Array(6).fill(0.5));
-  // Leaving out one pair of an exact balance tips the rest the other way.
-  expect(repeats.auroc).toBeLessThanOrEqual(0.5);
+  expect(repeats.auroc).toBeCloseTo(0.5, 1);
   expect(result).toMatchObject({ giveaways: [], advice: [] });
   expect(result.summary).toMatch(/^No text baseline is clearly above chance/);
 });
