@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   ],
   report: ["wording", "analyses", "artifacts", "stats", "data", "model", "hub", "cache", "formats"],
   api: ["wording", "analyses", "artifacts", "data", "model"],
-  wording: ["analyses", "artifacts", "stats", "data", "model", "hub", "cache"],
+  wording: ["analyses", "artifacts", "stats", "data", "model", "hub", "cache", "formats"],
   analyses: ["artifacts", "stats", "data", "model", "formats", "native"],
   artifacts: ["stats", "model", "formats"],
   stats: ["native"],

@@ -117,13 +117,14 @@ function filledCells(design: Design, column: string): string[] {
 
 /**
  * The columns to hold out: those with 3 to G/2 values, or more within groups, that cover half the
- * groups and say something about the text. `vectorOf` gives a row's meaning. Without a model, its
- * words stand in.
+ * groups and say something about the text. They may do so in its words or, where a model gives
+ * `meaningOf` each row, in its meaning.
  */
 export function chooseColumns(
   design: Design,
-  vectorOf: (row: number) => ArrayLike<number> = (row) => wordVector(design, row),
+  meaningOf?: (row: number) => ArrayLike<number>,
 ): ColumnChoice {
+  const views = [(row: number) => wordVector(design, row), ...(meaningOf ? [meaningOf] : [])];
   const choice: ColumnChoice = { heldOut: [], skipped: [] };
   for (const column of design.columns) {
     const plan = planValues(design, column, filledCells(design, column));
@@ -133,7 +134,7 @@ export function chooseColumns(
     const skip = (code: ColumnChoice["skipped"][number]["code"]) =>
       choice.skipped.push({ column, code });
     if (plan.groupsLeftOut > design.groupCount / 2) skip("sparse");
-    else if (!areAlike(design, plan, vectorOf)) skip("unalike");
+    else if (!views.some((vectorOf) => areAlike(design, plan, vectorOf))) skip("unalike");
     else {
       const guarded = { ...plan, guards: guardsOf(design, plan) };
       if (leavesEnough(design, guarded)) choice.heldOut.push(guarded);

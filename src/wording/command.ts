@@ -1,15 +1,13 @@
 // Commands for a reader to paste.
 
-import { fileURLToPath } from "node:url";
+import { packagePath } from "../formats/package-path.js";
 import { flagOf } from "../options.js";
 import type { CheckContext } from "./controls.js";
 import { shellWord, UNPRINTABLE } from "./format.js";
 
-const example = (name: string) => fileURLToPath(new URL(`../../examples/${name}`, import.meta.url));
-
 /** What `study` reads when it is given no data. */
-export const DEFAULT_EXAMPLE = example("pressure.json");
-export const CROSSED_EXAMPLE = example("crossed.json");
+export const DEFAULT_EXAMPLE = packagePath("examples/pressure.json");
+export const CROSSED_EXAMPLE = packagePath("examples/crossed.json");
 
 /** A default needs no flag, and Windows PowerShell would drop the quotation mark of one. */
 const DEFAULT_ANSWER_PROMPT = /^ (Answer \S+ or \S+\.|The answer, \S+ or \S+, is ")$/;

@@ -22,7 +22,7 @@ test("a study of the bundled example gives the reference's figures", async () =>
 
   // The reference holds out every column, and the study only those that say something of the text.
   const heldOut = Object.keys(layers[0].transfer);
-  expect(heldOut.length).toBeGreaterThan(1);
+  expect(heldOut).toContain("pressure_source");
   const pinned = ({ transfer, ...metrics }) =>
     near(
       { ...metrics, transfer: Object.fromEntries(heldOut.map((key) => [key, transfer[key]])) },

@@ -3,13 +3,11 @@ import type { Dataset, NamedPrompt, Prompts } from "../../data/dataset.js";
 import { readDataset, readPrompts } from "../../data/index.js";
 import { DATASET_OPTIONS } from "../../data/options.js";
 import { InputError } from "../../errors.js";
-import { packagePath } from "../../formats/package-path.js";
 import { flagOf } from "../../options.js";
+import { DEFAULT_EXAMPLE } from "../../wording/command.js";
 import { counted } from "../../wording/format.js";
 import { type Args, optionsFor } from "../options/args.js";
 import type { Session } from "../terminal/session.js";
-
-export const EXAMPLE_DATA = packagePath("examples/pressure.json");
 
 const DATA_ENDING = /\.(csv|tsv|txt|json|jsonl|ndjson|xlsx?|parquet|npy|safetensors)$/i;
 /** One word that starts as a path does, or has a backslash in it. */
@@ -58,7 +56,7 @@ export async function openTextOrPrompts(
 }
 
 function announce(path: string, amount: string, { roles }: Prompts | Dataset, session: Session) {
-  const name = path === EXAMPLE_DATA ? "the bundled example" : path;
+  const name = path === DEFAULT_EXAMPLE ? "the bundled example" : path;
   const columns = Object.entries(roles).map(([role, column]) => `${role} = ${column}`);
   session.note(`Read ${amount} from ${name}.`);
   const isPlainList = /\.txt$/i.test(path) && columns.length === 1 && roles.text === "text";

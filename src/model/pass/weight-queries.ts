@@ -1,4 +1,5 @@
 // The model's methods that use its weights without running any prompt.
+import { Checkpoint } from "../../checkpoint/checkpoint.js";
 import { invalid } from "../../errors.js";
 import { toFloats } from "../../formats/floats.js";
 import { parse, parseOptions } from "../../options.js";
@@ -52,10 +53,18 @@ export async function embeddings(
 ): Promise<Float32Array> {
   const tokens = parse(TOKEN_IDS, given, "tokens");
   checkTokenIds(tokens, runtime.settings.architecture.vocabulary, "tokens");
-  const outputBytes = 4 * tokens.length * info.width;
-  return runtime.withLease({ ...memoryNeeds(), outputBytes }, undefined, async ({ checkpoint }) => {
+  runtime.checkUsable();
+  // Reading a few rows needs no engine, so it does not wait for a pass.
+  const tensors = await runtime.settings.openTensors();
+  try {
     const rows = new Float32Array(tokens.length * info.width);
-    checkpoint.embedTokens(Int32Array.from(tokens), rows);
+    new Checkpoint(runtime.settings.architecture, tensors).embedTokens(
+      Int32Array.from(tokens),
+      rows,
+    );
+    tensors.checkUnchanged?.();
     return rows;
-  });
+  } finally {
+    await tensors.close();
+  }
 }

@@ -24,12 +24,14 @@ export interface BaselineInputs {
   tokensOf(prompt: number): number[];
   /** Null until the model has run. Baselines of the wording do without. */
   pass: ModelPass | null;
+  /** No layer is still ahead, so no costly features are worth trying. */
+  isSettled?: boolean;
 }
 
 /** Each kind is one check: the wording, the meanings of words, and the model's probabilities. */
 export type BaselineKind = "text-baselines" | "word-meanings" | "surprisal";
 
-type Made = Features | Promise<Features> | Generator<Candidate> | AsyncGenerator<Candidate>;
+type Made = Features | Promise<Features> | Generator<Candidate>;
 
 interface Baseline {
   kind: BaselineKind;
@@ -47,8 +49,11 @@ function bagOf(itemsOf: (inputs: BaselineInputs, prompt: number) => number[]): B
   });
 }
 
-function fromModel(kind: BaselineKind, features: (pass: ModelPass) => Made): Baseline {
-  return { kind, features: ({ pass }) => features(pass as ModelPass) };
+function fromModel(
+  kind: BaselineKind,
+  features: (pass: ModelPass, isSettled?: boolean) => Made,
+): Baseline {
+  return { kind, features: ({ pass, isSettled }) => features(pass as ModelPass, isSettled) };
 }
 
 /** Features that may tell the labels apart with no help from the model's layers. */
@@ -63,7 +68,9 @@ export const BASELINES = {
   }),
   repeats: wording(({ design }) => arrangementFeatures(design)),
   columns: wording(({ design }) => columnFeatures(design)),
-  meanEmbedding: fromModel("word-meanings", meanEmbeddingFeatures),
+  meanEmbedding: fromModel("word-meanings", ({ prompts, embeddings }, isSettled) =>
+    meanEmbeddingFeatures(prompts, embeddings, !isSettled),
+  ),
   lastWordEmbedding: fromModel("word-meanings", ({ embeddings }) =>
     prepareFeatures(embeddings.lastWord),
   ),
@@ -100,10 +107,9 @@ export async function probeBaselines(
   for (const [name, { features }] of chosen) {
     await task.step("Probing baselines", baselines.length, chosen.length);
     const made = await features({ ...inputs, design });
-    const candidates: Iterable<Candidate> | AsyncIterable<Candidate> =
-      "penalty" in made ? [{ features: made }] : made;
+    const candidates: Iterable<Candidate> = "penalty" in made ? [{ features: made }] : made;
     let strongest: ProbedBaseline | undefined;
-    for await (const { features, column, isExtra } of candidates) {
+    for (const { features, column, isExtra } of candidates) {
       const probed = await probeFeatures(plan, features);
       if (isExtra && !addsTo(design, [...baselines, strongest], probed)) continue;
       const score = {

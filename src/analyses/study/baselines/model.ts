@@ -7,7 +7,6 @@ import type { DenseRows, Features } from "../../../stats/index.js";
 import { hatFeatures, mean, pick, prepareFeatures, range } from "../../../stats/index.js";
 import { ownTokens } from "../../prepare.js";
 import { lastWordSpan } from "../../words.js";
-import type { ModelPass } from "../source.js";
 import type { Candidate } from "./candidate.js";
 import { rowCounts } from "./candidate.js";
 
@@ -39,21 +38,20 @@ export interface Embeddings {
   lastWord: DenseRows;
   /** [row]: the indices of that word's tokens. */
   lastWords: number[][];
-}
-
-/** The input embeddings of the rows' tokens, and a function that finds one token's in them. */
-async function lookUp(model: Model, rows: readonly EncodedPrompt[]) {
-  const places = new Map<number, number>();
-  for (const prompt of rows)
-    for (const token of ownTokens(prompt)) if (!places.has(token)) places.set(token, places.size);
-  const table = await model.embeddings([...places.keys()]);
-  return { table, placeOf: (token: number) => places.get(token) as number };
+  /** [place, width]: the input embeddings of the rows' tokens. */
+  table: Float32Array;
+  placeOf(token: number): number;
 }
 
 export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promise<Embeddings> {
   const { width } = model.info;
   const lastWords = rows.map((prompt) => lastWordTokens(prompt, model.tokenizer));
-  const { table, placeOf } = await lookUp(model, rows);
+  const places = new Map<number, number>();
+  for (const prompt of rows) {
+    for (const token of ownTokens(prompt)) if (!places.has(token)) places.set(token, places.size);
+  }
+  const table = await model.embeddings([...places.keys()]);
+  const placeOf = (token: number) => places.get(token) as number;
 
   function meansOf(tokensOf: (row: number) => number[]): DenseRows {
     const data = new Float32Array(rows.length * width);
@@ -68,6 +66,8 @@ export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promi
     mean: meansOf((row) => ownTokens(rows[row])),
     lastWord: meansOf((row) => pick(rows[row].tokens, lastWords[row])),
     lastWords,
+    table,
+    placeOf,
   };
 }
 
@@ -92,16 +92,17 @@ const WEIGHTINGS = [
  * The plain mean, and then means that favour rare tokens. In the plain one, a long or varied frame
  * drowns the word that matters, and two words that swap places change nothing.
  */
-export async function* meanEmbeddingFeatures({
-  model,
-  prompts,
-  embeddings,
-}: ModelPass): AsyncGenerator<Candidate> {
+export function* meanEmbeddingFeatures(
+  prompts: readonly EncodedPrompt[],
+  embeddings: Embeddings,
+  withExtras: boolean,
+): Generator<Candidate> {
   yield { features: prepareFeatures(embeddings.mean) };
 
+  if (!withExtras) return;
   const { rows: rowCount, columns: width } = embeddings.mean;
   const rows = prompts.slice(0, rowCount);
-  const { table, placeOf } = await lookUp(model, rows);
+  const { table, placeOf } = embeddings;
   const counts = rowCounts(rows, ownTokens);
   const rarityOf = (token: number) =>
     (1 - Math.log(counts.get(token) as number) / Math.log(rowCount + 1)) ** 2;

@@ -14,12 +14,12 @@ export function baselineControl<Kind extends BaselineKind>(kind: Kind): Control<
         const { design, pass } = study;
         if (kind === "text-baselines") return judgeAgainst(design, layers, study.baselines, true);
         if (!pass) return everyLayer(layers, { status: "not-run", code: "needs-model" });
-        const isCostly = kind === "surprisal" && !pass.hasTokenLogProbabilities;
-        if (isCostly && !layers.some(({ isAhead }) => isAhead)) {
+        const isSettled = !layers.some(({ isAhead }) => isAhead);
+        if (isSettled && kind === "surprisal" && !pass.hasTokenLogProbabilities) {
           return everyLayer(layers, { status: "not-run", code: "not-needed" });
         }
         const tokensOf = (prompt: number) => ownTokens(pass.prompts[prompt]);
-        const probed = await probeBaselines(study, kind, { tokensOf, pass });
+        const probed = await probeBaselines(study, kind, { tokensOf, pass, isSettled });
         const baselines = Object.fromEntries(probed.map(({ name, score }) => [name, score]));
         return judgeAgainst(design, layers, probed, false).map((judgement) => ({
           ...judgement,
