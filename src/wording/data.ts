@@ -81,6 +81,14 @@ export function describeSkipped(column: string, code: keyof typeof SKIPPED_COLUM
   return `"${column}" is not held out, since ${SKIPPED_COLUMNS[code]}.`;
 }
 
+/** What `check` can say of a column with no model to give the words' meanings. */
+export function describeUnalikeWords(column: string): string {
+  return (
+    `Prompts that share a value of "${column}" are no more alike in their words than others. A ` +
+    "study holds it out only if they are alike in meaning."
+  );
+}
+
 export function columnLeakAdvice(column: string | undefined): string {
   const name = column === undefined ? "the other columns" : `the column "${column}"`;
   return (

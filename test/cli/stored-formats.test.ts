@@ -7,7 +7,8 @@ import { formatStudy, loadProbe, loadResiduals, score, writeReport } from "../..
 import { load, scratchFolder } from "../support/models.js";
 import { TINY } from "./support.js";
 
-const sample = (name) => fileURLToPath(new URL(`../fixtures/stored/v1/${name}`, import.meta.url));
+const sample = (name, version = 1) =>
+  fileURLToPath(new URL(`../fixtures/stored/v${version}/${name}`, import.meta.url));
 
 test("a probe of version 1 accepts its model and gives the same score", async () => {
   const probe = await loadProbe(sample("probe.safetensors"));
@@ -24,8 +25,9 @@ test("residuals of version 1 open with their settings", async () => {
   expect([...stored.values]).toEqual([...values].map((value) => expect.closeTo(value, 1)));
 });
 
-test("results of version 1 still print and make a report", async () => {
-  const result = JSON.parse(readFileSync(sample("results.json"), "utf8"));
+test.each([1, 2])("results of version %i print and make a report", async (version) => {
+  const result = JSON.parse(readFileSync(sample("results.json", version), "utf8"));
+  expect(result.version).toBe(version);
   expect(formatStudy(result)).toContain("20 prompts in 10 pairs");
   const { page } = await writeReport(result, { out: scratchFolder() });
   expect(readFileSync(page, "utf8")).not.toMatch(/undefined|NaN/);

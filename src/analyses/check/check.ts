@@ -69,6 +69,8 @@ export async function runCheck(
 
 function findProblems(design: Design, found: Omit<Findings<CheckResult>, "problems">): Problem[] {
   const isWords = (name: string) => name === "tokens" || name === "tokenPairs";
+  // Prompts that share no words can still be alike in meaning, which only a study can tell.
+  const mayCount = found.skippedColumns.some(({ code }) => code === "unalike");
   const hasDecoys = design.dataset.decoys.length > 0;
   const problems: (Problem | false | null)[] = [
     found.duplicates.some(({ conflicting }) => conflicting) && "conflicts",
@@ -80,7 +82,7 @@ function findProblems(design: Design, found: Omit<Findings<CheckResult>, "proble
     ),
     found.fixesLabel.length > 0 && "fixes-label",
     hasDecoys ? !areDecoysHard(design) && "easy-decoys" : "no-decoys",
-    found.transfer.length === 0 && "no-columns",
+    found.transfer.length === 0 && !mayCount && "no-columns",
   ];
   return problems.filter((problem) => typeof problem === "string");
 }

@@ -1,9 +1,10 @@
 // The words of the commands that write no page: check, score, generate, models and bench.
+
 import type { CheckResult, Lengths } from "../../analyses/check/result.js";
 import type { ScoreResult } from "../../analyses/score/score.js";
 import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
 import type { BenchmarkResult } from "../../model/benchmark.js";
-import { describeSkipped } from "../data.js";
+import { describeSkipped, describeUnalikeWords } from "../data.js";
 import { counted, percent } from "../format.js";
 import { type Definition, layerName, sentences, signed } from "./names.js";
 
@@ -29,7 +30,9 @@ export const CHECK = {
       ["Copies", describeDuplicates(duplicates)],
     ];
     if (columns.length > 0) facts.push(["Holdout", columns.join(", ")]);
-    const skipped = skippedColumns.map(({ column, code }) => describeSkipped(column, code));
+    const skipped = skippedColumns.map(({ column, code }) =>
+      code === "unalike" ? describeUnalikeWords(column) : describeSkipped(column, code),
+    );
     if (skipped.length > 0) facts.push(["Skipped", skipped.join(" ")]);
     if (guarded) facts.push(["Guards", "used, to keep related rows apart"]);
     return facts;
