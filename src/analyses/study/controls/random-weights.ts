@@ -1,11 +1,13 @@
 import type { Estimate } from "../../../stats/index.js";
 import { mean } from "../../../stats/index.js";
+import type { Design } from "../../design.js";
 import { estimate } from "../../design.js";
 import { featuresOf, splitLayers } from "../../layers.js";
 import type { Plan } from "../../plan.js";
 import { probeFeatures } from "../../plan.js";
+import type { BaselineScore } from "../baselines/index.js";
 import type { ModelPass } from "../source.js";
-import type { Control } from "./control.js";
+import type { Control, Judgement, MeasuredLayer } from "./control.js";
 import { compareLayers, everyLayer, isRival } from "./control.js";
 
 const MAX_DRAWS = 3;
@@ -14,6 +16,15 @@ const CLOSE = 1;
 
 /** One layer's held-out results with random weights. */
 type Untrained = Estimate & { byGroup: Float64Array };
+
+/** One layer against the mean of the draws so far. */
+interface Match {
+  t: number;
+  bar: number;
+  isLost: boolean;
+  score: BaselineScore;
+  draws: number;
+}
 
 /** Does the layer beat the same layer of an untrained model? */
 export const randomWeights: Control<"random-weights"> = {
@@ -28,40 +39,49 @@ export const randomWeights: Control<"random-weights"> = {
       if (!layers.some(({ isAhead }) => isAhead)) return skip("not-needed");
 
       const draws: Untrained[][] = [];
-      for (;;) {
+      let matches: Match[] = [];
+      const isClose = ({ t, bar, isLost }: Match, layer: number) =>
+        layers[layer].isAhead && !isLost && Math.abs(t - bar) < CLOSE;
+      do {
         draws.push(await probeUntrained(study, pass, draws.length));
-        const untrained = layers.map((_, layer) => average(draws.map((draw) => draw[layer])));
-        const tests = compareLayers(
-          design,
-          layers,
-          (layer, group) => untrained[layer].byGroup[group],
+        // A loss is final. If later draws could undo it, a layer would get several tries.
+        matches = matchWith(design, layers, draws).map((match, layer) =>
+          matches[layer]?.isLost ? matches[layer] : match,
         );
-        const isClose = tests.some(
-          ({ t, bar }, layer) => layers[layer].isAhead && Math.abs(t - bar) < CLOSE,
-        );
-        if (isClose && draws.length < MAX_DRAWS) continue;
-
-        return untrained.map(({ byGroup, ...found }, layer) => {
-          const { t, bar } = tests[layer];
-          const unbeaten = t <= bar && isRival(design, byGroup) ? ["randomWeights"] : [];
-          const evidence = { t, bar, auroc: mean(byGroup), draws: draws.length };
-          return {
-            outcomes: [
-              {
-                status: unbeaten.length > 0 ? "failed" : "passed",
-                subject: "randomWeights",
-                unbeaten,
-                evidence,
-              },
-            ],
-            keys: { randomWeights: found.accuracy },
-            baselines: { randomWeights: { ...found, auroc: evidence.auroc } },
-          };
-        });
-      }
+      } while (draws.length < MAX_DRAWS && matches.some(isClose));
+      return matches.map(judgementOf);
     },
   }),
 };
+
+function matchWith(
+  design: Design,
+  layers: readonly MeasuredLayer[],
+  draws: readonly Untrained[][],
+): Match[] {
+  const untrained = layers.map((_, layer) => average(draws.map((draw) => draw[layer])));
+  const tests = compareLayers(design, layers, (layer, group) => untrained[layer].byGroup[group]);
+  return untrained.map(({ byGroup, ...found }, layer) => {
+    const { t, bar } = tests[layer];
+    const isLost = t <= bar && isRival(design, byGroup);
+    return { t, bar, isLost, score: { ...found, auroc: mean(byGroup) }, draws: draws.length };
+  });
+}
+
+function judgementOf({ t, bar, isLost, score, draws }: Match): Judgement {
+  return {
+    outcomes: [
+      {
+        status: isLost ? "failed" : "passed",
+        subject: "randomWeights",
+        unbeaten: isLost ? ["randomWeights"] : [],
+        evidence: { t, bar, auroc: score.auroc, draws },
+      },
+    ],
+    keys: { randomWeights: score.accuracy },
+    baselines: { randomWeights: score },
+  };
+}
 
 async function probeUntrained(
   plan: Plan,
