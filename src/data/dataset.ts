@@ -1,5 +1,7 @@
+import type { Turns } from "../conversation.js";
+
 /** One labelled prompt. */
-export interface Row {
+export interface Row extends Turns {
   /** Unique among the rows and decoys, and recognisable in the user's file: "pair_01/neutral". */
   id: string;
   text: string;
@@ -13,7 +15,7 @@ export interface Row {
 }
 
 /** A look-alike of the positive prompt of `group` that lacks the property being studied. */
-export interface Decoy {
+export interface Decoy extends Turns {
   id: string;
   text: string;
   group: string;
@@ -48,7 +50,7 @@ export interface Dataset {
 }
 
 /** A prompt with an id and no label. */
-export interface NamedPrompt {
+export interface NamedPrompt extends Turns {
   id: string;
   text: string;
 }

@@ -166,6 +166,8 @@ export const GENERATE_OPTIONS = TASK_OPTIONS.extend({
 export const RUN_OPTIONS = READ_OPTIONS.extend({
   /** Default: none, so no residuals are read. */
   positions: expecting("a list of positions", z.array(POSITION).readonly()).optional(),
+  /** Read residuals and `nextTokens` for the first so many prompts only. Default: all. */
+  readPrompts: INDEX.optional(),
   /** Continue the first `prompts` prompts (default: all) greedily. */
   generate: z.strictObject({ tokens: COUNT, prompts: INDEX.optional() }).optional(),
   /** Tokens whose log-probability as each prompt's next token is wanted. */

@@ -77,6 +77,8 @@ export interface RunResult {
   logProbabilities: Float32Array;
   /** [prompt][token]: log P(token | the tokens before it), and 0 for the first token. */
   tokenLogProbabilities: Float32Array[];
+  /** One for each prompt with a `scoredAnswer`, in order: the sum over that answer's tokens. */
+  answerLogProbabilities: number[];
 }
 
 /** The matrix through which a block's heads write to the stream. */

@@ -92,5 +92,11 @@ export async function run(
   for (const [row, values] of all("nextTokens").entries())
     logProbabilities.set(values, row * nextTokens.length);
   const continuations = all("continuation").map((tokens) => tokenizer.decode([...tokens]));
-  return { residuals, continuations, logProbabilities, tokenLogProbabilities: all("tokenScores") };
+  return {
+    residuals,
+    continuations,
+    logProbabilities,
+    tokenLogProbabilities: all("tokenScores"),
+    answerLogProbabilities: [],
+  };
 }

@@ -1,10 +1,13 @@
 // A prompt's tokens, and the positions that can be read in them.
+import type { Turns } from "../../conversation.js";
 import { InputError } from "../../errors.js";
 
 /** A prompt, with the id that names it in errors. */
-export interface IdentifiedPrompt {
+export interface IdentifiedPrompt extends Turns {
   id: string;
   text: string;
+  /** An answer to put after the prompt, where the model would write it. `run` gives its probability. */
+  scoredAnswer?: string;
 }
 
 /** One or more tokens that together spell whole characters. */
