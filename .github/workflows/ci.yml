@@ -18,31 +18,32 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        node: ["20.19", "24"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: ${{ matrix.node }}
+          node-version: 26
           cache: npm
       - uses: actions/cache@v4
         with:
           path: out/home
           key: models-${{ runner.os }}-${{ hashFiles('weights/manifest.json') }}
+      - uses: lukka/get-cmake@latest
       - run: npm test
 
   package:
     runs-on: ubuntu-latest
     # The oldest glibc that the prebuilt addons run on follows from this image.
-    container: node:20-bookworm
+    container: node:26-bookworm
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
       - run: |
           apt-get update
-          apt-get install --yes cmake g++-mingw-w64-x86-64-posix g++-aarch64-linux-gnu
+          apt-get install --yes g++-mingw-w64-x86-64-posix g++-aarch64-linux-gnu
+      - uses: lukka/get-cmake@latest
       - run: npm run package
       - uses: actions/upload-artifact@v4
         with:
@@ -64,7 +65,7 @@ jobs:
     steps:
       - uses: actions/setup-node@v4
         with:
-          node-version: "20.19"
+          node-version: 26
       - uses: actions/download-artifact@v4
         with:
           name: tarball

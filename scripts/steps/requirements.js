@@ -16,7 +16,7 @@ const REMEDIES = {
   },
   linux: {
     git: "sudo apt install git",
-    cmake: "sudo apt install cmake",
+    cmake: "https://cmake.org/download",
     compiler: "sudo apt install g++",
     make: "sudo apt install make",
   },
@@ -30,7 +30,7 @@ function isAtLeast(versionText, major, minor) {
 function hasVisualStudio() {
   const programs = process.env["ProgramFiles(x86)"] ?? "";
   const vswhere = join(programs, "Microsoft Visual Studio/Installer/vswhere.exe");
-  const filter = ["-products", "*", "-version", "16.11", "-property", "installationPath"];
+  const filter = ["-products", "*", "-version", "17.13", "-property", "installationPath"];
   const tools = ["-requires", "Microsoft.VisualStudio.Component.VC.Tools.x86.x64"];
   return Boolean(answerOf([vswhere, ...filter, ...tools])?.trim());
 }
@@ -39,24 +39,17 @@ function hasCompiler() {
   if (process.platform === "win32") return hasVisualStudio();
   // CXX may hold a launcher and flags, as in "ccache g++". CMake judges that one itself.
   if (process.env.CXX) return true;
-  const check = ["-std=c++20", "-fsyntax-only", "-x", "c++", "-"];
+  const check = ["-std=c++23", "-fsyntax-only", "-x", "c++", "-"];
   return ["c++", "g++", "clang++"].some((name) => answerOf([name, ...check]) !== undefined);
 }
 
-/** Holds Node to `engines`, a list of ^ and >= ranges. No library is installed yet to read it. */
+/** Holds Node to `engines`. No library is installed yet to read it. */
 export function requireNode(version = process.version) {
   const { engines } = readJson(join(ROOT, "package.json"));
-  const ranges = [...engines.node.matchAll(/(\^|>=)(\d+)\.(\d+)/g)];
-  const allows = ([, operator, major, minor]) =>
-    isAtLeast(version, Number(major), Number(minor)) &&
-    (operator === ">=" || version.startsWith(`v${major}.`));
-  if (ranges.some(allows)) return;
-  const versions = ranges.map(([, , major, minor]) =>
-    minor === "0" ? major : `${major}.${minor}`,
-  );
+  const major = Number(engines.node.match(/\d+/)[0]);
+  if (isAtLeast(version, major, 0)) return;
   throw new SetupError(
-    `residprobe needs Node ${versions.join("+, ")} or later, and this is ${version}. ` +
-      "Get the LTS version from https://nodejs.org.",
+    `residprobe needs Node ${major} or later, and this is ${version}. Get it from https://nodejs.org.`,
   );
 }
 
@@ -65,8 +58,8 @@ export function requireBuildTools() {
   const hasMake = process.platform === "win32" || isInstalled("ninja") || isInstalled("make");
   const missing = [
     !isInstalled("git") && `git: ${remedies.git}`,
-    !isAtLeast(answerOf(["cmake", "--version"]), 3, 18) && `CMake 3.18 or later: ${remedies.cmake}`,
-    !hasCompiler() && `a C++20 compiler: ${remedies.compiler}`,
+    !isAtLeast(answerOf(["cmake", "--version"]), 4, 4) && `CMake 4.4 or later: ${remedies.cmake}`,
+    !hasCompiler() && `a C++23 compiler: ${remedies.compiler}`,
     !hasMake && `make or Ninja: ${remedies.make}`,
   ].filter(Boolean);
   if (missing.length === 0) return;

@@ -4,9 +4,6 @@ import { InputError } from "../errors.js";
 import { MAX_TRANSFER_BYTES } from "./atomic-write.js";
 import { fileError } from "./file-errors.js";
 
-/** The most bytes that one array holds on Node 20. */
-const MAX_ARRAY_BYTES = 2 ** 32;
-
 /** A file that is open for reading at any offset. */
 export interface BinaryFile {
   path: string;
@@ -59,9 +56,6 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
 /** A range of the file, checked against its length before any memory is allocated. */
 export async function readBytes(file: BinaryFile, offset: number, bytes: number): Promise<Buffer> {
   if (offset + bytes > file.size) throw endedEarly(file.path);
-  if (bytes >= MAX_ARRAY_BYTES) {
-    throw new InputError(`${file.path} holds an array of 4 GB or more. Save it in smaller parts.`);
-  }
   const target = Buffer.allocUnsafeSlow(bytes);
   await file.read(target, offset);
   return target;

@@ -49,8 +49,8 @@ export function toFloats(bytes: Uint8Array, dtype: string): Float32Array {
   const { buffer, byteOffset } = bytes.byteOffset % size === 0 ? bytes : new Uint8Array(bytes);
   if (dtype === "F32") return new Float32Array(buffer, byteOffset, count);
   if (dtype === "F64") return new Float32Array(new Float64Array(buffer, byteOffset, count));
-  const halves = new Uint16Array(buffer, byteOffset, count);
-  return dtype === "F16" ? widenFloat16(halves) : widenBfloat16(halves);
+  if (dtype === "F16") return new Float32Array(new Float16Array(buffer, byteOffset, count));
+  return widenBfloat16(new Uint16Array(buffer, byteOffset, count));
 }
 
 /** A bfloat16 is the upper half of a float32. */
@@ -58,23 +58,4 @@ function widenBfloat16(halves: Uint16Array): Float32Array {
   const bits = new Int32Array(halves.length);
   for (let i = 0; i < halves.length; i++) bits[i] = halves[i] << 16;
   return new Float32Array(bits.buffer);
-}
-
-/** IEEE binary16: a sign, 5 exponent bits biased by 15, and 10 fraction bits. */
-function widenFloat16(halves: Uint16Array): Float32Array {
-  const bits = new Int32Array(halves.length);
-  const values = new Float32Array(bits.buffer);
-  for (let i = 0; i < halves.length; i++) {
-    const sign = (halves[i] & 0x8000) << 16;
-    const magnitude = halves[i] & 0x7fff;
-    if (magnitude < 0x0400) {
-      values[i] = magnitude * 2 ** -24; // zero or subnormal
-      bits[i] |= sign;
-    } else if (magnitude < 0x7c00) {
-      bits[i] = sign | ((magnitude << 13) + ((127 - 15) << 23));
-    } else {
-      bits[i] = sign | 0x7f800000 | (magnitude << 13); // infinity or NaN
-    }
-  }
-  return values;
 }

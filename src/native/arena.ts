@@ -22,7 +22,6 @@ export class Arena {
     this.buffers = [];
   }
 
-  /** Unlike an array of bytes, this may be over 4 GB on Node 20. */
   buffer(bytes: number): ArrayBuffer {
     try {
       const buffer = new ArrayBuffer(bytes);

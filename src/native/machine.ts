@@ -4,16 +4,7 @@ import { availableParallelism, freemem, totalmem } from "node:os";
 
 /** Capped at the number of cores, since more threads would only slow each other down. */
 export function threadCount(wanted = 16): number {
-  return Math.min(wanted, availableParallelism(), containerCores());
-}
-
-/** A container's share of the CPU, from cgroups 2 or 1. Node 20 does not count it. */
-function containerCores(): number {
-  const read = (file: string): string => readText(`/sys/fs/cgroup/${file}`);
-  const limit =
-    read("cpu.max") || `${read("cpu/cpu.cfs_quota_us")} ${read("cpu/cpu.cfs_period_us")}`;
-  const [quota, period] = limit.trim().split(/\s+/).map(Number);
-  return quota > 0 && period > 0 ? Math.ceil(quota / period) : Number.POSITIVE_INFINITY;
+  return Math.min(wanted, availableParallelism());
 }
 
 /** The machine's memory, or the container's limit. */
@@ -21,7 +12,7 @@ export function installedMemory(): number {
   return Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 }
 
-/** Node counts a container's file cache as used, though Linux gives it up on needs. */
+/** Node counts a container's file cache as used, though Linux gives it up when memory is needed. */
 export function freeMemory(): number {
   if (installedMemory() === totalmem()) return freemem();
   return Math.min(freemem(), process.availableMemory() + fileCacheBytes());

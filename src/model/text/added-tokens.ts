@@ -25,7 +25,7 @@ const SPACE = /\p{White_Space}/u;
 /** Matches any of these texts: the leftmost, and there the longest. */
 export function anyOf(texts: Iterable<string>): RegExp {
   const sorted = [...texts].filter(Boolean).sort((a, b) => b.length - a.length);
-  const escaped = sorted.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const escaped = sorted.map((text) => RegExp.escape(text));
   return new RegExp(escaped.join("|") || "(?!)", "g");
 }
 
