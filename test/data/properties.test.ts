@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { readDataset, readPrompts } from "../../src/data/index.js";
 import { InputError } from "../../src/errors.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 /** A valid file with a few bytes changed, and perhaps its end cut off. */
 export function mutationsOf(valid: Buffer) {

@@ -1,6 +1,6 @@
 import { truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
 import { InputError } from "../../src/errors.js";
 import { openSafetensors, writeSafetensors } from "../../src/formats/safetensors.js";

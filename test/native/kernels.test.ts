@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { toFloats } from "../../src/formats/floats.js";
 import { levels, noise, packed, product, smallBlock, withEngine } from "../support/engine.js";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { expect, test } from "vitest";

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { csvLines } from "../../src/report/files/csv.js";
 import { formatScore } from "../../src/report/index.js";
