@@ -1,7 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { open, statfs } from "node:fs/promises";
-import net, { connect } from "node:net";
+import { get } from "node:http";
+import net from "node:net";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -263,25 +264,43 @@ describe("the environment", () => {
     },
   );
 
-  test("HTTP_PROXY carries the download, unless NO_PROXY says otherwise", async () => {
-    const tunnels = [];
-    const proxy = await serve(status(400));
-    proxy.server.on("connect", (request, socket) => {
-      tunnels.push(request.url);
-      socket.write("HTTP/1.1 200 OK\r\n\r\n");
-      const upstream = connect(hub.server.address().port, "127.0.0.1");
-      socket
-        .on("error", () => {})
-        .pipe(upstream.on("error", () => {}))
-        .pipe(socket);
+  /** Forwards plain HTTP and opens no tunnels, as many proxies do. Returns the URLs it is asked for. */
+  async function useForwardingProxy() {
+    const asked = [];
+    const proxy = await serve((incoming, outgoing) => {
+      asked.push(incoming.url);
+      const upstream = get(incoming.url, { headers: incoming.headers }, (answer) => {
+        answer.on("error", () => {}).pipe(outgoing.writeHead(answer.statusCode, answer.headers));
+      });
+      upstream.on("error", () => {});
+      outgoing.on("close", () => upstream.destroy());
     });
     vi.stubEnv("HTTP_PROXY", proxy.url);
+    return asked;
+  }
+
+  test("HTTP_PROXY carries the download, unless NO_PROXY says otherwise", async () => {
+    const asked = await useForwardingProxy();
     vi.stubEnv("NO_PROXY", "127.0.0.1");
     await fetchModel({ weights: false });
-    expect(tunnels).toEqual([]);
+    expect(asked).toEqual([]);
     vi.stubEnv("NO_PROXY", undefined);
     await expectSuccess();
-    expect(tunnels).toEqual([new URL(hub.url).host]);
+    expect(asked).toEqual([expect.stringMatching(`^${hub.url}/.*model.safetensors$`)]);
+  });
+
+  test("a stall behind HTTP_PROXY is resumed", { timeout: 20_000 }, async () => {
+    const asked = await useForwardingProxy();
+    vi.stubEnv("HF_HUB_DOWNLOAD_TIMEOUT", "1");
+    hub.faults = [stall];
+    await expectSuccess();
+    expect(ranges()).toEqual([undefined, "bytes=1000-"]);
+    expect(asked.filter((url) => url.endsWith("model.safetensors"))).toHaveLength(2);
+  });
+
+  test("an HTTP_PROXY that wants a password is named", async () => {
+    vi.stubEnv("HTTP_PROXY", (await serve(status(407))).url);
+    await expect(fetchModel()).rejects.toThrow(/407.*PROXY/);
   });
 
   test("HTTPS_PROXY is asked for an https hub", async () => {

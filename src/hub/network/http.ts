@@ -52,6 +52,9 @@ export async function withConnection<T>(
       const response = await request(url, {
         dispatcher,
         signal,
+        // Those of a dispatcher do not reach a request that a proxy forwards.
+        headersTimeout: timeoutMs,
+        bodyTimeout: timeoutMs,
         headers: { "user-agent": "residprobe", ...headers, ...credentials },
       }).catch((error) => broken(error, url.host));
       if (response.statusCode < 300) return response;
@@ -93,8 +96,8 @@ function createDispatcher(timeout: number): Dispatcher {
   const connect = { timeout, autoSelectFamilyAttemptTimeout };
   try {
     return new EnvHttpProxyAgent({
-      headersTimeout: timeout,
-      bodyTimeout: timeout,
+      // One large file at a time gains nothing from HTTP/2, whose flow control can slow it.
+      allowH2: false,
       connect,
       proxyTls: connect,
       requestTls: connect,
