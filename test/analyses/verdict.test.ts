@@ -86,14 +86,18 @@ test("two pairs still give finite figures, and one pair is refused", async () =>
   await expect(run(crossedPairs({ count: 1 }))).rejects.toThrow(/at least 2 separate groups/);
 });
 
-test("random weights are drawn again only when the outcome is close", async () => {
-  const drawsAt = async (strength) => {
-    const settings = { randomSignal: (text) => (isUrged(text) ? strength : 0) };
-    return (await run(crossedPairs(), settings)).calls.filter((call) =>
-      call.startsWith("run random"),
-    ).length;
-  };
-  expect([await drawsAt(0), await drawsAt(1.2)]).toEqual([1, 3]);
+test.each([
+  ["a clear win takes one draw", 0, 1, "passed"],
+  ["a narrow win is drawn again", 1, 2, "passed"],
+  ["a narrow loss is final", 1.2, 1, "failed"],
+])("against random weights, %s", async (_, strength, draws, status) => {
+  const settings = { randomSignal: (text) => (isUrged(text) ? strength : 0) };
+  const { top, calls } = await run(crossedPairs(), settings);
+  const check = top.checks.find(({ kind }) => kind === "random-weights");
+  expect(check).toMatchObject({ status, evidence: { draws } });
+  expect(calls.filter((call) => call.startsWith("run random"))).toHaveLength(draws);
+  // Even the loss is close enough that a win by as much would be drawn again.
+  expect(check.evidence.t - check.evidence.bar).toBeGreaterThan(-1);
 });
 
 test("a signal that the words' meanings or the model's probabilities give is not above the baselines", async () => {
