@@ -30,6 +30,7 @@ export {
   saveResiduals,
 } from "./artifacts/residuals.js";
 export { clearResultCache, type ResultCacheUsage, resultCacheUsage } from "./cache/store.js";
+export type { Message } from "./conversation.js";
 export type {
   Dataset,
   Decoy,

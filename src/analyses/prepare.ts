@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
 import type { ReadOptions, RunOptions } from "../model/options.js";
-import { type EncodedPrompt, type Position, spanOf } from "../model/text/positions.js";
+import { type EncodedPrompt, encodingFor, type Position, spanOf } from "../model/text/positions.js";
 import type { Prompt } from "../model/types.js";
 import { batches } from "../stats/index.js";
 import {
@@ -18,7 +18,7 @@ import type { Plan } from "./plan.js";
 const PROMPTS_AT_ONCE = 500;
 
 /** What an analysis will ask of a model. */
-export interface Request extends Pick<ReadOptions, "layers" | "site" | "center"> {
+export interface Request extends Pick<ReadOptions, "layers" | "site" | "center" | "tokens"> {
   positions: readonly Position[];
   question?: AskedQuestion | null;
   /** Whether the rows will be continued. */
@@ -29,7 +29,7 @@ export interface Request extends Pick<ReadOptions, "layers" | "site" | "center">
 export interface PreparedModel {
   model: PendingModel;
   /** The options of its pass, with its own wording of the question as `suffix`. */
-  read: Pick<RunOptions, "layers" | "site" | "center" | "positions" | "suffix">;
+  read: Pick<RunOptions, "layers" | "site" | "center" | "tokens" | "positions" | "suffix">;
   asked: { question: Question; tokens: AnswerTokens } | null;
   /** Each row and then each decoy. This is the only time that they are tokenized. */
   prompts: EncodedPrompt[];
@@ -51,11 +51,13 @@ export async function prepareModel(
   const asked = question ? { question, tokens: findAnswerTokens(question, tokenizer) } : null;
   const suffix = question?.answerPrompt;
 
+  const encoding = encodingFor(read.positions, read.tokens);
   const prompts: EncodedPrompt[] = [];
   for (const some of [rows, decoys]) {
-    const newTokens = generates && some === rows ? CONTINUATION_TOKENS : 0;
+    const continued = generates && some === rows ? CONTINUATION_TOKENS : 0;
+    const newTokens = Math.max(continued, encoding.newTokens);
     for (const batch of batches<Prompt>(some, PROMPTS_AT_ONCE)) {
-      for (const prompt of tokenizer.encodePrompts(batch, { suffix, newTokens })) {
+      for (const prompt of tokenizer.encodePrompts(batch, { ...encoding, suffix, newTokens })) {
         for (const position of read.positions) spanOf(position, prompt, tokenizer);
         prompts.push(prompt);
       }
@@ -63,9 +65,4 @@ export async function prepareModel(
     }
   }
   return { model, read: { ...read, suffix }, asked, prompts };
-}
-
-/** The tokens of the user's own text: no start token, template or question. */
-export function ownTokens({ tokens, textStart, textEnd }: EncodedPrompt): number[] {
-  return tokens.slice(textStart, textEnd);
 }

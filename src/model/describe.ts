@@ -8,7 +8,7 @@ import { parse, parseOptions } from "../options.js";
 import type { Task } from "../task.js";
 import { digestOf } from "./identity.js";
 import { MODEL_NAME, type TextOptions, TOKENIZER_OPTIONS } from "./options.js";
-import { chatFrame } from "./text/chat.js";
+import { openChat } from "./text/chat.js";
 import { defineTokenizer, type NamedTokens, type TokenizerFiles } from "./text/definition.js";
 import { PromptTokenizer, type TokenizerSettings } from "./text/tokenizer.js";
 import { Vocabulary } from "./text/vocabulary.js";
@@ -66,7 +66,7 @@ export async function describeModel(
   }
   const chat =
     isChat && template !== undefined
-      ? await chatFrame({ model, template, named, system, controlTokens }, vocabulary)
+      ? await openChat({ model, template, named, system }, vocabulary)
       : undefined;
 
   const tokenOf = (name?: string | null) => (name ? vocabulary.idOf(name) : undefined);

@@ -2,18 +2,34 @@ import { z } from "zod";
 import { COUNT, callback, expecting, FLAG, INDEX, oneOf, TEXT } from "../options.js";
 import { TASK_OPTIONS } from "../task.js";
 import { SITES, type Site } from "./readout.js";
-import { NAMED_POSITIONS, NAMED_TOKENS } from "./text/positions.js";
+import {
+  DEFAULT_NEW_TOKENS,
+  NAMED_POSITIONS,
+  NAMED_TOKENS,
+  TOKEN_RANGE,
+  type TokenRange,
+} from "./text/positions.js";
 
 export const PRECISIONS = ["q16", "q8", "f32"] as const;
 
+const RANGE = z.custom<TokenRange>((value) => typeof value === "string" && TOKEN_RANGE.test(value));
+
 function positionAmong<const Names extends readonly string[]>(names: Names, aside = "") {
-  const schema = z.union([z.enum(names), z.int()]);
-  return expecting(`one of ${names.join(", ")} or a token's index${aside}`, schema, names);
+  const expected = `one of ${names.join(", ")}, a token's index or a range such as -4:${aside}`;
+  return expecting(expected, z.union([z.enum(names), z.int(), RANGE]), names);
 }
 
 export const POSITION = positionAmong(NAMED_POSITIONS);
-export const TOKEN_POSITION = positionAmong(NAMED_TOKENS);
-export const LAYERS = expecting("a list of at least one layer", z.array(INDEX).min(1).readonly());
+export const TOKEN_POSITION = expecting(
+  `one of ${NAMED_TOKENS.join(", ")} or a token's index`,
+  z.union([z.enum(NAMED_TOKENS), z.int()]),
+  NAMED_TOKENS,
+);
+/** A negative layer counts from the end. */
+export const LAYERS = expecting(
+  "a list of at least one layer",
+  z.array(expecting("a whole number", z.int())).min(1).readonly(),
+);
 export const MODEL_NAME = expecting("a model's name or folder", z.string());
 export const TOKEN_IDS = expecting("a list of token ids", z.array(INDEX).readonly());
 
@@ -27,6 +43,8 @@ const READOUT = z.object({
   center: FLAG,
   /** The wording that follows each prompt. */
   suffix: TEXT.default(""),
+  /** For the position `generated`: the most tokens in the continuation. */
+  tokens: COUNT.optional(),
 });
 
 /** Imported residuals may not record their layer or position, which is then null. */
@@ -71,6 +89,8 @@ export const ENCODE_OPTIONS = z.strictObject({
   suffix: TEXT.optional(),
   /** Room to leave for a continuation. */
   newTokens: INDEX.optional(),
+  /** Find the span written `[[like this]]`, and take its brackets out. */
+  marks: FLAG.optional(),
 });
 
 /** Consecutive tokens of one prompt, at one layer. */
@@ -125,7 +145,7 @@ const HOOK = z.strictObject({
 
 /** Which residuals are read, besides the position. */
 export const SITE_OPTIONS = z.strictObject({
-  /** Default: all. */
+  /** A negative one counts from the end. Default: all. */
   layers: LAYERS.optional(),
   /** Default: `resid_post`. TransformerLens's spellings work too. */
   site: expecting(
@@ -134,6 +154,8 @@ export const SITE_OPTIONS = z.strictObject({
   ).optional(),
   /** Subtract each vector's own mean. */
   center: FLAG.optional(),
+  /** For the position `generated`: the most tokens in the continuation. Default: 15. */
+  tokens: COUNT.optional(),
 });
 
 const READ_OPTIONS = SITE_OPTIONS.extend({
@@ -158,7 +180,7 @@ export const CAPTURE_OPTIONS = READ_OPTIONS.extend({
 
 export const GENERATE_OPTIONS = TASK_OPTIONS.extend({
   /** The most tokens to add. Default: 15. */
-  tokens: COUNT.default(15),
+  tokens: COUNT.default(DEFAULT_NEW_TOKENS),
   hook: HOOK.optional(),
 });
 

@@ -63,13 +63,25 @@ export function resolveSite(
 
   const only = sourceOf(site).isFinalNorm ? count - 1 : ownLayer;
   const isFixed = typeof only === "number";
-  const { layers = isFixed ? [only] : Array.from({ length: count }, (_, layer) => layer) } =
-    options;
-  checkLayers(layers, count, "layers");
+  const every = isFixed ? [only] : Array.from({ length: count }, (_, layer) => layer);
+  const layers = resolveLayers(options.layers ?? every, count);
   if (isFixed && layers.some((layer) => layer !== only)) {
     throw new InputError(`The site ${written} belongs to layer ${only} alone. Leave out --layers.`);
   }
-  return { site, layers: [...new Set(layers)] };
+  return { site, layers };
+}
+
+/** Each layer once, counted from 0. A negative one counts from the end. */
+export function resolveLayers(layers: readonly number[], count: number): number[] {
+  const outside = layers.find((layer) => layer >= count || layer < -count);
+  if (outside !== undefined) {
+    throw invalid(
+      "layers",
+      `whole numbers from 0 to ${count - 1}, or from -1 for the last`,
+      outside,
+    );
+  }
+  return [...new Set(layers.map((layer) => (layer < 0 ? count + layer : layer)))];
 }
 
 export function checkLayers(layers: readonly number[], count: number, parameter: string): void {

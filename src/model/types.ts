@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Message } from "../conversation.js";
 import type { Precision } from "../native/addon.js";
 import { expecting } from "../options.js";
 import type {
@@ -22,10 +23,15 @@ export const LOADED_MODEL = expecting(
 );
 
 /**
- * A bare string is named by its place in the list. What the model's own `encodePrompts` returned is
- * not tokenized again.
+ * A text or a conversation. One with no id is named by its place in the list. What the model's own
+ * `encodePrompts` returned is not tokenized again.
  */
-export type Prompt = string | IdentifiedPrompt | EncodedPrompt;
+export type Prompt =
+  | string
+  | readonly Message[]
+  | IdentifiedPrompt
+  | EncodedPrompt
+  | (Partial<IdentifiedPrompt> & ({ text: string } | { messages: readonly Message[] }));
 
 /** What a model is and how it is being read. Plain data. */
 export interface ModelInfo {

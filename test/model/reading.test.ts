@@ -110,7 +110,7 @@ describe("sites and layers", () => {
     [{ site: "ln_final.hook_normalized" }, /before the norm's gain.*final_norm/],
     [{ layers: [3] }, /from 0 to 2/],
     [{ layers: [] }, /at least one/],
-    [{ position: "first" }, /last, last-word, mean/],
+    [{ position: "first" }, /last, last-word, mark, mean/],
     [{ position: "all" }, /capture/],
   ])("%j is refused", async (options, message) => {
     const refusal = await (await loadTiny("neox"))

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
+import { ownTokens } from "../../model/text/positions.js";
 import { summariseColumn } from "../columns.js";
 import type { Design } from "../design.js";
 import { findDuplicates, summariseData } from "../design.js";
@@ -7,7 +8,7 @@ import { loadingOptions, pendingModel, withThreadsOf } from "../models.js";
 import type { CHECK_OPTIONS } from "../options.js";
 import type { Warn } from "../plan.js";
 import { planAnalysis } from "../plan.js";
-import { ownTokens, prepareModel } from "../prepare.js";
+import { prepareModel } from "../prepare.js";
 import type { Findings } from "../result.js";
 import { columnsThatFixLabel } from "../study/baselines/columns.js";
 import type { BaselineName } from "../study/baselines/index.js";

@@ -1,7 +1,7 @@
 import type { EncodedPrompt } from "../../model/text/positions.js";
+import { ownTokens } from "../../model/text/positions.js";
 import type { Tokenizer } from "../../model/types.js";
 import { mean, quantile } from "../../stats/index.js";
-import { ownTokens } from "../prepare.js";
 import type { Giveaway, Lengths } from "./result.js";
 
 const MAX_GIVEAWAYS = 10;

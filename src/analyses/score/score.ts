@@ -1,4 +1,5 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
+import { identify } from "../../model/text/prompts.js";
 import { type ModelInfo, PROMPTS, type Prompt } from "../../model/types.js";
 import { parse } from "../../options.js";
 import { scoreRows } from "../../stats/features/standardize.js";
@@ -48,9 +49,9 @@ export async function scorePrompts(
     return {
       probe: settings,
       model: model.info,
-      prompts: prompts.map((prompt, index) => ({
-        id: typeof prompt === "string" ? `#${index + 1}` : prompt.id,
-        text: typeof prompt === "string" ? prompt : prompt.text,
+      prompts: prompts.map(identify).map(({ id, text }, index) => ({
+        id,
+        text,
         score: scores[index],
         label: scores[index] > 0 ? labels.positive : labels.negative,
         ...(tokens && { tokens: tokens[index] }),

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
 import type { Hook } from "../../model/options.js";
+import { identify } from "../../model/text/prompts.js";
 import type { Model, Prompt } from "../../model/types.js";
 import { mean, softmax } from "../../stats/index.js";
 import type { Task } from "../../task.js";
@@ -116,7 +117,7 @@ async function compare(
     moved.push(...before.map((logits, row) => totalVariation(logits, after[row])));
   }
   return {
-    prompts: prompts.map((prompt) => (typeof prompt === "string" ? prompt : prompt.text)),
+    prompts: prompts.map(identify).map(({ text }) => text),
     plain: plain.continuations,
     continuations: steered.continuations,
     changed: steered.continuations.filter((text, row) => text !== plain.continuations[row]).length,

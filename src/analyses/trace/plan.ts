@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import { InputError } from "../../errors.js";
-import type { Position } from "../../model/text/positions.js";
+import type { TokenPosition } from "../../model/text/positions.js";
 import type { Tokenizer } from "../../model/types.js";
 import { bootstrapInterval, type Interval } from "../../stats/index.js";
 import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
@@ -17,7 +17,7 @@ export interface TracePlan extends Plan {
   /** Those that the answer's gap is also tested over. */
   columns: TransferPlan[];
   question: Question;
-  read: { position: Exclude<Position, "mean">; suffix: string };
+  read: { position: TokenPosition; suffix: string };
   heads: number;
 }
 

@@ -2,6 +2,7 @@ import { parseOptions } from "../../options.js";
 import { CAPTURE_OPTIONS, type CaptureOptions } from "../options.js";
 import { resolveSite } from "../readout.js";
 import { centerRows } from "../rows.js";
+import { encodingFor } from "../text/positions.js";
 import type { Prompt } from "../types.js";
 import { type Job, type ModelContext, prepareJobs } from "./context.js";
 import { runPass } from "./pass.js";
@@ -34,6 +35,8 @@ export async function capture(
     ...options,
     site,
     layers,
+    newTokens: encodingFor([position], options.tokens).newTokens,
+    stops: model.tokenizer.settings.stops,
     stage: `Running ${info.name}`,
     onRead(job, _span, layer, borrowed) {
       stored?.set(job.tokens, question(job, layer), borrowed);

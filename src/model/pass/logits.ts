@@ -1,5 +1,6 @@
 import { loadAddon } from "../../native/load.js";
 import { rowOf } from "../rows.js";
+import { firstScored } from "./context.js";
 import type { Lease } from "./runtime.js";
 import type { Batch, Workspace } from "./workspace.js";
 
@@ -77,9 +78,7 @@ export async function slotLogProbabilities(workspace: Workspace, batch: Batch) {
   const { lease } = workspace;
   const { width } = lease.architecture;
   const { jobs, paths, parents, tokens, stream } = batch;
-  const wanted = new Set(
-    paths.flatMap((path, at) => (jobs[at].scoresTokens ? [...path.subarray(1)] : [])),
-  );
+  const wanted = new Set(paths.flatMap((path, at) => [...path.subarray(firstScored(jobs[at]))]));
   const bySlot = new Float32Array(tokens.length);
   if (wanted.size === 0) return bySlot;
 

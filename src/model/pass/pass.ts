@@ -11,7 +11,9 @@ import type { Runtime } from "./runtime.js";
 import { Workspace } from "./workspace.js";
 
 /** What a prompt gives besides its residuals. Token ids are exact in float32. */
-export type Outcome = Partial<Record<"continuation" | "nextTokens" | "tokenScores", Float32Array>>;
+export type Outcome = Partial<
+  Record<"continuation" | "nextTokens" | "tokenScores" | "answer", Float32Array>
+>;
 
 interface PassOptions
   extends Task,
@@ -31,8 +33,9 @@ interface PassOptions
 export async function runPass(runtime: Runtime, jobs: Job[], pass: PassOptions): Promise<void> {
   if (jobs.length === 0) return;
   const { stage, newTokens = 0, nextTokens = [], outputBytes = 0 } = pass;
+  const goesOn = newTokens > 0 || nextTokens.length > 0;
   const needsLogits =
-    newTokens > 0 || nextTokens.length > 0 || jobs.some((job) => job.scoresTokens);
+    goesOn || jobs.some((job) => job.scoresTokens || job.answerStart !== undefined);
   const needs = { ...memoryNeeds(jobs, newTokens), needsLogits, outputBytes };
 
   await runtime.withLease(needs, pass.signal, async (lease) => {
@@ -57,7 +60,7 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: PassOptions):
     for (const plan of workspace.plans) {
       const doneAfter = done + blocks * plan.slots;
       const batch = workspace.embed(plan);
-      await prefill(workspace, batch, { ...pass, lastLayer, needsLogits, onBlock });
+      await prefill(workspace, batch, { ...pass, lastLayer, needsLogits: goesOn, onBlock });
 
       const outcomes = batch.jobs.map((): Outcome => ({}));
       const keep = (row: number, kind: keyof Outcome, values: Float32Array): void => {
@@ -66,9 +69,12 @@ export async function runPass(runtime: Runtime, jobs: Job[], pass: PassOptions):
       };
       const bySlot = await slotLogProbabilities(workspace, batch);
       for (const [row, path] of batch.paths.entries()) {
-        if (batch.jobs[row].scoresTokens) keep(row, "tokenScores", gatherRows(bySlot, path, 1));
+        const { scoresTokens, answerStart } = batch.jobs[row];
+        if (scoresTokens) keep(row, "tokenScores", gatherRows(bySlot, path, 1));
+        if (answerStart === undefined) continue;
+        keep(row, "answer", gatherRows(bySlot, path.subarray(answerStart), 1));
       }
-      const lastSlots = needsLogits ? batch.paths.map((path) => path[path.length - 1]) : [];
+      const lastSlots = goesOn ? batch.paths.map((path) => path[path.length - 1]) : [];
       const lastRows = gatherRows(batch.stream, lastSlots, width);
       if (nextTokens.length > 0) {
         const use = (all: Float32Array, row: number) =>

@@ -1,9 +1,9 @@
 import type { BlockTiming, Hook } from "../options.js";
-import { type Site, sourceOf } from "../readout.js";
+import type { Site } from "../readout.js";
 import { gatherRows, meanOfRows, rowOf } from "../rows.js";
-import { checkFinite, type Job } from "./context.js";
+import { checkFinite, firstScored, isGenerated, type Job } from "./context.js";
 import { type BlockHook, type EditTarget, forward, userHook } from "./forward.js";
-import { applyFinalNorm } from "./logits.js";
+import { siteHook } from "./site-hook.js";
 import type { Batch, Workspace } from "./workspace.js";
 
 export interface PrefillOptions {
@@ -22,23 +22,19 @@ export interface PrefillOptions {
 /** Takes one batch of prompts through the blocks, and reads each layer as it finishes. */
 export async function prefill(workspace: Workspace, batch: Batch, options: PrefillOptions) {
   const { jobs, paths, slots, stream } = batch;
-  const { site, layers, hook, lastLayer, needsLogits, onRead, onBlock } = options;
+  const { hook, lastLayer, needsLogits, onRead, onBlock } = options;
   const { lease } = workspace;
   const { width } = lease.architecture;
-  const { tap, isInput, isFinalNorm } = sourceOf(site);
-  const siteValues = () => (tap || isFinalNorm ? workspace.spare(stream.length) : stream);
 
-  const read = async (layer: number): Promise<void> => {
-    if (!layers.includes(layer)) return;
-    const source = siteValues();
-    if (isFinalNorm) await applyFinalNorm(lease, stream, source);
-    lease.checkpoint.tensors.checkUnchanged?.();
+  const read = async (layer: number, source: Float32Array): Promise<void> => {
     for (const [index, job] of jobs.entries()) {
-      for (const [place, { start, end, isMean }] of job.spans.entries()) {
+      const path = paths[index];
+      for (const [place, span] of job.spans.entries()) {
+        if (isGenerated(job, span)) continue;
+        const { start, end, isMean, only } = span;
+        const rows = only?.map((token) => path[token]) ?? path.subarray(start, end);
         const values =
-          end - start === 1
-            ? rowOf(source, paths[index][start], width)
-            : gatherRows(source, paths[index].subarray(start, end), width);
+          rows.length === 1 ? rowOf(source, rows[0], width) : gatherRows(source, rows, width);
         checkFinite(values, job, layer);
         lease.signal.throwIfAborted();
         await onRead(job, place, layer, isMean ? meanOfRows(values, width) : values);
@@ -51,23 +47,21 @@ export async function prefill(workspace: Workspace, batch: Batch, options: Prefi
   const hooks: BlockHook[] = [
     { after: (_, timing) => onBlock(timing) },
     userHook(hook, batch, targets),
-    {
-      before: (layer) => (tap && layers.includes(layer) ? { [tap]: siteValues() } : undefined),
-      after: (layer) => read(isInput ? layer + 1 : layer),
-    },
+    await siteHook(workspace, stream, options, read),
   ];
-
-  if (isInput) await read(0);
   const finalRows = hook?.layers.includes(lastLayer) ? slots : slotsRead(batch, needsLogits);
   await forward(workspace, [{ slots, stream, hooks, finalRows }], lastLayer);
 }
 
 function slotsRead({ jobs, paths }: Batch, needsLogits: boolean): Int32Array {
   const slots = new Set<number>();
-  jobs.forEach(({ spans, scoresTokens }, index) => {
+  jobs.forEach((job, index) => {
     const path = paths[index];
-    for (const { start, end } of scoresTokens ? [{ start: 0, end: path.length }] : spans) {
-      for (let token = start; token < end; token++) slots.add(path[token]);
+    for (const { start, end } of [
+      ...job.spans,
+      { start: firstScored(job) - 1, end: path.length - 1 },
+    ]) {
+      for (const slot of path.subarray(start, end)) slots.add(slot);
     }
     if (needsLogits) slots.add(path[path.length - 1]);
   });

@@ -1,10 +1,11 @@
 import { InputError } from "../../errors.js";
 import type { RunOptions } from "../options.js";
 import { resolveSite } from "../readout.js";
-import { centerRows, rowOf } from "../rows.js";
+import { centerRows, rowOf, sumOf } from "../rows.js";
+import { encodingFor } from "../text/positions.js";
 import type { Prompt, Residuals, RunResult } from "../types.js";
 import { checkFits } from "../weights/memory-plan.js";
-import { checkTokenIds, type Job, type ModelContext, prepareJobs } from "./context.js";
+import { checkTokenIds, isGenerated, type Job, type ModelContext, prepareJobs } from "./context.js";
 import { type Outcome, runPass } from "./pass.js";
 import { StoredResults } from "./result-cache.js";
 
@@ -19,15 +20,18 @@ export async function run(
   const { positions = [], nextTokens = [], generate, hook, onBlock, center = false } = options;
   checkTokenIds(nextTokens, architecture.vocabulary, "nextTokens");
   const { site, layers } = resolveSite(options, architecture);
+  const generated = encodingFor(positions, options.tokens).newTokens;
+  const newTokens = Math.max(generate?.tokens ?? 0, generated);
   const { stops } = tokenizer.settings;
   const newTokensOf = (index: number): number =>
     generate && index < (generate.prompts ?? prompts.length) ? generate.tokens : 0;
   const promptSize = layers.length * info.width;
-  let outputBytes = 4 * (prompts?.length ?? 0) * promptSize * positions.length;
+  const readCount = Math.min(prompts?.length ?? 0, options.readPrompts ?? Number.POSITIVE_INFINITY);
+  let outputBytes = 4 * readCount * promptSize * positions.length;
   if (outputBytes > maxMemory / 2) checkFits(0, outputBytes, maxMemory);
   const jobs = await prepareJobs(model, prompts, positions, options, newTokensOf);
   const suffix = jobs[0]?.suffix ?? options.suffix ?? "";
-  const stray = jobs.find((job) => job.suffix !== suffix);
+  const stray = jobs.slice(0, readCount).find((job) => job.suffix !== suffix);
   if (stray && positions.length > 0) {
     throw new InputError(
       `Prompts ${jobs[0].id} and ${stray.id} have different suffixes. Read them in separate calls.`,
@@ -37,19 +41,30 @@ export async function run(
   const scored = scoring ? jobs.slice(0, scoring.prompts) : [];
 
   const residuals = positions.map((position): Residuals => {
-    const values = new Float32Array(jobs.length * promptSize);
-    const shape: Residuals["shape"] = [jobs.length, layers.length, info.width];
-    return { values, shape, layers, site, position, center, suffix };
+    const values = new Float32Array(readCount * promptSize);
+    const shape: Residuals["shape"] = [readCount, layers.length, info.width];
+    return {
+      values,
+      shape,
+      layers,
+      site,
+      position,
+      center,
+      suffix,
+      ...(position === "generated" && { tokens: generated }),
+    };
   });
   const residualsOf = (job: Job, span: number) =>
     rowOf(residuals[span].values, job.index, promptSize);
 
   const stored = model.usesCache && !hook && !onBlock ? new StoredResults(info) : undefined;
-  const questions: Record<keyof Outcome, unknown[]> = {
-    continuation: ["continuation", generate?.tokens, stops],
-    nextTokens: ["next tokens", nextTokens],
-    tokenScores: ["token log-probabilities"],
-  };
+  const questionOf = (kind: keyof Outcome, { answerStart }: Job): unknown[] =>
+    ({
+      continuation: ["continuation", newTokens, stops],
+      nextTokens: ["next tokens", nextTokens],
+      tokenScores: ["token log-probabilities"],
+      answer: ["answer", answerStart],
+    })[kind];
   const outcomes = jobs.map((): Outcome => ({}));
   const toContinue: Job[] = [];
   const toRead: Job[] = [];
@@ -58,13 +73,18 @@ export async function run(
     for (const [span, values] of found.entries()) if (values) residualsOf(job, span).set(values);
     /** Takes this result from the cache if it is there. */
     const isMissing = (kind: keyof Outcome): boolean => {
-      outcomes[job.index][kind] = stored?.floats(job.tokens, questions[kind])?.slice();
+      outcomes[job.index][kind] = stored?.floats(job.tokens, questionOf(kind, job))?.slice();
       return !outcomes[job.index][kind];
     };
     job.scoresTokens = job.index < scored.length && isMissing("tokenScores");
-    const lacksNext = nextTokens.length > 0 && isMissing("nextTokens");
-    if (newTokensOf(job.index) > 0 && isMissing("continuation")) toContinue.push(job);
-    else if (lacksNext || job.scoresTokens || found.includes(undefined)) toRead.push(job);
+    const lacksNext = nextTokens.length > 0 && job.index < readCount && isMissing("nextTokens");
+    const lacksAnswer = job.answerStart !== undefined && isMissing("answer");
+    const lacksText = newTokensOf(job.index) > 0 && isMissing("continuation");
+    const lacksMean = job.spans.some((span, place) => isGenerated(job, span) && !found[place]);
+    if (lacksText || lacksMean) toContinue.push(job);
+    else if (lacksNext || lacksAnswer || job.scoresTokens || found.includes(undefined)) {
+      toRead.push(job);
+    }
   }
 
   const onRead = (job: Job, span: number, layer: number, values: Float32Array): void =>
@@ -75,28 +95,32 @@ export async function run(
       stored?.set(job.tokens, [site, layers, span], residualsOf(job, place));
     }
     for (const [kind, values] of Object.entries(outcome)) {
-      stored?.set(job.tokens, questions[kind as keyof Outcome], values);
+      stored?.set(job.tokens, questionOf(kind as keyof Outcome, job), values);
     }
   };
   for (const { tokens } of scored) outputBytes += 4 * tokens.length;
   const pass = { ...options, site, layers, stops, outputBytes, onRead, onDone };
   const stage = `Running ${info.name}`;
-  const generating = { newTokens: generate?.tokens, stage: `${stage}, with continuations` };
+  const generating = { newTokens, stage: `${stage}, with continuations` };
   await runPass(runtime, toContinue, { ...pass, ...generating });
   await runPass(runtime, toRead, { ...pass, stage });
   await stored?.close();
 
   if (center) for (const { values } of residuals) centerRows(values, info.width);
-  const all = (kind: keyof Outcome) => outcomes.flatMap((outcome) => outcome[kind] ?? []);
-  const logProbabilities = new Float32Array(jobs.length * nextTokens.length);
-  for (const [row, values] of all("nextTokens").entries())
+  const all = (kind: keyof Outcome, count = jobs.length) =>
+    outcomes.slice(0, count).flatMap((outcome) => outcome[kind] ?? []);
+  const logProbabilities = new Float32Array(readCount * nextTokens.length);
+  for (const [row, values] of all("nextTokens", readCount).entries()) {
     logProbabilities.set(values, row * nextTokens.length);
-  const continuations = all("continuation").map((tokens) => tokenizer.decode([...tokens]));
+  }
+  const continued = generate ? all("continuation", generate.prompts) : [];
   return {
     residuals,
-    continuations,
+    continuations: continued.map((tokens) =>
+      tokenizer.decode([...tokens].slice(0, generate?.tokens)),
+    ),
     logProbabilities,
     tokenLogProbabilities: all("tokenScores"),
-    answerLogProbabilities: [],
+    answerLogProbabilities: all("answer").map(sumOf),
   };
 }

@@ -1,17 +1,21 @@
-import { randomUUID } from "node:crypto";
+import type { Message } from "../../conversation.js";
 import { InputError } from "../../errors.js";
 import { digestOf } from "../identity.js";
 import { formatFixedDate } from "./date.js";
 import type { NamedTokens } from "./definition.js";
-import type { Part, Vocabulary } from "./vocabulary.js";
+import { locateTurns, SECRET, TurnsLost } from "./locate-turns.js";
+import type { Transcript } from "./transcript.js";
+import type { Vocabulary } from "./vocabulary.js";
 
-/** A chat template, with the user's turn left open and the model's turn begun. */
-export interface Frame {
-  /** What goes around every prompt. */
-  before: Part[];
-  after: Part[];
-  /** A prompt's text as the template writes it, which may be trimmed. */
-  write(text: string): string;
+/** A model's chat template. */
+export interface Chat {
+  /** Opens the assistant's turn, or leaves it open. `id` names the prompt in errors. */
+  write(messages: readonly Message[], id: string): Transcript;
+  /** What it writes before and after a prompt that is one text. */
+  before: string;
+  after: string;
+  /** Whether it takes the whitespace off the end of the user's turn. */
+  trimsEnd: boolean;
   /** A sha256 of the template and of the tokens that it names. */
   digest: string;
 }
@@ -20,84 +24,66 @@ export interface ChatSettings {
   model: string;
   template: string;
   named: NamedTokens;
+  /** Goes first in every conversation that has no system turn of its own. */
   system?: string;
-  controlTokens: boolean;
 }
 
-const PLACEHOLDER = "\uFDD1";
 /** A variable cannot override the library's `strftime_now`, but a `set` in the template can. */
 const FIX_DATE = "{% set strftime_now = format_fixed_date %}\n";
 
-export async function chatFrame(settings: ChatSettings, vocabulary: Vocabulary): Promise<Frame> {
+export async function openChat(settings: ChatSettings, vocabulary: Vocabulary): Promise<Chat> {
   const { Template } = await import("@huggingface/jinja");
-  const { model, named, system, controlTokens } = settings;
-  const refuse = (cause: string): InputError =>
-    new InputError(`The chat template of ${model} ${cause}. Pass --no-chat to do without it.`);
+  const { model, named, system } = settings;
   // Jinja reads every line end as \n.
   const source = settings.template.replace(/\r\n?/g, "\n");
-  const secret = `\uFDD0${randomUUID()}`;
   const unknown = unknownTokens(source, named);
   const known = Object.entries(named).filter(([, token]) => token !== null);
   const variables = {
-    ...Object.fromEntries([...known, ...unknown.map((role) => [role, `${secret}${role};`])]),
+    ...Object.fromEntries([...known, ...unknown.map((role) => [role, `${SECRET}${role};`])]),
     tools: null,
     documents: null,
-    add_generation_prompt: true,
     format_fixed_date: formatFixedDate,
   };
-  // The system message's own control tokens are marked, to tell them from the template's.
-  const content = controlTokens
-    ? system
-    : system?.replace(vocabulary.controlPattern, `${secret}$&`);
-  const opening = system === undefined ? [] : [{ role: "system", content }];
 
   let template: InstanceType<typeof Template> | undefined;
-  const render = (text: string): string => {
+  const render = (messages: Message[]): string => {
+    template ??= new Template(FIX_DATE + source);
+    const add_generation_prompt = messages.at(-1)?.role !== "assistant";
+    const text = template.render({ ...variables, messages, add_generation_prompt });
+    const missing = unknown.find((role) => text.includes(`${SECRET}${role};`));
+    if (!missing) return text;
+    throw new TurnsLost(`writes ${missing}, which its tokenizer_config.json does not name`);
+  };
+  const write = (messages: readonly Message[], id?: string): Transcript => {
+    const opening: Message[] =
+      system === undefined || messages[0].role === "system"
+        ? []
+        : [{ role: "system", content: system }];
     try {
-      template ??= new Template(FIX_DATE + source);
-      const messages = [...opening, { role: "user", content: text }];
-      return template.render({ ...variables, messages });
+      const all = locateTurns([...opening, ...messages], render, vocabulary.controlPattern);
+      return { ...all, turns: all.turns.slice(opening.length) };
     } catch (error) {
-      throw refuse(`failed: ${(error as Error).message}`);
+      const { message } = error as Error;
+      const cause = error instanceof TurnsLost ? message : `failed: ${message.replace(/\.$/, "")}`;
+      const roles = messages.map(({ role }) => role).join(", ");
+      const subject = id === undefined ? "The" : `Prompt ${id} has the turns ${roles}, and the`;
+      throw new InputError(
+        `${subject} chat template of ${model} ${cause}. Pass --no-chat to do without it.`,
+      );
     }
   };
 
-  const sample = render(PLACEHOLDER);
-  const missing = unknown.find((role) => sample.includes(`${secret}${role};`));
-  if (missing) throw refuse(`writes ${missing}, which its tokenizer_config.json does not name`);
-  const [before, after, ...more] = sample.split(PLACEHOLDER);
-  if (after === undefined || more.length > 0) throw refuse("does not write the user's text once");
-  const write = (text: string): string => {
-    const whole = render(text);
-    if (!whole.startsWith(before) || !whole.endsWith(after)) {
-      throw refuse("changes with the user's text");
-    }
-    return whole.slice(before.length, whole.length - after.length);
-  };
+  const { text, turns } = write([{ role: "user", content: "a " }]);
+  const [{ start, end }] = turns;
   return {
-    before: partsOf(before, secret),
-    after: partsOf(after, secret),
-    write: trimmingAsPython(write, secret),
+    write,
+    before: text.slice(0, start),
+    after: text.slice(end),
+    trimsEnd: text[end - 1] !== " ",
     digest: digestOf(
       source.replace(/\n$/, ""),
       known.filter(([role]) => source.includes(role)).sort(),
     ),
-  };
-}
-
-/** Python's `trim` takes off U+0085 and U+001C to U+001F, and leaves U+FEFF. The library's differs. */
-function trimmingAsPython(write: Frame["write"], secret: string): Frame["write"] {
-  const padded = write(` ${PLACEHOLDER} `);
-  const trimsStart = padded.startsWith(PLACEHOLDER);
-  const trimsEnd = padded.endsWith(PLACEHOLDER);
-  const isSpace = (character: string) =>
-    /\p{White_Space}/u.test(character) || "\x1c\x1d\x1e\x1f".includes(character);
-  return (text) => {
-    let [start, end] = [0, text.length];
-    while (trimsStart && start < end && isSpace(text[start])) start++;
-    while (trimsEnd && start < end && isSpace(text[end - 1])) end--;
-    const guarded = text.slice(start, end).replace(/^\uFEFF|\uFEFF$/g, secret);
-    return write(guarded).replaceAll(secret, "\uFEFF");
   };
 }
 
@@ -109,16 +95,4 @@ function unknownTokens(source: string, named: NamedTokens): string[] {
     ).test(source);
   const roles = new Set(source.match(/\b\w+_token\b/g));
   return [...roles].filter((role) => !Object.hasOwn(named, role) && !isTested(role));
-}
-
-/** The character after each mark is literal, which is enough to make its token plain text. */
-function partsOf(text: string, mark: string): Part[] {
-  const [first, ...marked] = text.split(mark);
-  return [
-    { text: first },
-    ...marked.flatMap((rest) => [
-      { text: rest.slice(0, 1), isLiteral: true },
-      { text: rest.slice(1) },
-    ]),
-  ];
 }

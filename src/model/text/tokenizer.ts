@@ -1,15 +1,20 @@
+import { contentsOf } from "../../conversation.js";
 import { InputError, invalid } from "../../errors.js";
 import { parse, parseOptions } from "../../options.js";
 import { ENCODE_OPTIONS, type EncodeOptions, TOKEN_IDS } from "../options.js";
 import { PROMPTS, type Prompt, type Tokenizer } from "../types.js";
-import type { Frame } from "./chat.js";
+import type { Range } from "./added-tokens.js";
+import type { Chat } from "./chat.js";
+import { compose } from "./compose.js";
+import { type Edge, findEdges } from "./edges.js";
 import {
   type EncodedPrompt,
   type IdentifiedPrompt,
-  sharedLength,
+  ownTokens,
   type TokenView,
 } from "./positions.js";
-import type { Part, Vocabulary } from "./vocabulary.js";
+import { identify } from "./prompts.js";
+import type { Vocabulary } from "./vocabulary.js";
 import { readingWarnings } from "./warnings.js";
 
 /** A text with more characters than this for each token of the context is refused untokenized. */
@@ -25,7 +30,7 @@ export interface TokenizerSettings {
   start?: number;
   /** The tokens that end a continuation. */
   stops: number[];
-  chat?: Frame;
+  chat?: Chat;
   system?: string;
   controlTokens: boolean;
   /** A sha256 of all that decides a text's tokens. It is computed when it is first read. */
@@ -36,18 +41,14 @@ export interface TokenizerSettings {
   missingFiles: string[];
 }
 
-function withId(prompt: Prompt, index: number): IdentifiedPrompt {
-  const id = typeof prompt === "object" && prompt?.id ? String(prompt.id) : `#${index + 1}`;
-  const text = typeof prompt === "string" ? prompt : prompt?.text;
-  if (typeof text !== "string") throw invalid(`prompt ${id}`, "a string", text);
-  return { id, text };
+/** What a prompt was encoded from. */
+interface Source extends IdentifiedPrompt {
+  suffix: string;
 }
 
 export class PromptTokenizer implements Tokenizer {
-  /** What the chat template puts before every prompt. */
-  private openingTokens?: number[];
   /** The prompts that this tokenizer has encoded, and what from. */
-  private readonly sources = new WeakMap<object, { text: string; suffix: string }>();
+  private readonly sources = new WeakMap<object, Source>();
 
   constructor(
     private readonly vocabulary: Vocabulary,
@@ -56,7 +57,7 @@ export class PromptTokenizer implements Tokenizer {
 
   encode(text: string): number[] {
     this.checkText(text, "The text");
-    return this.vocabulary.encode([this.partOf(text)]);
+    return this.vocabulary.encode(text, this.settings.controlTokens ? [] : [[0, text.length]]);
   }
 
   decode(tokens: readonly number[]): string {
@@ -78,74 +79,75 @@ export class PromptTokenizer implements Tokenizer {
   /** What may be read otherwise than the user means. It tokenizes nothing. */
   warnings(prompts: readonly Prompt[]): string[] {
     parse(PROMPTS, prompts, "prompts");
-    const named = Array.from(prompts, withId);
+    const named = Array.from(prompts, identify);
     return readingWarnings(named, this.settings, this.vocabulary.controlPattern);
   }
 
   encodePrompt(prompt: Prompt, index: number, options: EncodeOptions): EncodedPrompt {
-    const { suffix = "", newTokens = 0 } = options;
-    const { id, text } = withId(prompt, index);
+    const { newTokens = 0 } = options;
     const ownSuffix = this.suffixOf(prompt);
     if (ownSuffix !== undefined) {
+      const known = prompt as EncodedPrompt;
       if ((options.suffix ?? ownSuffix) !== ownSuffix) {
-        const expected = `${JSON.stringify(ownSuffix)}, which prompt ${id} was encoded with,`;
-        throw invalid("suffix", expected, suffix);
+        const expected = `${JSON.stringify(ownSuffix)}, which prompt ${known.id} was encoded with,`;
+        throw invalid("suffix", expected, options.suffix);
       }
-      return this.checkTokens(prompt as EncodedPrompt, newTokens);
+      if (!options.marks || known.mark !== undefined) return this.checkTokens(known, newTokens);
     }
-    this.checkText(text, `Prompt ${id}`);
+    const source = { ...identify(prompt, index), suffix: ownSuffix ?? options.suffix ?? "" };
+    const { id, text, messages, scoredAnswer = "", suffix } = source;
+    this.checkText(messages ? contentsOf(messages) : text, `Prompt ${id}`);
+    this.checkText(scoredAnswer, `The answer to prompt ${id}`);
     this.checkText(suffix, "The suffix");
-
-    const { before = [], after = [], write = String } = this.settings.chat ?? {};
-    const whole = write(text + suffix);
-    const own = suffix ? write(text) : whole;
-    this.openingTokens ??= this.vocabulary.encode(before);
-    const tokens = this.vocabulary.encode([...before, this.partOf(whole), ...after]);
-    const goesOn = suffix !== "" || after.length > 0;
-    const upToEnd = goesOn ? this.vocabulary.encode([...before, this.partOf(own)]) : tokens;
-    // A token that straddles either edge of the text counts as part of it.
-    const [textStart] = this.edge(tokens, this.openingTokens);
-    const [, textEnd] = this.edge(tokens, upToEnd);
-    if (own === "" || textEnd <= textStart) {
-      throw new InputError(`Prompt ${id} is empty: it has 0 tokens, and needs at least 1.`);
-    }
-    const encoded = this.withStart({ id, text, tokens, textStart, textEnd });
-    this.sources.set(encoded, { text, suffix });
+    const encoded = this.tokenize(source, options.marks);
+    this.sources.set(encoded, source);
     return this.checkTokens(encoded, newTokens);
   }
 
   /** The suffix that this tokenizer encoded a prompt with, or undefined for any other prompt. */
   suffixOf(prompt: Prompt): string | undefined {
-    if (typeof prompt === "string") return undefined;
-    const source = this.sources.get(prompt);
-    return source?.text === prompt.text ? source.suffix : undefined;
+    const source = typeof prompt === "object" ? this.sources.get(prompt) : undefined;
+    const keys = ["text", "messages", "scoredAnswer"] as const;
+    const isUnchanged = source && keys.every((key) => source[key] === (prompt as Source)[key]);
+    return isUnchanged ? source.suffix : undefined;
   }
 
-  private partOf(text: string): Part {
-    return { text, isLiteral: !this.settings.controlTokens };
-  }
+  private tokenize({ suffix, ...prompt }: Source, marks?: boolean): EncodedPrompt {
+    const { chat, controlTokens, start: first } = this.settings;
+    const composed = compose(prompt, chat, { suffix, marks });
+    const { text, contents, controls = [], markEnd, answerStart } = composed;
+    const literal: Range[] = controlTokens ? [] : [...contents, ...controls];
+    const written = this.vocabulary.encode(text, literal);
+    const filled = composed.turns.filter(({ start, end }) => start < end);
+    const places = [...filled.flatMap(({ start, end }) => [start, end]), markEnd, answerStart];
+    const known = places.filter((place) => place !== undefined);
+    const edges = findEdges(this.vocabulary, { text, literal }, written, known);
 
-  /** How many of `tokens` lie wholly within the text that `prefix` spells, and how many touch it. */
-  private edge(tokens: number[], prefix: number[]): [within: number, touching: number] {
-    let end = sharedLength(tokens, prefix);
-    let left = prefix.slice(end).reduce((sum, token) => sum + this.vocabulary.lengthOf(token), 0);
-    // A control token may have absorbed the spaces that are left.
-    while (left > 0 && this.vocabulary.lengthOf(tokens[end]) > 0) {
-      left -= this.vocabulary.lengthOf(tokens[end++]);
+    // A token that straddles either edge of a content counts as part of it.
+    const edgeAt = (place: number) => edges.get(place) as Edge;
+    const spans = filled.map(({ role, start, end }) => ({
+      role,
+      start: edgeAt(start)[0],
+      end: edgeAt(end)[1],
+    }));
+    if (!spans.some(({ start, end }) => start < end)) {
+      throw new InputError(`Prompt ${prompt.id} is empty: it has 0 tokens, and needs at least 1.`);
     }
-    return [left < 0 ? end - 1 : end, end];
-  }
-
-  /** A template that writes the start token itself does not get a second. */
-  private withStart(prompt: EncodedPrompt): EncodedPrompt {
-    const { start } = this.settings;
-    const { tokens, textStart, textEnd } = prompt;
-    if (start === undefined || (textStart > 0 && tokens[0] === start)) return prompt;
+    // A template that writes the start token itself does not get a second.
+    const added = first === undefined || (spans[0].start > 0 && written[0] === first) ? 0 : 1;
+    const turns = spans.map(({ role, start, end }) => ({
+      role,
+      start: start + added,
+      end: end + added,
+    }));
     return {
       ...prompt,
-      tokens: [start, ...tokens],
-      textStart: textStart + 1,
-      textEnd: textEnd + 1,
+      tokens: added ? [first as number, ...written] : written,
+      textStart: Math.min(...turns.map(({ start }) => start)),
+      textEnd: turns[turns.length - 1].end,
+      ...(prompt.messages && { turns }),
+      ...(markEnd !== undefined && { mark: edgeAt(markEnd)[1] - 1 + added }),
+      ...(answerStart !== undefined && { answerStart: edgeAt(answerStart)[0] + added }),
     };
   }
 
@@ -168,9 +170,9 @@ export class PromptTokenizer implements Tokenizer {
 
   private checkTokens(prompt: EncodedPrompt, newTokens: number): EncodedPrompt {
     const { model, context, rows } = this.settings;
-    const { id, tokens, textStart, textEnd } = prompt;
+    const { id, tokens } = prompt;
     if (tokens.length + newTokens > context) {
-      const added = tokens.length - (textEnd - textStart);
+      const added = tokens.length - ownTokens(prompt).length;
       const ours = added > 0 ? ` (${added} of them put around its text)` : "";
       const more = newTokens > 0 ? ` and ${newTokens} more to generate` : "";
       throw new InputError(

@@ -7,12 +7,6 @@ import type { Definition } from "./definition.js";
 import type { TokenView } from "./positions.js";
 import { type LibraryStep, type PreTokenizer, preTokenizer, stepsOf } from "./pre-tokenizer.js";
 
-/** A piece of text. If it is literal, none of its characters can be part of a control token. */
-export interface Part {
-  text: string;
-  isLiteral?: boolean;
-}
-
 /** What the library's models hold. The ranks are BPE's, and the scores are Unigram's. */
 interface LibraryModel {
   (words: string[]): string[];
@@ -63,17 +57,12 @@ export class Vocabulary {
     for (const token of added_tokens) this.model.vocab[token.id] = this.spellingOf(token);
     const { type, vocab, merges, ...merging } = pipeline.model as Record<string, unknown>;
     this.rules = [stepsOf(pipeline.normalizer, "normalizers"), steps, merging, added];
-    this.anchor = this.encode([{ text: "a" }]);
+    this.anchor = this.encode("a");
     this.anchorLength = this.spell(this.anchor).length;
   }
 
-  encode(parts: readonly Part[]): number[] {
-    let text = "";
-    const literal: Range[] = [];
-    for (const part of parts) {
-      if (part.isLiteral && part.text) literal.push([text.length, text.length + part.text.length]);
-      text += part.text;
-    }
+  /** No character in a `literal` range can be part of a control token. */
+  encode(text: string, literal: Range[] = []): number[] {
     const tokens: number[] = [];
     for (const section of this.rawTokens.split(text, (range) => overlaps(range, literal))) {
       if (typeof section === "number") tokens.push(section);

@@ -1,9 +1,10 @@
-import type { Frame } from "./chat.js";
+import type { Chat } from "./chat.js";
 import type { IdentifiedPrompt } from "./positions.js";
 
 interface WarningSettings {
   model: string;
-  chat?: Frame;
+  chat?: Chat;
+  system?: string;
   controlTokens: boolean;
   missingFiles: string[];
 }
@@ -14,7 +15,7 @@ const TURN_MARKS = /<[|｜][^\s<>]{1,40}[|｜]>|\[\/?[A-Z_]{4,20}\]|### ?\w{1,20
 /** Says which prompts may not be read as their writer meant. `controls` matches control tokens. */
 export function readingWarnings(
   prompts: IdentifiedPrompt[],
-  { model, chat, controlTokens, missingFiles }: WarningSettings,
+  { model, chat, system, controlTokens, missingFiles }: WarningSettings,
   controls: RegExp,
 ): string[] {
   const warnings: string[] = [];
@@ -32,6 +33,19 @@ export function readingWarnings(
         "Pass --control-tokens to read it as that token.",
     );
   }
+  const ownSystem = prompts.filter(({ messages }) => messages?.[0].role === "system");
+  if (system !== undefined && ownSystem.length > 0) {
+    warnings.push(
+      `${subject(ownSystem, "has", "have")} a system turn, which --system leaves as it is.`,
+    );
+  }
+  const conversations = prompts.filter(({ messages, origin }) => messages && origin !== "answer");
+  if (!chat && conversations.length > 0) {
+    warnings.push(
+      `${model} runs without a chat template, so it reads each conversation as a plain ` +
+        'transcript: "User: ...", then "Assistant: ..." on the next line.',
+    );
+  }
   const signs = chat ? signsOf(chat, controls) : [];
   const templated = prompts.filter(({ text }) => signs.some((sign) => text.includes(sign)));
   if (templated.length > 0) {
@@ -45,8 +59,7 @@ export function readingWarnings(
 }
 
 /** Texts that a templated prompt would hold. A start or end token alone is no sign of one. */
-function signsOf({ before, after }: Frame, controls: RegExp): string[] {
-  const [opening, closing] = [before, after].map((parts) => parts.map(({ text }) => text).join(""));
+function signsOf({ before: opening, after: closing }: Chat, controls: RegExp): string[] {
   const marks = `${opening}\n${closing}`.match(TURN_MARKS) ?? [];
   const signs = marks.filter((mark) => mark.search(controls) < 0);
   // The lines that open the user's turn and the model's.

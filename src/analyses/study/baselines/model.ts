@@ -2,10 +2,10 @@
 
 import { gatherRows, meanOfRows } from "../../../model/rows.js";
 import type { EncodedPrompt } from "../../../model/text/positions.js";
+import { ownTokens } from "../../../model/text/positions.js";
 import type { Model, Tokenizer } from "../../../model/types.js";
 import type { DenseRows, Features } from "../../../stats/index.js";
 import { hatFeatures, mean, pick, prepareFeatures, range } from "../../../stats/index.js";
-import { ownTokens } from "../../prepare.js";
 import { lastWordSpan } from "../../words.js";
 import type { Candidate } from "./candidate.js";
 import { rowCounts } from "./candidate.js";

@@ -1,5 +1,5 @@
+import { ownTokens } from "../../../model/text/positions.js";
 import type { Design } from "../../design.js";
-import { ownTokens } from "../../prepare.js";
 import type { BaselineKind, ProbedBaseline } from "../baselines/index.js";
 import { probeBaselines } from "../baselines/index.js";
 import type { Control, Judgement, MeasuredLayer, Outcome } from "./control.js";
