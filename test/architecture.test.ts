@@ -59,6 +59,7 @@ test("imports point one way", () => {
     const allowed = [
       source.folder,
       ...MAY_IMPORT[source.folder],
+      "conversation.js",
       "errors.js",
       "options.js",
       "task.js",
