@@ -69,6 +69,7 @@ export function buildPairs(table: Table, columns: PairColumns, options: BuildOpt
         columns: cellsOf(entry, others),
       };
       if (group !== undefined) row.pair = pairId;
+      if (entry.written) row.written = entry.written;
       return row;
     });
     rows.push(...twins);
@@ -123,6 +124,9 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
       columns: cellsOf(entry, others),
     }),
   );
+  for (const [index, { written }] of table.entries.entries()) {
+    if (written) rows[index].written = written;
+  }
   return {
     design: designOf(rows, table),
     rows,

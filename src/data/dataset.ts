@@ -12,6 +12,8 @@ export interface Row extends Turns {
   pair?: string;
   /** The row's other columns, by name. An empty cell is "". */
   columns: Record<string, string>;
+  /** The cells that the file spells otherwise than `columns` or `group` does: "us" for "US". */
+  written?: Record<string, string>;
 }
 
 /** A look-alike of the positive prompt of `group` that lacks the property being studied. */

@@ -26,6 +26,8 @@ export interface Entry {
   cells: Map<string, string | string[]>;
   /** From a CSV or a workbook, which may hold a spreadsheet's errors. */
   isTabular?: boolean;
+  /** What cells held before they were respelled like an earlier row's. */
+  written?: Record<string, string>;
 }
 
 /** What every file format is read into. */

@@ -42,6 +42,7 @@ function unifyColumn(table: Table, column: string, keyOf: (value: string) => str
     if (first === undefined) spellings.set(key, value);
     if (first === undefined || first === value) continue;
     entry.cells.set(column, first);
+    entry.written = { [column]: value, ...entry.written };
     example ??= `${quote(value)} is read as ${quote(first)}`;
   }
   if (example === undefined) return;
