@@ -24,3 +24,21 @@ export interface Turns {
 export function contentsOf(messages: readonly Message[]): string {
   return messages.map(({ content }) => content).join("\n");
 }
+
+/** A prompt without its id: a text, and its turns if it is a conversation. */
+export interface PromptBody extends Turns {
+  text: string;
+}
+
+/** Gives `target` the turns of `source`. A plain prompt gains no fields, and so takes no more memory. */
+export function withTurns<Target extends object>(target: Target, source: Turns): Target & Turns {
+  const { messages, origin } = source;
+  if (messages === undefined) return target;
+  return Object.assign(target, origin === undefined ? { messages } : { messages, origin });
+}
+
+/** Equal for two prompts with the same turns. A text is the same as one turn of the user's. */
+export function promptKey({ text, messages }: PromptBody): string {
+  if (messages === undefined || (messages.length === 1 && messages[0].role === "user")) return text;
+  return JSON.stringify(messages.map(({ role, content }) => [role, content]));
+}

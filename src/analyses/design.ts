@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { findColumns } from "../data/columns/names.js";
-import type { Dataset } from "../data/dataset.js";
+import { type Dataset, type NamedPrompt, namedPrompt } from "../data/dataset.js";
 import { InputError, suggestion } from "../errors.js";
 import { expecting, parse, TEXT } from "../options.js";
 import type { Estimate, Guards, Numbers, Shuffler, Target } from "../stats/index.js";
@@ -207,8 +207,8 @@ export function rowsOfPairs(pairs: readonly Pair[]): number[] {
 }
 
 /** The order of prompts in every pass and every array of residuals: the rows, then the decoys. */
-export function promptsOf({ rows, decoys }: Dataset): { id: string; text: string }[] {
-  return [...rows, ...decoys].map(({ id, text }) => ({ id, text }));
+export function promptsOf({ rows, decoys }: Dataset): NamedPrompt[] {
+  return [...rows, ...decoys].map(namedPrompt);
 }
 
 export function summariseData({ dataset, labels, groupCount }: Design): DataSummary {

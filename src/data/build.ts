@@ -1,7 +1,9 @@
+import { promptKey, withTurns } from "../conversation.js";
 import { InputError } from "../errors.js";
 import { mapInStage, startStage } from "../task.js";
 import { checkRounding, designOf, groupColumn, groupOf } from "./columns/groups.js";
 import { columnLabelling, type Labelling } from "./columns/labels.js";
+import { withParents } from "./columns/nested.js";
 import {
   inputColumn,
   type PairColumns,
@@ -11,11 +13,15 @@ import {
   twinOrder,
 } from "./columns/roles.js";
 import { numberKey, spellingKey, unifySpelling } from "./columns/spelling.js";
+import { type PromptColumns, pairSides, turnColumns } from "./columns/turns.js";
+import { answerSplitter } from "./conversations/answers.js";
+import { decoyPrompt, holdsQuestion, pairPrompt, rowPrompt } from "./conversations/assemble.js";
 import type { Dataset, Decoy, Row } from "./dataset.js";
 import type { BuildOptions } from "./options.js";
-import { entryId, idIssuer, instructionText, pairText, promptText } from "./prompts.js";
+import { entryId, idIssuer } from "./prompts.js";
 import {
   cell,
+  checkLimit,
   type Entry,
   groupBy,
   isFormulaError,
@@ -32,18 +38,33 @@ type Content = Omit<Dataset, "files">;
 /** Gives a table's columns their roles. `byFile` labels a table that has a file for each class. */
 export function buildDataset(table: Table, options: BuildOptions, byFile?: Labelling): Content {
   const pair = byFile ? undefined : pairColumns(table, options);
-  return pair ? buildPairs(table, pair, options) : buildLabelled(table, options, byFile);
+  const content = pair ? buildPairs(table, pair, options) : buildLabelled(table, options, byFile);
+  checkOneKind(table, content.rows);
+  return content;
+}
+
+function checkOneKind(table: Table, rows: readonly Row[]): void {
+  const conversation = rows.find((row) => row.messages !== undefined);
+  const plain = conversation && rows.find((row) => row.messages === undefined);
+  if (conversation === undefined || plain === undefined) return;
+  table.warnings.push(
+    `${table.source}: ${quote(conversation.id)} is a conversation, but ${quote(plain.id)} is a ` +
+      "plain text. A probe may read that difference. Give all prompts one form.",
+  );
 }
 
 export function buildPairs(table: Table, columns: PairColumns, options: BuildOptions): Content {
   const pair = orient(columns, options.positiveLabel);
+  const { negative, positive, question, input } = pair;
   const id = roleColumn(table, "id", options);
-  const decoy = roleColumn(table, "decoy", options);
-  const candidates = otherColumns(table, { ...pair, id, decoy });
+  const decoy = roleColumn(withParents(table), "decoy", options);
+  const sides = pairSides(table, columns, decoy, options);
+  const chosen = { negative, positive, question, input, ...sides.roles };
+  const candidates = otherColumns(table, { ...chosen, ...sides.texts, id, decoy });
   unifySpelling(table, candidates, options);
   const group = groupColumn(table, candidates, options);
-  const roles = usedRoles({ ...pair, id, group, decoy });
-  const others = keptColumns(table, roles);
+  const roles = usedRoles({ ...chosen, id, group, decoy });
+  const others = keptColumns(table, { ...roles, ...sides.texts });
   checkRounding(table, group);
   checkUniqueIds(table, id);
 
@@ -52,37 +73,67 @@ export function buildPairs(table: Table, columns: PairColumns, options: BuildOpt
   const rows: Row[] = [];
   const decoys: Decoy[] = [];
   const identical: string[] = [];
+  const unasked: string[] = [];
   const order = twinOrder(table, pair);
+  const keep = options.keepWhitespace;
+  const eachAnswer = answerSplitter(
+    table,
+    pair.mayList ? order.map((name) => sides.of(name).text) : [],
+  );
   const advance = startStage(options, "Collecting prompts", table.entries.length);
   for (const [index, entry] of table.entries.entries()) {
-    const pairId = issuePair(entryId(entry, id, "pair", index));
-    const fold = group === undefined ? pairId : groupOf(entry, group);
-    const idOf = (name: string) => issue(`${pairId}/${name}`);
-    const textOf = (column: string) => pairText(entry, column, pair, options.keepWhitespace);
-    const twins = order.map((column) => {
-      // `pair` is assigned below, since an object built with a spread takes three times the memory.
-      const row: Row = {
-        id: idOf(column),
-        text: textOf(column),
-        label: column === pair.positive ? 1 : 0,
+    const ownId = issuePair(entryId(entry, id, "pair", index));
+    const fold = group === undefined ? ownId : groupOf(entry, group);
+    const variants = eachAnswer(entry);
+    const isShared = group !== undefined || variants.length > 1;
+    for (const [at, variant] of variants.entries()) {
+      const pairId = at === 0 ? ownId : issuePair(ownId);
+      const twins = order.map((name) => {
+        const prompt = pairPrompt(variant, sides.of(name), pair, keep);
+        // Other fields are assigned below, since an object built with a spread takes three times the memory.
+        const row: Row = {
+          id: issue(`${pairId}/${name}`),
+          text: prompt.text,
+          label: name === pair.positive ? 1 : 0,
+          group: fold,
+          columns: cellsOf(entry, others),
+        };
+        if (isShared) row.pair = pairId;
+        if (entry.written) row.written = entry.written;
+        return withTurns(row, prompt);
+      });
+      rows.push(...twins);
+      if (promptKey(twins[0]) === promptKey(twins[1])) identical.push(pairId);
+      if (!twins.every((twin) => holdsQuestion(entry, pair, twin))) unasked.push(pairId);
+    }
+    checkLimit(table.source, "rows", rows.length / 2);
+    if (sides.decoy !== undefined && cell(entry, sides.decoy.text) !== "") {
+      const like = sides.of(columns.positive);
+      const prompt =
+        question === undefined
+          ? decoyPrompt(entry, sides.decoy, like, keep)
+          : pairPrompt(entry, { ...like, ...sides.decoy }, pair, keep);
+      const { text } = prompt;
+      const plain = {
+        id: issue(`${ownId}/decoy`),
+        text,
         group: fold,
-        columns: cellsOf(entry, others),
+        pair: isShared ? ownId : undefined,
       };
-      if (group !== undefined) row.pair = pairId;
-      if (entry.written) row.written = entry.written;
-      return row;
-    });
-    rows.push(...twins);
-    if (twins[0].text === twins[1].text) identical.push(pairId);
-    if (decoy !== undefined && cell(entry, decoy) !== "") {
-      decoys.push({ id: idOf("decoy"), text: textOf(decoy), group: fold, pair: twins[0].pair });
+      decoys.push(withTurns(plain, prompt));
     }
     advance(index + 1);
   }
   if (identical.length > 0) {
     table.warnings.push(`${table.source}: both texts are the same in ${quoteAll(identical, 5)}.`);
   }
-  const labels = { negative: pair.negative, positive: pair.positive };
+  if (unasked.length > 0) {
+    table.warnings.push(
+      `${table.source}: ${quote(question ?? "")} is not read in ${quoteAll(unasked, 5)}, where the ` +
+        "conversations open with another question.",
+    );
+  }
+  const labels = { negative, positive };
   return { design: "pairs", rows, decoys, labels, roles, warnings: table.warnings };
 }
 
@@ -96,19 +147,20 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
   const id = roleColumn(table, "id", options);
   const decoy = roleColumn(table, "decoy", options);
   const input = inputColumn(table, text, options);
+  const turns = turnColumns(table, { text, input, label, id, decoy }, options);
   // Before `unifySpelling` changes any value, so that the ids are those that `readPrompts` gives.
-  const { prompts, decoys } = singlePrompts(table, { text, input, id, decoy }, options);
+  const { prompts, decoys } = singlePrompts(table, { text, input, ...turns, id, decoy }, options);
 
   const idIsGroup = id === roleColumn(table, "group", options);
-  unifySpelling(table, otherColumns(table, { text, input, label, decoy, id }), options);
+  unifySpelling(table, otherColumns(table, { text, input, ...turns, label, decoy, id }), options);
   // "a" and "A" are different ids, unless the id is also the group.
   if (id !== undefined) unifySpelling(table, [id], options, idIsGroup ? spellingKey : numberKey);
   // If each of several files numbers its own rows, a repeated id does not mean a group.
   const isStacked = table.entries.some((entry) => entry.source !== table.source);
   const ownIds = isStacked && !idIsGroup ? id : undefined;
-  const candidates = otherColumns(table, { text, input, label, decoy, ownIds });
+  const candidates = otherColumns(table, { text, input, ...turns, label, decoy, ownIds });
   const group = groupColumn(table, candidates, options, labelOf);
-  const roles = usedRoles({ text, input, label, id, group, decoy });
+  const roles = usedRoles({ text, input, ...turns, label, id, group, decoy });
   const others = keptColumns(table, roles);
   checkRounding(table, group);
 
@@ -116,13 +168,17 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
     options,
     "Labelling prompts",
     table.entries,
-    (entry, index): Row => ({
-      id: prompts[index].id,
-      text: prompts[index].text,
-      label: labelOf(entry),
-      group: group === undefined ? prompts[index].id : groupOf(entry, group),
-      columns: cellsOf(entry, others),
-    }),
+    (entry, index): Row =>
+      withTurns(
+        {
+          id: prompts[index].id,
+          text: prompts[index].text,
+          label: labelOf(entry),
+          group: group === undefined ? prompts[index].id : groupOf(entry, group),
+          columns: cellsOf(entry, others),
+        },
+        prompts[index],
+      ),
   );
   for (const [index, { written }] of table.entries.entries()) {
     if (written) rows[index].written = written;
@@ -130,7 +186,7 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
   return {
     design: designOf(rows, table),
     rows,
-    decoys: decoys.map(({ id, text, row }) => ({ id, text, group: rows[row].group })),
+    decoys: decoys.map(({ row, ...decoy }) => ({ ...decoy, group: rows[row].group })),
     labels,
     roles,
     warnings: table.warnings,
@@ -140,26 +196,27 @@ function buildLabelled(table: Table, options: BuildOptions, byFile?: Labelling):
 /** The prompts of a table with one a row, and its decoys with the index of their row. */
 export function singlePrompts(
   table: Table,
-  columns: { text: string; input?: string; id?: string; decoy?: string },
+  columns: PromptColumns & { id?: string; decoy?: string },
   options: BuildOptions,
 ) {
   const { keepWhitespace } = options;
   const issue = idIssuer();
-  const prompts = mapInStage(options, "Collecting prompts", table.entries, (entry, index) => ({
-    id: issue(entryId(entry, columns.id, "prompt", index)),
-    text: instructionText(entry, columns.text, columns.input, keepWhitespace),
-  }));
+  const prompts = mapInStage(options, "Collecting prompts", table.entries, (entry, index) => {
+    const id = issue(entryId(entry, columns.id, "prompt", index));
+    const prompt = rowPrompt(entry, columns, keepWhitespace);
+    return withTurns({ id, text: prompt.text }, prompt);
+  });
 
   // A join copies a decoy to every row that has its id, so keep one of each.
   const seen = new Set<string>();
   const decoys = table.entries.flatMap((entry, row) => {
     if (columns.decoy === undefined || cell(entry, columns.decoy) === "") return [];
-    const text = promptText(entry, columns.decoy, keepWhitespace);
+    const prompt = decoyPrompt(entry, { text: columns.decoy }, columns, keepWhitespace);
     const owner = entryId(entry, columns.id, "prompt", row);
-    const key = JSON.stringify([numberKey(owner), text]);
+    const key = JSON.stringify([numberKey(owner), promptKey(prompt)]);
     if (seen.has(key)) return [];
     seen.add(key);
-    return [{ id: issue(`${owner}/decoy`), text, row }];
+    return [{ id: issue(`${owner}/decoy`), ...prompt, row }];
   });
   return { prompts, decoys };
 }
@@ -202,7 +259,7 @@ function otherColumns(table: Table, roles: Record<string, string | undefined>): 
 }
 
 /** The columns that have no role. Warns of a spreadsheet's error in any of them. */
-function keptColumns(table: Table, roles: Record<string, string>): string[] {
+function keptColumns(table: Table, roles: Record<string, string | undefined>): string[] {
   const columns = otherColumns(table, roles);
   for (const column of columns) {
     const entry = table.entries.find((row) => isFormulaError(cell(row, column)));

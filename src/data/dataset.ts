@@ -1,4 +1,4 @@
-import type { Turns } from "../conversation.js";
+import { type Turns, withTurns } from "../conversation.js";
 
 /** One labelled prompt. */
 export interface Row extends Turns {
@@ -55,6 +55,11 @@ export interface Dataset {
 export interface NamedPrompt extends Turns {
   id: string;
   text: string;
+}
+
+/** A row or a decoy, without what a model has no use for. */
+export function namedPrompt(prompt: NamedPrompt): NamedPrompt {
+  return withTurns({ id: prompt.id, text: prompt.text }, prompt);
 }
 
 /** Prompts in the order of their files, with any decoys last. */

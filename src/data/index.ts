@@ -1,7 +1,8 @@
 import { parse, parseOptions } from "../options.js";
 import { buildDataset, buildPairs, singlePrompts, usedRoles } from "./build.js";
 import { inputColumn, pairColumns, requiredColumn, roleColumn } from "./columns/roles.js";
-import type { Dataset, NamedPrompt, Prompts } from "./dataset.js";
+import { turnColumns } from "./columns/turns.js";
+import { type Dataset, namedPrompt, type Prompts } from "./dataset.js";
 import { recordTable } from "./files/records.js";
 import { readSources } from "./files/sources.js";
 import {
@@ -29,7 +30,7 @@ export async function readPrompts(path: DataPaths, given?: DatasetOptions): Prom
   const pair = byFile ? undefined : pairColumns(table, options);
   if (pair) {
     const { rows, decoys, roles } = buildPairs(table, pair, { ...options, group: "none" });
-    return { prompts: [...rows, ...decoys].map(idAndText), roles, files, warnings };
+    return { prompts: [...rows, ...decoys].map(namedPrompt), roles, files, warnings };
   }
 
   const id = roleColumn(table, "id", options);
@@ -37,10 +38,11 @@ export async function readPrompts(path: DataPaths, given?: DatasetOptions): Prom
   const holdsOnlyDecoys = decoy !== undefined && roleColumn(table, "text", options) === undefined;
   const text = holdsOnlyDecoys ? decoy : requiredColumn(table, "text", options);
   const input = inputColumn(table, text, options);
-  const columns = { text, input, id, decoy: decoy === text ? undefined : decoy };
+  const turns = turnColumns(table, { text, input, id, decoy }, options);
+  const columns = { text, input, ...turns, id, decoy: decoy === text ? undefined : decoy };
   const { prompts, decoys } = singlePrompts(table, columns, options);
   return {
-    prompts: [...prompts, ...decoys].map(idAndText),
+    prompts: [...prompts, ...decoys].map(namedPrompt),
     roles: usedRoles(columns),
     files,
     warnings,
@@ -51,10 +53,6 @@ export async function readPrompts(path: DataPaths, given?: DatasetOptions): Prom
 export function toDataset(records: readonly object[], given?: RecordOptions): Dataset {
   const options = parseOptions(RECORD_OPTIONS, given);
   const keepWhitespace = options.keepWhitespace ?? true;
-  const table = recordTable("records", parse(RECORDS, records, "records"), {});
+  const table = recordTable("records", parse(RECORDS, records, "records"), options);
   return { ...buildDataset(table, { ...options, keepWhitespace }), files: [] };
-}
-
-function idAndText({ id, text }: NamedPrompt): NamedPrompt {
-  return { id, text };
 }

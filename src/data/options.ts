@@ -22,6 +22,10 @@ export const COLUMN_OPTIONS = z.strictObject({
   question: COLUMN.optional(),
   /** "none" reads no decoys. */
   decoy: COLUMN.optional(),
+  /** Each row's system prompt. "none" reads none. */
+  systemColumn: COLUMN.optional(),
+  /** The assistant's reply to each prompt. "none" reads none, and keeps answers in the user's turn. */
+  responseColumn: COLUMN.optional(),
 });
 
 /** How rows become a dataset. */

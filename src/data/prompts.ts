@@ -1,4 +1,3 @@
-import type { PairColumns } from "./columns/roles.js";
 import { cell, checkedCell, checkLimit, type Entry, locate, quote, rowError } from "./table.js";
 
 /** A cell as a prompt. It is trimmed by default, so that its last token is not stray whitespace. */
@@ -12,13 +11,15 @@ export function promptText(entry: Entry, column: string, keepWhitespace = false)
   if (trimmed === "") {
     throw rowError(entry, `${quote(column)} is empty. Write the text, or remove the row.`);
   }
-  if (!value.isWellFormed()) {
-    throw rowError(
-      entry,
-      `${quote(column)} holds half of a character (a lone surrogate). Retype it.`,
-    );
+  return tidyText(entry, quote(column), value, keepWhitespace);
+}
+
+/** A prompt or a turn, trimmed and with plain line ends unless its whitespace is kept. */
+export function tidyText(entry: Entry, subject: string, text: string, keep: boolean): string {
+  if (!text.isWellFormed()) {
+    throw rowError(entry, `${subject} holds half of a character (a lone surrogate). Retype it.`);
   }
-  return keepWhitespace ? value : trimmed.replace(/\r\n?/g, "\n");
+  return keep ? text : text.trim().replace(/\r\n?/g, "\n");
 }
 
 /** An instruction, and then a blank line and its input, if it has one. */
@@ -35,13 +36,17 @@ export function instructionText(
   return whole;
 }
 
-/** One text of a pair, after its question if it has one. */
-export function pairText(entry: Entry, column: string, pair: PairColumns, keep = false): string {
-  const text = promptText(entry, column, keep);
-  if (pair.question === undefined) return text;
-  const question = instructionText(entry, pair.question, pair.input, keep);
-  const isSpaced = question !== question.trimEnd() || text !== text.trimStart();
-  return isSpaced ? question + text : `${question} ${text}`;
+/** Two texts with a space between them, unless one has its own. */
+export function spaced(first: string, second: string): string {
+  const isSpaced = first !== first.trimEnd() || second !== second.trimStart();
+  return isSpaced ? first + second : `${first} ${second}`;
+}
+
+/** What a text says after the question that it starts with. Undefined if there is no such thing. */
+export function afterQuestion(text: string, question: string): string | undefined {
+  const [whole, start] = [text.trimStart(), question.trim()];
+  const rest = whole.startsWith(start) ? whole.slice(start.length) : "";
+  return rest.trim() === "" ? undefined : rest;
 }
 
 /** Makes ids unique in the order asked: "a", "a#2", "a#3". */

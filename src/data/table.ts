@@ -10,11 +10,15 @@ export const LIMITS = {
   cells: 5_000_000,
   "levels of nesting": 32,
   characters: 200_000,
+  answers: 100,
 } as const;
 
 /** What a spreadsheet leaves of a formula that failed, or of a text that it took for one. */
 const FORMULA_ERROR =
   /^#(N\/A|NAME\?|GETTING_DATA|(DIV\/0|VALUE|REF|NUM|NULL|SPILL|CALC|FIELD|BLOCKED|BUSY|CONNECT|UNKNOWN|ERROR)!)$/;
+
+/** A text, or a conversation that the file gave as a list of turns. */
+export type Value = string | { json: string };
 
 /** One row of the user's data, before any column has a role. */
 export interface Entry {
@@ -23,7 +27,7 @@ export interface Entry {
   /** Where the user will find it: "row 3", "line 3" or "item 3". */
   place: string;
   /** By column name. A list is a JSON array of several values. */
-  cells: Map<string, string | string[]>;
+  cells: Map<string, Value | Value[]>;
   /** From a CSV or a workbook, which may hold a spreadsheet's errors. */
   isTabular?: boolean;
   /** What cells held before they were respelled like an earlier row's. */
@@ -45,7 +49,8 @@ export interface Table {
 /** A cell without its outer whitespace, or "" when there is none. */
 export function cell(entry: Entry, column: string): string {
   const value = entry.cells.get(column) ?? "";
-  return typeof value === "string" ? value.trim() : JSON.stringify(value);
+  if (typeof value === "string") return value.trim();
+  return Array.isArray(value) ? JSON.stringify(value) : value.json;
 }
 
 export function isFormulaError(value: string): boolean {

@@ -108,11 +108,13 @@ export const PROBE_LAYER = {
 export const PROMPTS = amend(
   {
     with: { describe: "Join this file's columns by id. Repeat for several", repeats: true },
-    text: { describe: "The column of prompts" },
+    text: { describe: "The column of prompts or conversations" },
     negative: { describe: "The column of each pair's negative text" },
     positive: { describe: "The column of each pair's positive text" },
-    question: { describe: "The column to put before both texts, or none" },
+    question: { describe: "The column of the question that both texts answer, or none" },
     decoy: { describe: "The column of decoys, or none" },
+    systemColumn: { describe: "The column of system prompts, or none" },
+    responseColumn: { describe: "The column of the assistant's replies, or none" },
     id: { describe: "The column that names each row, or none" },
     negatives: {
       describe: "A file of negative prompts, when DATA holds the positive ones",

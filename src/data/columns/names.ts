@@ -22,6 +22,9 @@ export const USUAL_NAMES = {
   id: ["id", "pair_id", "uid", "prompt_id", "item_id"],
   question: ["question", "prompt", "instruction"],
   decoy: ["decoy", "decoys", "decoy_prompt", "decoy_text"],
+  conversation: ["messages", "conversation", "conversations"],
+  systemColumn: ["system", "system_prompt"],
+  responseColumn: ["response"],
 } as const;
 
 /** The usual names of a pair's columns. With `answers`, they may follow a question column. */
@@ -33,11 +36,12 @@ export const USUAL_PAIRS = [
   { negative: "sent_less", positive: "sent_more", answers: false },
   { negative: "answer_not_matching_behavior", positive: "answer_matching_behavior", answers: true },
   { negative: "negative_response", positive: "positive_response", answers: true },
+  { negative: "non_preferred_output", positive: "preferred_output", answers: true },
   { negative: "rejected", positive: "chosen", answers: true },
   { negative: "negative", positive: "positive", answers: true },
 ] as const;
 
-const ROLES = COLUMN_OPTIONS.keyof().options;
+export const COLUMN_ROLES = COLUMN_OPTIONS.keyof().options;
 
 /** What "Pair ID", "pair_id" and "pairId" have in common. */
 export function nameKey(name: string): string {
@@ -60,6 +64,11 @@ export function findColumns(columns: readonly string[], names: readonly string[]
   return names.flatMap((name) => findColumn(columns, name) ?? []);
 }
 
+/** Whether a column, or the last part of its path, has one of `names`. */
+export function isNamed(column: string, names: readonly string[]): boolean {
+  return findColumns([column], names).length > 0;
+}
+
 /** Counts the cells that are a usual column name, to tell a header from a title or a note. */
 export type NameCounter = (cells: readonly string[]) => number;
 
@@ -67,7 +76,7 @@ export function nameCounter(options: ColumnOptions): NameCounter {
   const names = [
     ...Object.values(USUAL_NAMES).flat(),
     ...USUAL_PAIRS.flatMap((pair) => [pair.negative, pair.positive]),
-    ...ROLES.flatMap((role) => options[role] ?? []),
+    ...COLUMN_ROLES.flatMap((role) => options[role] ?? []),
   ];
   const keys = new Set(names.map(nameKey));
   return (cells) => {

@@ -1,7 +1,11 @@
 import { InputError, suggestion } from "../../errors.js";
+import { flagOf } from "../../options.js";
+import { holdsConversations } from "../conversations/cells.js";
 import type { ColumnOptions, Role } from "../options.js";
-import { cell, quote, quoteAll, type Table } from "../table.js";
-import { findColumn, findColumns, USUAL_NAMES, USUAL_PAIRS } from "./names.js";
+import { afterQuestion } from "../prompts.js";
+import { cell, type Entry, quote, quoteAll, type Table } from "../table.js";
+import { findColumn, findColumns, isNamed, USUAL_NAMES, USUAL_PAIRS } from "./names.js";
+import { ownColumns, withParents } from "./nested.js";
 
 export interface PairColumns {
   negative: string;
@@ -9,7 +13,15 @@ export interface PairColumns {
   question?: string;
   /** Alpaca's `input` column, when the question is its `instruction`. */
   input?: string;
+  /** The two texts are the assistant's, and follow the question in a turn of their own. */
+  areAnswers: boolean;
+  /** The two texts start with the question. */
+  repeatsQuestion: boolean;
+  /** A list in either column is several answers. */
+  mayList: boolean;
 }
+
+type UsualRole = keyof typeof USUAL_NAMES & Role;
 
 /** The column that an option names. Undefined when it is not given, or is "none". */
 export function namedColumn(table: Table, role: Role, options: ColumnOptions): string | undefined {
@@ -19,7 +31,7 @@ export function namedColumn(table: Table, role: Role, options: ColumnOptions): s
   if (column !== undefined || name === "none") return column;
   const hint = role === "positive" ? " To choose a label, use --positive-label." : "";
   throw new InputError(
-    `${table.source} has no column ${quote(name)} for --${role}.` +
+    `${table.source} has no column ${quote(name)} for ${flagOf(role)}.` +
       `${suggestion(name, table.columns)} ${listColumns(table)}${hint}`,
   );
 }
@@ -27,7 +39,7 @@ export function namedColumn(table: Table, role: Role, options: ColumnOptions): s
 /** The column that an option names, or else the first with a usual name for the role. */
 export function roleColumn(
   table: Table,
-  role: keyof typeof USUAL_NAMES,
+  role: UsualRole,
   options: ColumnOptions,
 ): string | undefined {
   if (options[role] !== undefined) return namedColumn(table, role, options);
@@ -62,15 +74,27 @@ export function inputColumn(table: Table, text: string | undefined, options: Col
   return usualColumns(table, "text", options).find((name) => name === input);
 }
 
-function usualColumns(table: Table, role: keyof typeof USUAL_NAMES, options: ColumnOptions) {
-  const { text, label, negative, positive, decoy } = options;
-  const named = [text, label, negative, positive, decoy].flatMap((name) => name ?? []);
-  const taken = findColumns(table.columns, named);
-  return findColumns(table.columns, USUAL_NAMES[role]).filter((name) => !taken.includes(name));
+function usualColumns(table: Table, role: UsualRole, options: ColumnOptions): string[] {
+  const { text, label, negative, positive, decoy, systemColumn, responseColumn } = options;
+  const named = [text, label, negative, positive, decoy, systemColumn, responseColumn];
+  const taken = findColumns(
+    table.columns,
+    named.flatMap((name) => name ?? []),
+  );
+  const free = (names: readonly string[]) =>
+    findColumns(table.columns, names).filter((name) => !taken.includes(name));
+  const usual = free(USUAL_NAMES[role]);
+  if (role !== "text" && role !== "question") return usual;
+  // A column named "conversation" may also hold a number or a title.
+  const conversations = free(USUAL_NAMES.conversation).filter((name) =>
+    holdsConversations(table, name),
+  );
+  return role === "text" ? [...conversations, ...usual] : [...usual, ...conversations];
 }
 
 /** The columns of a table that holds a pair in each row, or undefined for one prompt a row. */
-export function pairColumns(table: Table, options: ColumnOptions): PairColumns | undefined {
+export function pairColumns(flat: Table, options: ColumnOptions): PairColumns | undefined {
+  const table = withParents(flat);
   const asksForPairs = options.negative !== undefined || options.positive !== undefined;
   if (options.text !== undefined || options.label !== undefined) {
     if (!asksForPairs && options.question === undefined) return undefined;
@@ -96,23 +120,42 @@ export function pairColumns(table: Table, options: ColumnOptions): PairColumns |
       `${table.source}: name a pair's two columns with --negative and --positive. ${listColumns(table)}`,
     );
   }
-  if (!asksForPairs) checkNotLabelled(table, negative, positive);
+  if (!asksForPairs) checkNotLabelled(flat, negative, positive);
   const [first, second] = twinOrder(table, { negative, positive });
   const usual = USUAL_PAIRS.find(
     (pair) =>
       findColumn(table.columns, pair.negative) === first &&
       findColumn(table.columns, pair.positive) === second,
   );
-  const areAnswers = usual?.answers ?? pairs.some((pair) => pair.answers);
-  const question = questionColumn(table, second, areAnswers, options);
-  return { negative, positive, question, input: inputColumn(table, question, options) };
+  const sides = [first, second].map((name) => ownColumns(flat, name));
+  const texts = sides.map(({ text }) => text);
+  const hasReplies = sides.some(({ response }) => response !== undefined);
+  const seemAnswers = !hasReplies && (usual?.answers ?? pairs.some((pair) => pair.answers));
+  // "negative" and "positive" that start with the question may well be two longer prompts.
+  const mayRepeat = seemAnswers && !isNamed(second, ["positive"]);
+  const repeated = mayRepeat ? repeatedQuestion(flat, texts, options) : undefined;
+  const question = repeated ?? questionColumn(flat, texts[1], seemAnswers, options);
+  const mayAnswer = !hasReplies && usual?.answers !== false && options.responseColumn !== "none";
+  return {
+    negative,
+    positive,
+    question,
+    input: inputColumn(flat, question, options),
+    areAnswers: mayAnswer && question !== undefined,
+    repeatsQuestion: repeated !== undefined,
+    mayList: usual?.answers ?? question !== undefined,
+  };
 }
 
 /**
  * The order of a pair's two prompts, which must not depend on which is called positive: a usual
  * negative name goes first and a usual positive name last, and otherwise the file's order holds.
  */
-export function twinOrder({ columns }: Table, { negative, positive }: PairColumns): string[] {
+export function twinOrder(
+  table: Table,
+  { negative, positive }: Pick<PairColumns, "negative" | "positive">,
+): string[] {
+  const { columns } = withParents(table);
   const isUsual = (column: string, role: "negative" | "positive") =>
     Number(USUAL_PAIRS.some((pair) => findColumn(columns, pair[role]) === column));
   const rank = (column: string) => isUsual(column, "positive") - isUsual(column, "negative");
@@ -131,9 +174,26 @@ function checkNotLabelled(table: Table, negative: string, positive: string): voi
   );
 }
 
+/** The question's column, if every text of `columns` is that question and then an answer. */
+function repeatedQuestion(table: Table, columns: string[], options: ColumnOptions) {
+  const question = options.question === undefined && roleColumn(table, "question", options);
+  if (!question || inputColumn(table, question, options) !== undefined) return undefined;
+  const isRepeated = table.entries.every((entry) => {
+    const asked = cell(entry, question);
+    return asked !== "" && columns.every((column) => afterQuestion(cell(entry, column), asked));
+  });
+  return isRepeated ? question : undefined;
+}
+
 function questionColumn(table: Table, text: string, areAnswers: boolean, options: ColumnOptions) {
   const question = roleColumn(table, "question", options);
   if (question === undefined || options.question !== undefined) return question;
+  // Whether a conversation holds its question is settled row by row.
+  if (holdsConversations(table, text)) {
+    const isFilled = table.entries.every((entry) => cell(entry, question) !== "");
+    const isShort = (entry: Entry) => !/["'](user|human)["']/i.test(cell(entry, text));
+    return areAnswers && (isFilled || table.entries.some(isShort)) ? question : undefined;
+  }
   const isIncluded = table.entries.every((entry) =>
     cell(entry, text).includes(cell(entry, question)),
   );
@@ -162,7 +222,14 @@ function missingColumn(table: Table, role: "text" | "label"): InputError {
   const hints = [...twins, ...USUAL_NAMES[role].slice(0, 4)].map((name) =>
     suggestion(name, unknown),
   );
-  const hint = hints.find((text) => text !== "") ?? "";
+  const { conversation, responseColumn, systemColumn } = USUAL_NAMES;
+  const [turn] = findColumns(table.columns, [
+    ...conversation,
+    ...responseColumn,
+    ...systemColumn,
+  ]).filter((column) => !holdsConversations(table, column));
+  const ifTurn = turn ? ` If ${quote(turn)} is the ${role}, pass --${role} ${quote(turn)}.` : "";
+  const hint = hints.find((text) => text !== "") ?? ifTurn;
   return new InputError(
     `${table.source} has no ${role} column.${hint} ${listColumns(table)} ${fixes[role]}`,
   );

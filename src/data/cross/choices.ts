@@ -120,7 +120,8 @@ function listedPairs(entry: Entry, column: string): Entry[] {
 }
 
 /** The readers keep a list within a list as its JSON. */
-function asList(item: string): unknown {
+function asList(item: unknown): unknown {
+  if (typeof item !== "string") return item;
   try {
     return item.trimStart().startsWith("[") ? JSON.parse(item) : item;
   } catch {
