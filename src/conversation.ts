@@ -20,6 +20,19 @@ export interface Turns {
   origin?: "answer" | "columns";
 }
 
+/** The one text that a row was before its columns were read as turns. Other prompts stay as they are. */
+export function asOneText<Prompt extends Turns & { text: string }>(prompt: Prompt): Prompt {
+  const { messages, origin, text } = prompt;
+  if (!messages || !origin) return prompt;
+  const asked = messages.find(({ role }) => role === "user")?.content ?? text;
+  return {
+    ...prompt,
+    text: origin === "answer" ? text : asked,
+    messages: undefined,
+    origin: undefined,
+  };
+}
+
 /** The contents of the turns, one after another on lines of their own. */
 export function contentsOf(messages: readonly Message[]): string {
   return messages.map(({ content }) => content).join("\n");

@@ -34,7 +34,7 @@ export function featuresOf({ rows, decoys }: LayerResiduals): Features {
   return prepareFeatures(rows, { decoys });
 }
 
-type ReadingOptions = Pick<ExtractOptions, "layers" | "site" | "center"> & {
+type ReadingOptions = Pick<ExtractOptions, "layers" | "site" | "center" | "tokens"> & {
   position?: Position | null;
 };
 
@@ -51,6 +51,7 @@ export function requireReading(
     ["position", options.position],
     ["site", spelled?.site],
     ["center", options.center],
+    ["tokens", options.tokens],
   ];
   for (const [key, given] of asked) {
     const wanted = fixed[key] ?? undefined;

@@ -20,6 +20,7 @@ export type Warning =
   | { code: "no-answer"; model: string; answers: [string, string]; answerMass: number }
   | { code: "positive-first"; file: string; ids: string[] }
   | { code: "unrecorded"; file: string; settings: ("selection" | "layers" | "position" | "site")[] }
+  | { code: "predates-turns" }
   | { code: "unverified-probe"; model: string; layer: number | null };
 
 export type Warn = (warning: Warning) => void;

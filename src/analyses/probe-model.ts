@@ -1,5 +1,8 @@
 import { PROBE, type SavedProbe } from "../artifacts/probe.js";
+import { asOneText } from "../conversation.js";
 import { InputError, invalid } from "../errors.js";
+import { resolveLayers } from "../model/readout.js";
+import { identify } from "../model/text/prompts.js";
 import type { Model, ModelInfo, Prompt } from "../model/types.js";
 import { parse } from "../options.js";
 import { requireReading } from "./layers.js";
@@ -16,11 +19,23 @@ export function completeProbe(
   options: ScoreOptions,
 ): SavedProbe & { layer: number } {
   const probe = parse(PROBE, given, "probe");
-  const layers = probe.layer === null ? options.layers : [probe.layer];
+  const asked =
+    probe.model && options.layers
+      ? resolveLayers(options.layers, probe.model.layers)
+      : options.layers;
+  const layers = probe.layer === null ? asked : [probe.layer];
   if (!layers) throw unknownSetting("layer", "--layers");
-  if (layers.length > 1) throw invalid("layers", "the probe's one layer", layers);
-  requireReading(options, { ...probe, layers }, "This probe");
-  return { ...probe, layer: layers[0], position: probe.position ?? options.position ?? null };
+  if (layers.length > 1 || layers[0] < 0) {
+    throw invalid("layers", "the probe's one layer, counted from 0", layers);
+  }
+  const tokens = probe.tokens ?? options.tokens;
+  requireReading({ ...options, layers: asked }, { ...probe, layers }, "This probe");
+  return {
+    ...probe,
+    layer: layers[0],
+    position: probe.position ?? options.position ?? null,
+    ...(tokens && { tokens }),
+  };
 }
 
 export function unknownSetting(setting: string, flag: string): InputError {
@@ -84,6 +99,21 @@ function checkProbeFits({ model: recorded, weights }: SavedProbe, info: ModelInf
         `gives other residuals. Restore the ${part}, or run the study again.`,
     );
   }
+}
+
+/** The prompts as the probe's own were read, if it is older than conversations. */
+export function promptsFor(
+  probe: SavedProbe,
+  prompts: readonly Prompt[],
+  warn: Warn,
+): readonly Prompt[] {
+  if (!probe.predatesTurns) return prompts;
+  const named = prompts.map(identify);
+  const isChanged = named.some(
+    ({ origin }) => origin === "columns" || (origin && probe.model?.chat),
+  );
+  if (isChanged) warn({ code: "predates-turns" });
+  return named.map((prompt, index) => (prompt.origin ? asOneText(prompt) : prompts[index]));
 }
 
 /** Warns of what is doubtful about using a probe on these prompts. */

@@ -15,9 +15,12 @@ export async function scoreTokens(
   fitOf: (prompt: number) => LinearFit,
 ): Promise<TokenScore[][]> {
   const columns = model.info.width;
-  const encoded = model.tokenizer.encodePrompts(prompts, { suffix: read.suffix });
+  const encoded = model.tokenizer.encodePrompts(prompts, {
+    suffix: read.suffix,
+    marks: read.marks,
+  });
   const scores = encoded.map(({ tokens }) => new Float64Array(tokens.length));
-  await model.capture(prompts, {
+  await model.capture(encoded, {
     ...read,
     position: "all",
     onResidual({ prompt, token, values }) {

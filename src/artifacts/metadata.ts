@@ -14,6 +14,9 @@ export interface StoredFormat<Settings extends z.ZodObject> {
   settings: Settings;
 }
 
+/** Set for what was made as version 1 of its format, when a row of data was always one text. */
+export const PREDATES_TURNS = { predatesTurns: z.literal(true).optional() };
+
 const MODEL_FIELDS = z.object({
   name: TEXT,
   identity: TEXT,
@@ -42,18 +45,22 @@ export function toMetadata<Settings extends z.ZodObject>(
   };
 }
 
-/** The settings of a file whose `format` is already known to be this one. */
+/** The settings of a file whose `format` is already known to be this one, in any version so far. */
 export function fromMetadata<Settings extends z.ZodObject>(
   format: StoredFormat<Settings>,
   { path, metadata }: SafetensorsFile,
 ): z.output<Settings> {
-  if (metadata.version !== String(format.version)) {
+  const version = Number(metadata.version);
+  if (!(Number.isInteger(version) && version >= 1 && version <= format.version)) {
     throw new InputError(
       `${path} is in version ${metadata.version} of its format, and this residprobe reads ` +
-        `version ${format.version}. Update residprobe, or make the file again.`,
+        `up to version ${format.version}. Update residprobe, or make the file again.`,
     );
   }
-  const { data, error } = format.settings.safeParse(parseRecord(metadata.settings ?? "") ?? {});
+  const { data, error } = format.settings.safeParse({
+    ...parseRecord(metadata.settings ?? ""),
+    ...(version === 1 && { predatesTurns: true }),
+  });
   if (!error) return data;
   const key = String(error.issues[0].path[0]);
   throw new InputError(`${path} is damaged: its "${key}" is not valid. Make the file again.`);

@@ -5,7 +5,7 @@ import { IMPORTED_READOUT, type ImportedReadout } from "../model/options.js";
 import type { ModelInfo } from "../model/types.js";
 import { expecting, oneOf, PATH, parse, TEXT } from "../options.js";
 import { type LinearFit, PROBE_KINDS, type ProbeKind } from "../stats/index.js";
-import { fromMetadata, MODEL_INFO, toMetadata } from "./metadata.js";
+import { fromMetadata, MODEL_INFO, PREDATES_TURNS, toMetadata } from "./metadata.js";
 
 /**
  * A linear probe on raw residuals, and how those must be read. Its score is weights · residual +
@@ -16,16 +16,19 @@ export interface SavedProbe extends LinearFit, ImportedReadout {
   labels: { negative: string; positive: string };
   /** Null when the residuals came from a file that does not record its model. */
   model: ModelInfo | null;
+  /** It was fitted when a row of data was always one text, and it reads rows that way. */
+  predatesTurns?: true;
 }
 
 const FORMAT = {
   name: "residprobe-probe",
-  version: 1,
+  version: 2,
   settings: z.object({
     kind: oneOf(PROBE_KINDS),
     labels: z.object({ negative: TEXT, positive: TEXT }),
     model: MODEL_INFO.nullable(),
     ...IMPORTED_READOUT.shape,
+    ...PREDATES_TURNS,
   }),
 };
 

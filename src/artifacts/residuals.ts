@@ -7,7 +7,13 @@ import { readNpy, writeNpy } from "../formats/npy.js";
 import { openSafetensors, writeSafetensors } from "../formats/safetensors.js";
 import { IMPORTED_READOUT } from "../model/options.js";
 import { expecting, INDEX, PATH, parse, parseOptions, TEXT } from "../options.js";
-import { fromMetadata, MODEL_INFO, toMetadata } from "./metadata.js";
+import { fromMetadata, MODEL_INFO, PREDATES_TURNS, toMetadata } from "./metadata.js";
+import {
+  checkHoldsTokens,
+  type StreamedTokens,
+  TOKEN_FORMAT,
+  writeTokenResiduals,
+} from "./token-residuals.js";
 
 const TENSOR = "residuals";
 const TEXTS = expecting("a list of strings", z.array(TEXT).readonly());
@@ -23,13 +29,15 @@ const ORIGIN = z.strictObject({
 
 const FORMAT = {
   name: "residprobe-residuals",
-  version: 1,
+  version: 2,
   settings: z.object({
     layers: expecting("a list of layers", z.array(INDEX)).nullable().default(null),
     position: IMPORTED_READOUT.shape.position.default(null),
     site: IMPORTED_READOUT.shape.site.nullable().default(null),
     center: IMPORTED_READOUT.shape.center.nullable().default(null),
     suffix: IMPORTED_READOUT.shape.suffix,
+    tokens: IMPORTED_READOUT.shape.tokens,
+    ...PREDATES_TURNS,
     ...ORIGIN.shape,
   }),
 };
@@ -77,10 +85,14 @@ export function residualFormat(path: string): "npy" | "safetensors" {
 /** Writes float32 [prompt, layer, width]. Only .safetensors has room for ids and settings. */
 export async function saveResiduals(
   path: string,
-  residuals: ImportedResiduals,
+  residuals: ImportedResiduals | StreamedTokens,
   origin?: ResidualOrigin,
 ): Promise<void> {
   const format = residualFormat(path);
+  if (residuals?.position === "all") {
+    checkHoldsTokens(format);
+    return writeTokenResiduals(path, { ...residuals, ...parseOptions(ORIGIN, origin) });
+  }
   const whole = { ...parse(RESIDUALS, residuals, "residuals"), ...parseOptions(ORIGIN, origin) };
   const { values, shape, ...settings } = parseResiduals(whole);
   if (format === "npy") return writeNpy(path, shape, values);
@@ -96,6 +108,12 @@ export async function loadResiduals(path: string): Promise<LoadedResiduals> {
   }
   const file = await openSafetensors(path);
   try {
+    if (file.metadata.format === TOKEN_FORMAT.name) {
+      throw new InputError(
+        `${path} holds every token, and a study needs one vector for each prompt. ` +
+          "Extract them at another --position, such as last or mean.",
+      );
+    }
     const name = file.tensors.size === 1 ? [...file.tensors.keys()][0] : TENSOR;
     const tensor = file.tensors.get(name);
     if (!tensor) {

@@ -113,6 +113,7 @@ export const COMMANDS: readonly Command[] = [
       ...flags.output("A .npy, or a .safetensors that also has ids and settings"),
       ...flags.model(),
       ...flags.READING,
+      position: { ...flags.READING.position, describe: `all, ${flags.READING.position.describe}` },
       ...flags.PROMPTS,
     },
     load: () => import("./commands/extract.js"),
@@ -180,7 +181,7 @@ export const COMMANDS: readonly Command[] = [
       },
       position: {
         ...flags.READING.position,
-        describe: "last, last-word or a token's index (default: last)",
+        describe: "last, last-word, mark or a token's index (default: last)",
       },
       ...flags.DATASET,
       ignore: flags.ignore,

@@ -21,7 +21,7 @@ type Part = string | ArrayBufferView;
 /** Writes `parts` one after another, without copying them, by way of `replaceFile`. */
 export function writeAtomically(
   path: string,
-  parts: Iterable<Part>,
+  parts: Iterable<Part> | AsyncIterable<Part>,
   check?: () => void,
 ): Promise<void> {
   return replaceFile(
@@ -67,8 +67,8 @@ export async function replaceFile(
   }
 }
 
-function* transfers(parts: Iterable<Part>): Generator<Uint8Array> {
-  for (const part of parts) {
+async function* transfers(parts: Iterable<Part> | AsyncIterable<Part>): AsyncGenerator<Uint8Array> {
+  for await (const part of parts) {
     const view = typeof part === "string" ? Buffer.from(part) : part;
     for (let start = 0; start < view.byteLength; start += MAX_TRANSFER_BYTES) {
       const length = Math.min(MAX_TRANSFER_BYTES, view.byteLength - start);

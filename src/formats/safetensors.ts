@@ -29,9 +29,12 @@ export interface SafetensorsFile extends BinaryFile {
   readFloats(name: string): Promise<Float32Array>;
 }
 
+/** Float32 values that are made piece by piece, as they are written. */
+export type Chunks = AsyncIterable<Float32Array>;
+
 interface Tensor {
   shape: number[];
-  values: Float32Array | Float64Array | Int32Array;
+  values: Float32Array | Float64Array | Int32Array | Chunks;
 }
 
 /** Reads and checks the header. Tensor data is read only on request. */
@@ -110,17 +113,16 @@ export async function writeSafetensors(
 ): Promise<void> {
   if (!isMetadata(metadata)) throw invalid("metadata", "a table of strings", "other values");
   // Widest values first, after a header padded to 8 bytes, leaves every tensor aligned.
-  const ordered = Object.entries(tensors).sort(
-    ([, a], [, b]) => b.values.BYTES_PER_ELEMENT - a.values.BYTES_PER_ELEMENT,
-  );
+  const ordered = Object.entries(tensors).sort(([, a], [, b]) => valueBytes(b) - valueBytes(a));
   const entries: [string, object][] = [[METADATA_KEY, metadata]];
   let end = 0;
-  for (const [name, { shape, values }] of ordered) {
+  for (const [name, tensor] of ordered) {
+    const { shape, values } = tensor;
     if (name === METADATA_KEY) throw invalid("a tensor's name", "an unreserved name", name);
-    checkShape(`tensor ${quote(name)}`, shape, values.length);
-    const range = [end, end + values.byteLength];
+    if (!isChunks(values)) checkShape(`tensor ${quote(name)}`, shape, values.length);
+    const range = [end, end + countValues(shape) * valueBytes(tensor)];
     entries.push([name, { dtype: dtypeOf(values), shape, data_offsets: range }]);
-    end += values.byteLength;
+    end = range[1];
   }
 
   const json = JSON.stringify(Object.fromEntries(entries));
@@ -131,11 +133,23 @@ export async function writeSafetensors(
   const header = Buffer.alloc(LENGTH_BYTES + length, " ");
   header.writeBigUInt64LE(BigInt(length));
   header.write(json, LENGTH_BYTES);
-  await writeAtomically(path, [header, ...ordered.map(([, tensor]) => tensor.values)]);
+  async function* parts(): AsyncGenerator<ArrayBufferView> {
+    yield header;
+    for (const [, { values }] of ordered) yield* isChunks(values) ? values : [values];
+  }
+  await writeAtomically(path, parts());
+}
+
+function isChunks(values: Tensor["values"]): values is Chunks {
+  return Symbol.asyncIterator in Object(values);
+}
+
+function valueBytes({ values }: Tensor): number {
+  return values instanceof Float64Array ? 8 : 4;
 }
 
 function dtypeOf(values: Tensor["values"]): string {
-  if (values instanceof Float32Array) return "F32";
+  if (values instanceof Float32Array || isChunks(values)) return "F32";
   if (values instanceof Float64Array) return "F64";
   if (values instanceof Int32Array) return "I32";
   throw invalid("a tensor's values", "a Float32Array, Float64Array or Int32Array", typeof values);

@@ -19,11 +19,12 @@ import {
 } from "./options.js";
 import { capture } from "./pass/capture.js";
 import type { ModelContext } from "./pass/context.js";
+import { extractEveryToken } from "./pass/every-token.js";
 import { inspect } from "./pass/inspect.js";
 import { run } from "./pass/run.js";
 import { Runtime } from "./pass/runtime.js";
 import { embeddings, headWeights, logits } from "./pass/weight-queries.js";
-import type { Model, ModelInfo } from "./types.js";
+import type { Model, ModelInfo, Prompt, Residuals, TokenResiduals } from "./types.js";
 import { defaultBudget } from "./weights/memory-plan.js";
 
 /**
@@ -86,15 +87,20 @@ export async function openModel(
 
 function modelOf(model: ModelContext): Model {
   const { info, tokenizer, runtime } = model;
+  async function extract(
+    prompts: readonly Prompt[],
+    given?: unknown,
+  ): Promise<Residuals | TokenResiduals> {
+    const { position, ...options } = parseOptions(EXTRACT_OPTIONS, given);
+    if (position === "all") return extractEveryToken(model, prompts, options);
+    return (await run(model, prompts, { ...options, positions: [position] })).residuals[0];
+  }
   return {
     info,
     tokenizer,
     engine: { kernels: kernelLevel(), threads: runtime.settings.threads },
     run: async (prompts, options) => run(model, prompts, parseOptions(RUN_OPTIONS, options)),
-    async extract(prompts, given) {
-      const { position, ...options } = parseOptions(EXTRACT_OPTIONS, given);
-      return (await run(model, prompts, { ...options, positions: [position] })).residuals[0];
-    },
+    extract: extract as Model["extract"],
     async generate(prompts, given) {
       const { tokens, ...options } = parseOptions(GENERATE_OPTIONS, given);
       return (await run(model, prompts, { ...options, generate: { tokens } })).continuations;

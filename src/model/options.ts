@@ -6,6 +6,7 @@ import {
   DEFAULT_NEW_TOKENS,
   NAMED_POSITIONS,
   NAMED_TOKENS,
+  type Position,
   TOKEN_RANGE,
   type TokenRange,
 } from "./text/positions.js";
@@ -14,8 +15,8 @@ export const PRECISIONS = ["q16", "q8", "f32"] as const;
 
 const RANGE = z.custom<TokenRange>((value) => typeof value === "string" && TOKEN_RANGE.test(value));
 
-function positionAmong<const Names extends readonly string[]>(names: Names, aside = "") {
-  const expected = `one of ${names.join(", ")}, a token's index or a range such as -4:${aside}`;
+function positionAmong<const Names extends readonly string[]>(names: Names) {
+  const expected = `one of ${names.join(", ")}, a token's index or a range such as -4:`;
   return expecting(expected, z.union([z.enum(names), z.int(), RANGE]), names);
 }
 
@@ -161,12 +162,14 @@ export const SITE_OPTIONS = z.strictObject({
 const READ_OPTIONS = SITE_OPTIONS.extend({
   ...TASK_OPTIONS.shape,
   suffix: ENCODE_OPTIONS.shape.suffix,
+  /** Take out the brackets of `[[a marked span]]`. Default: only for the position `mark`. */
+  marks: ENCODE_OPTIONS.shape.marks,
   hook: HOOK.optional(),
 });
 
 export const EXTRACT_OPTIONS = READ_OPTIONS.extend({
   /** Default: `last`. */
-  position: positionAmong(NAMED_POSITIONS, " (`capture` reads every token)").default("last"),
+  position: positionAmong([...NAMED_POSITIONS, "all"]).default("last"),
 });
 
 export const CAPTURE_OPTIONS = READ_OPTIONS.extend({
@@ -219,7 +222,8 @@ export const LOGIT_OPTIONS = TASK_OPTIONS.extend({
   direction: FLAG.optional(),
 });
 
-export const BENCHMARK_OPTIONS = EXTRACT_OPTIONS.omit({ hook: true }).extend({
+export const BENCHMARK_OPTIONS = READ_OPTIONS.omit({ hook: true }).extend({
+  position: POSITION.default("last"),
   /** Warm passes after the first. Default: 3. */
   runs: COUNT.default(3),
 });
@@ -229,7 +233,7 @@ export type ModelOptions = z.input<typeof MODEL_OPTIONS>;
 export type EncodeOptions = z.input<typeof ENCODE_OPTIONS>;
 export type Hook = z.input<typeof HOOK>;
 export type ReadOptions = z.input<typeof READ_OPTIONS>;
-export type ExtractOptions = z.input<typeof EXTRACT_OPTIONS>;
+export type ExtractOptions = ReadOptions & { position?: Position };
 export type CaptureOptions = z.input<typeof CAPTURE_OPTIONS>;
 export type GenerateOptions = z.input<typeof GENERATE_OPTIONS>;
 export type RunOptions = z.input<typeof RUN_OPTIONS>;

@@ -75,10 +75,22 @@ export interface Residuals extends Omit<Readout, "layer"> {
   layers: number[];
 }
 
+/** The residuals of every token, with the prompts end to end. */
+export interface TokenResiduals extends Omit<Residuals, "shape" | "position" | "tokens"> {
+  shape: [tokens: number, layers: number, width: number];
+  position: "all";
+  /** [token]: ids, with the start token and the template's. */
+  tokens: Int32Array;
+  /** [prompt + 1]: prompt i has the tokens from `offsets[i]` up to `offsets[i + 1]`. */
+  offsets: Int32Array;
+}
+
 export interface RunResult {
   /** One for each position. */
   residuals: Residuals[];
   continuations: string[];
+  /** [prompt][token], for the position `generated`: the tokens that it read, unless they are a stop. */
+  generatedTokens: number[][];
   /** [prompt, next token] */
   logProbabilities: Float32Array;
   /** [prompt][token]: log P(token | the tokens before it), and 0 for the first token. */
@@ -101,6 +113,10 @@ export interface Model {
   /** The CPU level of the kernels, and the number of threads. */
   readonly engine: { kernels: string; threads: number };
   run(prompts: readonly Prompt[], options: RunOptions): Promise<RunResult>;
+  extract(
+    prompts: readonly Prompt[],
+    options: Omit<ExtractOptions, "position"> & { position: "all" },
+  ): Promise<TokenResiduals>;
   extract(prompts: readonly Prompt[], options?: ExtractOptions): Promise<Residuals>;
   capture(prompts: readonly Prompt[], options: CaptureOptions): Promise<void>;
   generate(prompts: readonly Prompt[], options?: GenerateOptions): Promise<string[]>;

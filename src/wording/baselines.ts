@@ -13,6 +13,7 @@ const BASELINE_WORDS: Record<string, { name: string; meaning: string }> = {
   columns: { name: "Other columns", meaning: "the mix of other columns" },
   meanEmbedding: { name: "Mean embedding", meaning: "the words' mean embedding" },
   lastWordEmbedding: { name: "Last word's embedding", meaning: "the last word's embedding" },
+  tokensRead: { name: "Tokens read", meaning: "the mix of tokens at the position read" },
   surprisal: { name: "Surprisal", meaning: "the model's surprisal" },
   randomWeights: { name: "Random weights", meaning: "an untrained model" },
 };

@@ -1,6 +1,7 @@
 // Commands for a reader to paste.
 
 import { packagePath } from "../formats/package-path.js";
+import { DEFAULT_NEW_TOKENS } from "../model/text/positions.js";
 import { flagOf } from "../options.js";
 import type { CheckContext } from "./controls.js";
 import { shellWord, UNPRINTABLE } from "./format.js";
@@ -31,6 +32,9 @@ export function commandFor(
     residuals: isSameModel ? model.imported?.path : undefined,
     ...(isSameModel && !model.imported && settings.modelOptions),
     position: unless(layer.position ?? "last", "last"),
+    tokens: (changes.position ?? [layer.position]).toString().includes("generated")
+      ? unless(model.tokens, DEFAULT_NEW_TOKENS)
+      : undefined,
     site: unless(model.site, "resid_post"),
     center: unless(model.center, false),
     probe: unless(settings.probe, "logistic"),

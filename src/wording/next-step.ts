@@ -4,6 +4,7 @@ import { COMFORTABLE_GROUPS, type Shortfall } from "../analyses/design.js";
 import type { RelatedRows } from "../analyses/study/controls/control.js";
 import { verdictAllowedBy } from "../analyses/study/controls/index.js";
 import type { Check, NextStep } from "../analyses/study/result.js";
+import { isOneToken } from "../model/text/positions.js";
 import { CROSSED_EXAMPLE, commandFor, DEFAULT_EXAMPLE } from "./command.js";
 import type { CheckContext } from "./controls.js";
 import { rivalOf, strongestRival } from "./controls.js";
@@ -178,7 +179,11 @@ function afterOpen(causes: readonly Check[], context: CheckContext): NextStep {
 function afterSupported(context: CheckContext): NextStep {
   const { study, model, layer } = context;
   const scope = "Only the explanations tested here are ruled out.";
-  if (study.data.design !== "pairs" || model.site !== "resid_post" || layer.position === "mean") {
+  if (
+    study.data.design !== "pairs" ||
+    model.site !== "resid_post" ||
+    !isOneToken(layer.position ?? "last")
+  ) {
     return withOtherModel(`${scope} See whether the result holds in another model.`, context);
   }
   return advice(

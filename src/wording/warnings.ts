@@ -59,6 +59,12 @@ export function wordWarning(warning: Warning): string {
         `${warning.file} does not record how it was read.`,
         ...warning.settings.map((setting) => UNRECORDED[setting]),
       ].join(" ");
+    case "predates-turns":
+      return (
+        "This probe was fitted when each row was one text in the user's turn, so the rows are read " +
+        "that way: with no system prompt or response, and an answer after its question. " +
+        "Run the study again for a probe that reads them as turns."
+      );
     case "unverified-probe":
       return (
         "This probe does not record its model, so nothing confirms that it was fitted on layer " +

@@ -5,7 +5,13 @@ import { parse } from "../../options.js";
 import { scoreRows } from "../../stats/features/standardize.js";
 import type { ScoreOptions } from "../options.js";
 import type { Warn } from "../plan.js";
-import { completeProbe, unknownSetting, warnOfDoubts, withProbeModel } from "../probe-model.js";
+import {
+  completeProbe,
+  promptsFor,
+  unknownSetting,
+  warnOfDoubts,
+  withProbeModel,
+} from "../probe-model.js";
 import type { Findings, TokenScore, Versioned } from "../result.js";
 import { scoreTokens } from "../token-scores.js";
 
@@ -28,22 +34,26 @@ export interface ScoreResult extends Versioned<"score"> {
 
 export async function scorePrompts(
   saved: SavedProbe,
-  prompts: readonly Prompt[],
+  given: readonly Prompt[],
   options: ScoreOptions,
   warn: Warn,
 ): Promise<Findings<ScoreResult>> {
   const probe = completeProbe(saved, options);
-  parse(PROMPTS, prompts, "prompts");
+  const prompts = promptsFor(probe, parse(PROMPTS, given, "prompts"), warn);
   const { weights, bias, ...settings } = probe;
   const { layer, position, site, center, suffix, labels } = settings;
   if (position === null) throw unknownSetting("position", "--position");
   const fit = { weights, bias };
   const task = { signal: options.signal, onProgress: options.onProgress };
-  const read = { layers: [layer], site, center, suffix, ...task };
+  const read = { layers: [layer], site, center, suffix, marks: position === "mark", ...task };
 
   return withProbeModel(probe, options, async (model) => {
     warnOfDoubts(probe, model, prompts, warn);
-    const { values, shape } = await model.extract(prompts, { ...read, position });
+    const { values, shape } = await model.extract(prompts, {
+      ...read,
+      position,
+      tokens: probe.tokens,
+    });
     const scores = scoreRows(fit, { data: values, rows: shape[0], columns: shape[2] });
     const tokens = options.byToken ? await scoreTokens(model, prompts, read, () => fit) : null;
     return {

@@ -58,7 +58,7 @@ export async function steerPrompts(
   warn: Warn,
 ): Promise<Findings<SteerResult>> {
   const { projectOut, tokens } = options;
-  const probe = completeProbe(saved, options);
+  const probe = completeProbe(saved, { ...options, tokens: undefined });
   const direction = directionOf(probe);
   const { block, slope } = direction;
   if (projectOut && options.strength !== undefined) {

@@ -42,7 +42,8 @@ export async function evaluate(
   plotted: readonly number[],
 ): Promise<{ findings: Omit<Findings<ModelResult>, "sameAs">; probes: SavedProbe[] }> {
   const { design, task } = study;
-  const { name, info, imported, site, center, suffix, pass, layerNumbers } = source;
+  const { name, info, imported, site, center, suffix, tokens, predatesTurns, pass, layerNumbers } =
+    source;
   const runs: ControlRun<unknown>[] = CONTROLS.map((control) => control.start(study));
   const probed: ProbedLayer[] = [];
   for (const layer of source.layers) {
@@ -74,6 +75,7 @@ export async function evaluate(
     imported,
     site,
     center,
+    ...(tokens && { tokens }),
     verdict: layers[best].verdict,
     best,
     layers,
@@ -92,6 +94,8 @@ export async function evaluate(
     site,
     center,
     suffix,
+    ...(position === "generated" && { tokens }),
+    ...(predatesTurns && { predatesTurns }),
   }));
   return { findings: Object.assign(findings, ...runs.map(({ keys }) => keys)), probes };
 }

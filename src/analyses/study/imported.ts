@@ -9,6 +9,7 @@ import {
   loadResiduals,
   parseResiduals,
 } from "../../artifacts/residuals.js";
+import { asOneText } from "../../conversation.js";
 import type { Dataset, SourceFile } from "../../data/dataset.js";
 import { InputError, invalid } from "../../errors.js";
 import { parseSite } from "../../model/readout.js";
@@ -20,7 +21,10 @@ import type { StudyOptions } from "../options.js";
 import type { Plan } from "../plan.js";
 import type { ResidualSource } from "./source.js";
 
-type Declared = Pick<StudyOptions, "layers" | "positions" | "site" | "center" | "answers">;
+type Declared = Pick<
+  StudyOptions,
+  "layers" | "positions" | "site" | "center" | "tokens" | "answers"
+>;
 
 /**
  * Residuals made elsewhere, checked against the dataset. The options declare whatever the file does
@@ -49,7 +53,7 @@ export async function importResiduals(
 
   const spelled = options.site === undefined ? undefined : parseSite(options.site);
   const ofSite = spelled?.layer === undefined ? undefined : [spelled.layer];
-  const named = options.layers ? [...new Set(options.layers)] : ofSite;
+  const named = options.layers ? countFromStart(options.layers, loaded) : ofSite;
   const known = loaded.layers ?? (named?.length === loaded.shape[1] ? named : null);
   const layers = known ?? range(loaded.shape[1]);
   checkPrompts(name, { ...ordered, layers }, dataset);
@@ -81,14 +85,25 @@ export async function importResiduals(
     site: site ?? "resid_post",
     center: isCentred || options.center === true,
     suffix: loaded.suffix,
+    tokens: loaded.tokens ?? options.tokens,
+    predatesTurns: loaded.predatesTurns,
     layerNumbers: known ? "known" : named ? "selected" : "unknown",
     layers: readings.filter(({ layer }) => named?.includes(layer) ?? true),
   };
 }
 
+/** A negative layer counts from the model's last, or from the file's if the model is unknown. */
+function countFromStart(
+  asked: readonly number[],
+  { model, layers, shape }: LoadedResiduals,
+): number[] {
+  const all = model ? range(model.layers) : (layers ?? range(shape[1]));
+  return [...new Set(asked.map((layer) => (layer < 0 ? (all.at(layer) ?? layer) : layer)))];
+}
+
 function refuseContradictions(
   name: string,
-  { position, site, center }: LoadedResiduals,
+  { position, site, center, tokens }: LoadedResiduals,
   options: Declared,
 ): void {
   if (options.answers) {
@@ -98,8 +113,8 @@ function refuseContradictions(
     throw new InputError(`${name} holds one position, so give --position once at most.`);
   }
   // Raw residuals can be centred now, but centred ones cannot be made raw.
-  const fixed = { position, site: site ?? undefined, center: center || undefined };
-  const asked = { position: options.positions?.[0], site: options.site, center: options.center };
+  const fixed = { position, site: site ?? undefined, center: center || undefined, tokens };
+  const asked = { ...options, layers: undefined, position: options.positions?.[0] };
   requireReading(asked, fixed, `The content of ${name}`);
 }
 
@@ -123,7 +138,8 @@ function orderById(
       throw refuse(`has no residuals for "${prompt.id}": its ids start with "${ids[0]}"`);
     }
     // Rows without ids are numbered, so those of a sorted or edited file would still match.
-    if (residuals.digests && residuals.digests[place] !== digestOf(prompt)) {
+    const digest = digestOf(residuals.predatesTurns ? asOneText(prompt) : prompt);
+    if (residuals.digests && residuals.digests[place] !== digest) {
       throw refuse(`holds the residuals of another text for "${prompt.id}"`);
     }
     return place;

@@ -82,7 +82,7 @@ export interface NextStep {
   command: string | null;
 }
 
-export interface ModelResult extends Pick<Readout, "site" | "center"> {
+export interface ModelResult extends Pick<Readout, "site" | "center" | "tokens"> {
   name: string;
   /** Null for residuals imported from a file that does not record its model. */
   info: ModelInfo | null;

@@ -8,6 +8,8 @@ import type { Plan } from "../plan.js";
 import type { PreparedModel } from "../prepare.js";
 import type { Embeddings } from "./baselines/model.js";
 import { embed } from "./baselines/model.js";
+import { tokensRead } from "./baselines/tokens-read.js";
+
 /** What a model made of the prompts, besides residuals. */
 export interface ModelPass extends Pick<PreparedModel, "prompts" | "read" | "asked"> {
   model: Model;
@@ -28,6 +30,7 @@ export interface ResidualSource extends Omit<Readout, "layer" | "position"> {
   /** One of these two is null. Both are for residuals that were given in memory. */
   pass: ModelPass | null;
   imported: SourceFile | null;
+  predatesTurns?: true;
   layers: LayerResiduals[];
   /** Unless `known`, each `layer` is only a place in a file, which the user may have `selected`. */
   layerNumbers: "known" | "selected" | "unknown";
@@ -43,16 +46,14 @@ export async function runModel(
   const { info } = model;
   const rowCount = design.labels.length;
   const rows = prompts.slice(0, rowCount);
-  const { residuals, continuations, logProbabilities, tokenLogProbabilities } = await model.run(
-    prompts,
-    {
+  const { residuals, continuations, generatedTokens, logProbabilities, tokenLogProbabilities } =
+    await model.run(prompts, {
       ...read,
       ...task.forwarded,
       generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
       nextTokens: asked?.tokens.flat(),
       tokenLogProbabilities: withSurprisal ? { prompts: rowCount } : undefined,
-    },
-  );
+    });
   const again = { suffix: read.suffix, tokenLogProbabilities: {}, ...task.forwarded };
   const pass: ModelPass = {
     model,
@@ -61,7 +62,11 @@ export async function runModel(
     asked,
     continuations,
     logProbabilities,
-    embeddings: await embed(model, rows),
+    embeddings: await embed(
+      model,
+      rows,
+      tokensRead(read.positions ?? [], rows, model.tokenizer, generatedTokens),
+    ),
     tokenLogProbabilities: async () =>
       withSurprisal ? tokenLogProbabilities : (await model.run(rows, again)).tokenLogProbabilities,
     hasTokenLogProbabilities: withSurprisal,
@@ -75,6 +80,7 @@ export async function runModel(
     site,
     center,
     suffix,
+    tokens: residuals.find(({ position }) => position === "generated")?.tokens,
     layers: splitLayers(residuals, rowCount),
     layerNumbers: "known",
   };

@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import type { Dataset } from "../../data/dataset.js";
 import { invalid } from "../../errors.js";
-import { ownTokens } from "../../model/text/positions.js";
+import { checkGenerated, ownTokens } from "../../model/text/positions.js";
 import { eitherName } from "../../options.js";
 import { planQuestion, readAnswers } from "../answers.js";
 import { measureBehaviour } from "../behaviour.js";
@@ -57,13 +57,15 @@ export async function runStudy(
     : null;
 
   // Every model's tokenizer has its say before the wait for the first model's weights.
-  const { layers, site, center } = options;
+  const { layers, site, center, tokens } = options;
   const read = {
     layers,
     site,
     center,
+    tokens,
     positions: [...new Set(options.positions ?? ["last" as const])],
   };
+  checkGenerated(read.positions, tokens);
   const request = { ...read, question, generates: plan.design.pairs !== null };
   const prepared: PreparedModel[] = [];
   for (const next of chosen) {

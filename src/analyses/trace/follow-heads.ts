@@ -34,7 +34,8 @@ export async function followHeads(
     return { row, fold: design.folds.ofRow[row], trial: trials[copy % trials.length] };
   };
   const tokensOf = ({ token }: BlockView, row: number): TokenView[] => {
-    const [{ tokens }] = model.tokenizer.encodePrompts([rows[row]], { suffix: read.suffix });
+    const encoding = { suffix: read.suffix, marks: read.position === "mark" };
+    const [{ tokens }] = model.tokenizer.encodePrompts([rows[row]], encoding);
     return model.tokenizer.view(tokens.slice(0, token + 1));
   };
 

@@ -20,7 +20,13 @@ export async function patchLayers(
 ): Promise<Findings<{ behaviour: Behaviour; patching: Patching }>> {
   const { design, question, task } = plan;
   const depth = model.info.layers;
-  const ask = { suffix: question.answerPrompt, nextTokens: answerTokens.flat(), ...task.forwarded };
+  const marks = plan.read.position === "mark";
+  const ask = {
+    marks,
+    suffix: question.answerPrompt,
+    nextTokens: answerTokens.flat(),
+    ...task.forwarded,
+  };
   const promptsOf = (pairs: Pair[]) => rowsOfPairs(pairs).map((row) => design.dataset.rows[row]);
   const shuffled = createRandom(design.seed).shuffle([...plan.pairs]);
   const [sample, rest] = [shuffled.slice(0, MAX_PATCHED), shuffled.slice(MAX_PATCHED)];

@@ -45,7 +45,10 @@ export function planTrace(
     tokenizer.warnings(dataset.rows).forEach(warn);
     const question = wordQuestion(asked, tokenizer);
     // Patching comes last, so a prompt that leaves no room for the question is refused now.
-    tokenizer.encodePrompts(design.dataset.rows, { suffix: question.answerPrompt });
+    tokenizer.encodePrompts(design.dataset.rows, {
+      suffix: question.answerPrompt,
+      marks: position === "mark",
+    });
     const read = { position, suffix: isAsked ? question.answerPrompt : "" };
     return {
       ...plan,

@@ -1,4 +1,4 @@
-import { checkLayers } from "../../model/readout.js";
+import { resolveLayers } from "../../model/readout.js";
 import type { Model } from "../../model/types.js";
 import {
   batches,
@@ -37,11 +37,11 @@ interface ProbedLayers {
 export async function probeLayers(
   { design, read, task }: TracePlan,
   model: Model,
-  chosen?: readonly number[],
+  asked?: readonly number[],
 ): Promise<ProbedLayers> {
   const { layers: depth, width, name } = model.info;
   const { labels, folds, dataset } = design;
-  if (chosen !== undefined) checkLayers(chosen, depth, "layers");
+  const chosen = asked && resolveLayers(asked, depth);
   const probed: ProbedLayers = { accuracies: [], probes: [], means: [] };
   const layersAtOnce = Math.ceil(BYTES_AT_ONCE / (4 * labels.length * width));
 

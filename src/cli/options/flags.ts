@@ -86,11 +86,14 @@ export const PROBE_MODEL = model("Where the probe's model is (default: as it rec
 export const READING = amend(
   {
     layers: {
-      describe: "Indices and ranges from 0: 0,6,11 or 4-8 (default: all)",
+      describe: "Indices and ranges from 0: 0,6,11 or 4-8, and -1 for the last (default: all)",
       repeats: true,
       read: layerList,
     },
-    position: number(`${NAMED_POSITIONS.join(", ")} or a token's index (default: last)`),
+    position: number(
+      `${NAMED_POSITIONS.join(", ")}, a token's index or a range such as -4: (default: last)`,
+    ),
+    tokens: number("The most tokens to write, for the position generated (default: 15)"),
     site: { describe: `${SITES.join(", ")} (default: resid_post)` },
     center: toggle("Subtract each vector's own mean"),
   },

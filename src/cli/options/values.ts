@@ -21,9 +21,15 @@ export function items(text: string): string[] {
 
 export function layerList(text: string): number[] {
   return items(text).flatMap((item) => {
-    const [, from, to = from] = /^(\d{1,4})(?:-(\d{1,4}))?$/.exec(item) ?? [];
+    const [, from, to = from] = /^(-?\d{1,4})(?:-(-?\d{1,4}))?$/.exec(item) ?? [];
     const length = Number(to) - Number(from) + 1;
-    if (length >= 1) return Array.from({ length }, (_, step) => Number(from) + step);
-    throw invalid("--layers", "layers counted from 0, such as 0,6,11 or 4-8", item);
+    // The layers between one from the start and one from the end depend on the model.
+    const isOneWay = Number(from) < 0 === Number(to) < 0;
+    if (length >= 1 && isOneWay) return Array.from({ length }, (_, step) => Number(from) + step);
+    throw invalid(
+      "--layers",
+      "layers counted from 0 or from the end, such as 0,6,11, 4-8 or -1",
+      item,
+    );
   });
 }

@@ -46,14 +46,21 @@ export async function prepareJobs(
   { tokenizer, runtime, info }: ModelContext,
   prompts: readonly Prompt[],
   positions: readonly (Position | "all")[],
-  { hook, suffix, signal, tokens: generated, readPrompts = Number.POSITIVE_INFINITY }: RunOptions,
+  options: RunOptions,
   newTokensOf: (index: number) => number = () => 0,
 ): Promise<Job[]> {
+  const {
+    hook,
+    suffix,
+    signal,
+    tokens: generated,
+    readPrompts = Number.POSITIVE_INFINITY,
+  } = options;
   parse(PROMPTS, prompts, "prompts");
   if (hook) checkLayers(hook.layers, info.layers, "hook.layers");
   runtime.checkUsable(signal);
   checkGenerated(positions, generated);
-  const { marks } = encodingFor(positions);
+  const marks = options.marks || encodingFor(positions).marks;
   const jobs: Job[] = [];
   for (const [index, prompt] of prompts.entries()) {
     if ((index + 1) % PROMPTS_AT_ONCE === 0) runtime.checkUsable(await setImmediate(signal));

@@ -79,9 +79,9 @@ export async function run(
     job.scoresTokens = job.index < scored.length && isMissing("tokenScores");
     const lacksNext = nextTokens.length > 0 && job.index < readCount && isMissing("nextTokens");
     const lacksAnswer = job.answerStart !== undefined && isMissing("answer");
-    const lacksText = newTokensOf(job.index) > 0 && isMissing("continuation");
+    const isContinued = newTokensOf(job.index) > 0 || (generated > 0 && job.index < readCount);
     const lacksMean = job.spans.some((span, place) => isGenerated(job, span) && !found[place]);
-    if (lacksText || lacksMean) toContinue.push(job);
+    if ((isContinued && isMissing("continuation")) || lacksMean) toContinue.push(job);
     else if (lacksNext || lacksAnswer || job.scoresTokens || found.includes(undefined)) {
       toRead.push(job);
     }
@@ -118,6 +118,9 @@ export async function run(
     residuals,
     continuations: continued.map((tokens) =>
       tokenizer.decode([...tokens].slice(0, generate?.tokens)),
+    ),
+    generatedTokens: all("continuation", generated ? readCount : 0).map((ids) =>
+      [...ids].slice(0, generated),
     ),
     logProbabilities,
     tokenLogProbabilities: all("tokenScores"),

@@ -103,6 +103,10 @@ export type Position = keyof typeof LOCATORS | number | TokenRange;
 
 export type TokenPosition = keyof typeof ONE_TOKEN | number;
 
+export function isOneToken(position: Position | null): position is TokenPosition {
+  return typeof position === "number" || Object.hasOwn(ONE_TOKEN, String(position));
+}
+
 /** What reading at these positions asks of `encodePrompts`. */
 export function encodingFor(
   positions: readonly (Position | "all")[],
@@ -154,6 +158,10 @@ function noSuchPosition({ id, tokens: { length } }: EncodedPrompt, position: Pos
     `Prompt ${id} has ${length} token${length === 1 ? "" : "s"}, counted from 0, ` +
       `so it has no position ${position}.`,
   );
+}
+
+export function indicesOf({ start, end, only }: Span): number[] {
+  return only ?? Array.from({ length: end - start }, (_, step) => start + step);
 }
 
 /** The places of the user's own tokens: no start token, template, suffix or answer. */

@@ -47,7 +47,9 @@ export async function writeContents(folder: string, files: Files): Promise<void>
 
 export function positionSlug(position: Position | null): string {
   if (position === null) return "position-unknown";
-  return typeof position === "number" ? `token${position}` : position;
+  if (typeof position === "number") return `token${position}`;
+  // Windows allows no colon in a name.
+  return position.includes(":") ? `tokens${position.replace(":", "to")}` : position;
 }
 
 /** Parts of file names that are valid on any system and differ from one another, in any case. */

@@ -48,11 +48,19 @@ export function baselineName({ key, column }: { key: string; column?: string }):
   return column === undefined ? wordsFor(BASELINE_NAMES, key) : `Column "${column}"`;
 }
 
-const POSITION_NAMES = { last: "last token", "last-word": "last word", mean: "mean of the tokens" };
+const POSITION_NAMES = {
+  last: "last token",
+  "last-word": "last word",
+  mark: "marked token",
+  mean: "mean of the tokens",
+  reply: "mean of the reply",
+  generated: "mean of the generated tokens",
+};
 
 export function positionName(position: Position | null): string {
   if (position === null) return "position unknown";
-  return typeof position === "number" ? `token ${position}` : wordsFor(POSITION_NAMES, position);
+  if (typeof position === "number") return `token ${position}`;
+  return position.includes(":") ? `mean of tokens ${position}` : wordsFor(POSITION_NAMES, position);
 }
 
 /** "layer 7, last word" */

@@ -15,7 +15,7 @@ import type { ModelPass } from "../source.js";
 import { arrangementFeatures } from "./arrangement.js";
 import type { Candidate } from "./candidate.js";
 import { columnFeatures } from "./columns.js";
-import { meanEmbeddingFeatures, surprisalFeatures } from "./model.js";
+import { meanEmbeddingFeatures, surprisalFeatures, tokensReadFeatures } from "./model.js";
 import { tokenPairs } from "./text.js";
 
 /** What baselines make their features from. Prompts are the rows and then the decoys. */
@@ -74,6 +74,7 @@ export const BASELINES = {
   lastWordEmbedding: fromModel("word-meanings", ({ embeddings }) =>
     prepareFeatures(embeddings.lastWord),
   ),
+  tokensRead: fromModel("word-meanings", ({ embeddings }) => tokensReadFeatures(embeddings)),
   surprisal: fromModel("surprisal", async ({ prompts, embeddings, tokenLogProbabilities }) =>
     surprisalFeatures(prompts, await tokenLogProbabilities(), embeddings.lastWords),
   ),
@@ -120,7 +121,7 @@ export async function probeBaselines(
       if (!strongest || score.auroc > strongest.score.auroc)
         strongest = { name: name as BaselineName, ...probed, score };
     }
-    baselines.push(strongest as ProbedBaseline);
+    if (strongest) baselines.push(strongest);
   }
   return baselines;
 }

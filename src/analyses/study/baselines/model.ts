@@ -2,10 +2,17 @@
 
 import { gatherRows, meanOfRows } from "../../../model/rows.js";
 import type { EncodedPrompt } from "../../../model/text/positions.js";
-import { ownTokens } from "../../../model/text/positions.js";
+import { ownIndices, ownTokens } from "../../../model/text/positions.js";
 import type { Model, Tokenizer } from "../../../model/types.js";
 import type { DenseRows, Features } from "../../../stats/index.js";
-import { hatFeatures, mean, pick, prepareFeatures, range } from "../../../stats/index.js";
+import {
+  bagFeatures,
+  hatFeatures,
+  mean,
+  pick,
+  prepareFeatures,
+  range,
+} from "../../../stats/index.js";
 import { lastWordSpan } from "../../words.js";
 import type { Candidate } from "./candidate.js";
 import { rowCounts } from "./candidate.js";
@@ -15,10 +22,10 @@ const TAIL_TOKENS = 32;
 
 /** The indices, in `tokens`, of the text's last word. A text with no word gives its last token. */
 function lastWordTokens(
-  { tokens, textStart, textEnd }: EncodedPrompt,
+  { tokens, textStart, textEnd, turns }: EncodedPrompt,
   tokenizer: Tokenizer,
 ): number[] {
-  const first = Math.max(textStart, textEnd - TAIL_TOKENS);
+  const first = Math.max(turns?.at(-1)?.start ?? textStart, textEnd - TAIL_TOKENS);
   const views = tokenizer.view(tokens.slice(first, textEnd));
   const span = lastWordSpan(views.map(({ text }) => text).join(""));
   if (!span) return [textEnd - 1];
@@ -38,17 +45,23 @@ export interface Embeddings {
   lastWord: DenseRows;
   /** [row]: the indices of that word's tokens. */
   lastWords: number[][];
+  /** For each position that has a baseline of its own: the tokens read in each row, and their mean. */
+  read: { tokens: number[][]; mean: DenseRows }[];
   /** [place, width]: the input embeddings of the rows' tokens. */
   table: Float32Array;
   placeOf(token: number): number;
 }
 
-export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promise<Embeddings> {
+export async function embed(
+  model: Model,
+  rows: readonly EncodedPrompt[],
+  read: number[][][] = [],
+): Promise<Embeddings> {
   const { width } = model.info;
   const lastWords = rows.map((prompt) => lastWordTokens(prompt, model.tokenizer));
   const places = new Map<number, number>();
-  for (const prompt of rows) {
-    for (const token of ownTokens(prompt)) if (!places.has(token)) places.set(token, places.size);
+  for (const tokens of [...rows.map(ownTokens), ...read.flat()]) {
+    for (const token of tokens) if (!places.has(token)) places.set(token, places.size);
   }
   const table = await model.embeddings([...places.keys()]);
   const placeOf = (token: number) => places.get(token) as number;
@@ -58,7 +71,7 @@ export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promi
     for (let row = 0; row < rows.length; row++) {
       // Added in one order, the same tokens give the same mean to the last bit.
       const own = Int32Array.from(tokensOf(row), placeOf).sort();
-      data.set(meanOfRows(gatherRows(table, own, width), width), row * width);
+      if (own.length > 0) data.set(meanOfRows(gatherRows(table, own, width), width), row * width);
     }
     return { data, rows: rows.length, columns: width };
   }
@@ -66,6 +79,7 @@ export async function embed(model: Model, rows: readonly EncodedPrompt[]): Promi
     mean: meansOf((row) => ownTokens(rows[row])),
     lastWord: meansOf((row) => pick(rows[row].tokens, lastWords[row])),
     lastWords,
+    read: read.map((tokens) => ({ tokens, mean: meansOf((row) => tokens[row]) })),
     table,
     placeOf,
   };
@@ -121,6 +135,14 @@ export function* meanEmbeddingFeatures(
   }
 }
 
+/** The tokens that a position reads, as a bag and by their mean embedding. */
+export function* tokensReadFeatures({ read }: Embeddings): Generator<Candidate> {
+  for (const { tokens, mean } of read) {
+    yield { features: prepareFeatures(mean) };
+    yield { features: bagFeatures(tokens.length, 0, (row) => tokens[row]), isExtra: true };
+  }
+}
+
 function total(values: Iterable<number>): number {
   return [...values].reduce((a, b) => a + b, 0);
 }
@@ -131,9 +153,7 @@ export function surprisalFeatures(
   logProbabilities: readonly Float32Array[],
   lastWords: readonly number[][],
 ): Features {
-  const own = logProbabilities.map((all, row) =>
-    all.subarray(prompts[row].textStart, prompts[row].textEnd),
-  );
+  const own = logProbabilities.map((all, row) => pick(all, ownIndices(prompts[row])));
   return hatFeatures(own.length, [
     own.map(total),
     own.map(mean),
