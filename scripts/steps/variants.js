@@ -20,6 +20,7 @@ function variant(name, debianPackage, [cCompiler, compiler], defines) {
   };
 }
 
+const OWN_GCC = ["gcc", "g++"];
 const gcc = (prefix, suffix = "") => [`${prefix}-gcc${suffix}`, `${prefix}-g++${suffix}`];
 
 const standalone = (system, processor) => ({
@@ -30,7 +31,7 @@ const standalone = (system, processor) => ({
 
 /** Named by Node's `process.platform` and `process.arch`. */
 export const PREBUILT = [
-  variant("linux-x64", "g++", gcc("x86_64-linux-gnu"), standalone("Linux", "x86_64")),
+  variant("linux-x64", "g++", OWN_GCC, standalone("Linux", "x86_64")),
   variant(
     "win32-x64",
     "g++-mingw-w64-x86-64-posix",
@@ -46,10 +47,11 @@ export const PREBUILT = [
 ];
 
 export const SANITIZED = {
-  address: variant("address", "g++", ["gcc", "g++"], { RESIDPROBE_SANITIZE: "address,undefined" }),
-  thread: variant("thread", "g++", ["gcc", "g++"], { RESIDPROBE_SANITIZE: "thread" }),
+  address: variant("address", "g++", OWN_GCC, { RESIDPROBE_SANITIZE: "address,undefined" }),
+  thread: variant("thread", "g++", OWN_GCC, { RESIDPROBE_SANITIZE: "thread" }),
 };
 
-export const CLANG = variant("clang", "clang", ["clang", "clang++"], {});
+export const CLANG = variant("clang", "clang-22", ["clang-22", "clang++-22"], {});
 
-export const canBuild = ({ compiler }) => process.platform === "linux" && isInstalled(compiler);
+export const canBuild = ({ compiler }) =>
+  process.platform === "linux" && process.arch === "x64" && isInstalled(compiler);
