@@ -3,29 +3,29 @@
 import { join } from "node:path";
 import { ROOT, readJson } from "./commands.js";
 
-/**
- * The packages that most runs load. They and their dependencies are in THIRD-PARTY-NOTICES.md.
- * string-width 8 is slow to load, so it stays at 7, and yargs at 18.0, which uses that.
- */
+/** The packages that most runs load. They and their dependencies are in THIRD-PARTY-NOTICES.md. */
 const BUNDLED = [
   "env-paths",
   "fastest-levenshtein",
   "papaparse",
   "pure-rand",
-  "string-width",
   "wrap-ansi",
   "yargs",
   "zod",
 ];
 
+/** Three versions of string-width would load at every start. This loads one, when a text needs it. */
+const alias = { "string-width": join(ROOT, "src/formats/text-width.ts") };
+
 const { dependencies } = readJson(join(ROOT, "package.json"));
 const external = Object.keys(dependencies)
-  .filter((name) => !BUNDLED.includes(name))
+  .filter((name) => !BUNDLED.includes(name) && !(name in alias))
   .map((name) => new RegExp(`^${name}(/|$)`));
 
 export default ["index", "cli/main"].map((entry) => ({
   input: { [entry]: `src/${entry}.ts` },
   platform: "node",
   external,
+  resolve: { alias },
   output: { dir: "dist", chunkFileNames: "chunks/[name]-[hash].js", comments: false },
 }));

@@ -1,6 +1,14 @@
-import stringWidth from "string-width";
+import { createRequire } from "node:module";
+import type { Options } from "string-width";
 
-/** How many columns a text takes on a terminal. The library is slow, and plain ASCII needs none. */
-export function textWidth(text: string): number {
-  return /^[ -~]*$/.test(text) ? text.length : stringWidth(text);
+let library: typeof import("string-width") | undefined;
+
+/**
+ * How many columns a text takes on a terminal. The library takes 50 ms to load, and plain ASCII
+ * needs none of it. In the bundles, yargs and wrap-ansi get this function in its place.
+ */
+export default function textWidth(text: string, options?: Options): number {
+  if (!/[^ -~]/.test(text)) return text.length;
+  library ??= createRequire(import.meta.url)("string-width") as typeof import("string-width");
+  return library.default(text, options);
 }

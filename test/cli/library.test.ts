@@ -30,13 +30,16 @@ test("the library works in two worker threads at once, and prints nothing", asyn
 });
 
 test("importing the library loads neither the addon nor a heavy package", async () => {
-  const hook = `export function load(url, context, next) {
-    if (/node_modules.(@observablehq|linkedom|undici|yargs|ml-|saxes|jschardet|jsonc-parser)/.test(url)) throw new Error(url);
-    return next(url, context);
-  }`;
+  const heavy =
+    /node_modules.(@observablehq|linkedom|undici|yargs|ml-|saxes|jschardet|jsonc-parser|string-width)/;
   const script = `
-    import { createRequire, register } from "node:module";
-    register(${JSON.stringify(`data:text/javascript,${encodeURIComponent(hook)}`)});
+    import { createRequire, registerHooks } from "node:module";
+    registerHooks({
+      load(url, context, next) {
+        if (${heavy}.test(url)) throw new Error(url);
+        return next(url, context);
+      },
+    });
     await import(${JSON.stringify(INDEX)});
     const loaded = Object.keys(createRequire(${JSON.stringify(INDEX)}).cache);
     console.log(loaded.filter((path) => path.endsWith(".node")).length);`;

@@ -1,5 +1,5 @@
 import wrapAnsi from "wrap-ansi";
-import { textWidth as stringWidth } from "../../formats/text-width.js";
+import textWidth from "../../formats/text-width.js";
 import type { Definition } from "../../wording/report/names.js";
 import { printable } from "../printable.js";
 
@@ -15,7 +15,7 @@ const PIECE = new RegExp(`.{1,${PIECE_LENGTH}}(?= |$)|.{1,${PIECE_LENGTH}}`, "gs
 
 /** How many columns a text takes on the screen. */
 function widthOf(text: string): number {
-  return (text.match(PIECE) ?? []).reduce((width, piece) => width + stringWidth(piece), 0);
+  return (text.match(PIECE) ?? []).reduce((width, piece) => width + textWidth(piece), 0);
 }
 
 /** Lines of at most `width` columns. A longer word stays whole, unless `hard` is set. */
