@@ -1,9 +1,9 @@
 import { readNpy } from "../dist/formats/npy.js";
 import { quantile } from "../dist/stats/index.js";
-import { extract } from "./extraction.js";
-import { peer, saveJson, scratch } from "./measure.js";
-import { heading, row } from "./table.js";
-import { FAMILIES } from "./workloads.js";
+import { extract } from "./extraction.ts";
+import { peer, saveJson, scratch } from "./measure.ts";
+import { heading, row } from "./table.ts";
+import { FAMILIES } from "./workloads.ts";
 
 const MODELS = [
   ...FAMILIES,

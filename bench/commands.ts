@@ -1,7 +1,7 @@
 import { check, loadProbe, readDataset, replicate, score, study, trace } from "../dist/index.js";
-import { clearResults } from "./extraction.js";
-import { command, scratch, warmSeconds } from "./measure.js";
-import { cost, heading, row, time } from "./table.js";
+import { clearResults } from "./extraction.ts";
+import { command, scratch, warmSeconds } from "./measure.ts";
+import { cost, heading, row, time } from "./table.ts";
 
 /** Each command from process start, and its library call in a warm process. Both load the model. */
 export async function commands(data: string, joined: string[]): Promise<void> {

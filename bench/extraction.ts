@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
-import { command, peer, saveJson, scratch } from "./measure.js";
-import { cost, heading, memory, row, time, versus } from "./table.js";
-import { FAMILIES, randomPrompts, repeat } from "./workloads.js";
+import { command, peer, saveJson, scratch } from "./measure.ts";
+import { cost, heading, memory, row, time, versus } from "./table.ts";
+import { FAMILIES, randomPrompts, repeat } from "./workloads.ts";
 
 export function clearResults(): void {
   rmSync(scratch("results"), { recursive: true, force: true });

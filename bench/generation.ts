@@ -1,8 +1,8 @@
 import { runPatched } from "../dist/analyses/trace/patching.js";
 import { loadModel } from "../dist/index.js";
-import { command, peer, saveJson, warmSeconds } from "./measure.js";
-import { heading, memory, row, versus } from "./table.js";
-import { FAMILIES } from "./workloads.js";
+import { command, peer, saveJson, warmSeconds } from "./measure.ts";
+import { heading, memory, row, versus } from "./table.ts";
+import { FAMILIES } from "./workloads.ts";
 
 export async function generation(texts: string[]): Promise<void> {
   const columns = ["model", "prompts", "library, warm", "command", "peak memory", "same text"];

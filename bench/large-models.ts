@@ -1,7 +1,7 @@
-import { bench, clearResults, extract } from "./extraction.js";
-import { command, scratch } from "./measure.js";
-import { randomCheckpoint } from "./random-checkpoint.js";
-import { cost, heading, row } from "./table.js";
+import { bench, clearResults, extract } from "./extraction.ts";
+import { command, scratch } from "./measure.ts";
+import { randomCheckpoint } from "./random-checkpoint.ts";
+import { cost, heading, row } from "./table.ts";
 
 const PYTHIA_2_8B = {
   model_type: "gpt_neox",

@@ -6,14 +6,14 @@ import { parseArgs } from "node:util";
 import { readPrompts } from "../dist/index.js";
 import { kernelLevel } from "../dist/native/load.js";
 import { threadCount } from "../dist/native/machine.js";
-import { accuracy } from "./accuracy.js";
-import { calibration } from "./calibration/index.js";
-import { commands } from "./commands.js";
-import { headline, many, precisions, shapes } from "./extraction.js";
-import { generation, patching } from "./generation.js";
-import { largeModels } from "./large-models.js";
-import { probes } from "./probes.js";
-import { EXAMPLE } from "./workloads.js";
+import { accuracy } from "./accuracy.ts";
+import { calibration } from "./calibration/index.ts";
+import { commands } from "./commands.ts";
+import { headline, many, precisions, shapes } from "./extraction.ts";
+import { generation, patching } from "./generation.ts";
+import { largeModels } from "./large-models.ts";
+import { probes } from "./probes.ts";
+import { EXAMPLE } from "./workloads.ts";
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -9,9 +9,9 @@ import {
   shuffleTest,
   twoLabels,
 } from "../dist/stats/index.js";
-import { peer, saveJson, scratch, warmSeconds } from "./measure.js";
-import { heading, row, time, versus } from "./table.js";
-import { randomPrompts, repeat } from "./workloads.js";
+import { peer, saveJson, scratch, warmSeconds } from "./measure.ts";
+import { heading, row, time, versus } from "./table.ts";
+import { randomPrompts, repeat } from "./workloads.ts";
 
 const LAYER = 5;
 const TRANSFER_VALUES = 6;

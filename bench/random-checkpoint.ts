@@ -5,7 +5,7 @@ import { readArchitecture } from "../dist/checkpoint/families/index.js";
 import { randomTensors } from "../dist/checkpoint/random.js";
 import { writeSafetensors } from "../dist/formats/safetensors.js";
 import { resolveModel } from "../dist/hub/index.js";
-import { scratch } from "./measure.js";
+import { scratch } from "./measure.ts";
 
 const SHARD_VALUES = 250_000_000;
 

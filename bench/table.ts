@@ -1,4 +1,4 @@
-import type { Timing } from "./measure.js";
+import type { Timing } from "./measure.ts";
 
 export function heading(title: string, columns: string[]): void {
   console.log(`\n### ${title}\n`);

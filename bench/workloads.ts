@@ -1,6 +1,6 @@
 import { readPrompts } from "../dist/data/index.js";
 import { createRandom } from "../dist/stats/index.js";
-import { inCheckout } from "./measure.js";
+import { inCheckout } from "./measure.ts";
 
 export const EXAMPLE = inCheckout("examples/pressure.json");
 

@@ -1,6 +1,6 @@
 import { indicesByKey, mean } from "../../dist/stats/index.js";
-import { heading, row } from "../table.js";
-import { CLAIMS, type Run, runScenario } from "./scenarios.js";
+import { heading, row } from "../table.ts";
+import { CLAIMS, type Run, runScenario } from "./scenarios.ts";
 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 

@@ -1,6 +1,6 @@
 import type { EncodedPrompt, Model, RunOptions, Tokenizer } from "../../dist/index.js";
 import { type Random, range } from "../../dist/stats/index.js";
-import type { Shape } from "./residuals.js";
+import type { Shape } from "./residuals.ts";
 
 /**
  * As much of a model as a study uses. It reads a word as a token and gives `residuals` for the rows.

@@ -1,7 +1,7 @@
 import { crc32 } from "node:zlib";
 import { type StudyResult, study, toDataset } from "../../dist/index.js";
 import { balancedAccuracy, createRandom, type Random, scoreRows } from "../../dist/stats/index.js";
-import { oneLabelGroups, pairs, singleRows } from "./designs.js";
+import { oneLabelGroups, pairs, singleRows } from "./designs.ts";
 import {
   copyOfColumn,
   copyOfWords,
@@ -12,7 +12,7 @@ import {
   signal,
   signalInModel,
   withEffect,
-} from "./simulations.js";
+} from "./simulations.ts";
 
 /** The effect at which a layer's held-out accuracy on 50 pairs is 75% on average. */
 const EFFECT = 1.8;

@@ -1,9 +1,9 @@
 // Kinds of made-up data. Each draws one dataset, and what a study would read from a model.
 import type { Model } from "../../dist/index.js";
 import { type Random, range } from "../../dist/stats/index.js";
-import { type Design, pairs, singleRows } from "./designs.js";
-import { simulatedModel } from "./model.js";
-import { labelSignal, simulateResiduals } from "./residuals.js";
+import { type Design, pairs, singleRows } from "./designs.ts";
+import { simulatedModel } from "./model.ts";
+import { labelSignal, simulateResiduals } from "./residuals.ts";
 
 export const SHAPE = { layers: 3, width: 32 };
 

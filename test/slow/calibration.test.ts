@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { CLAIMS, runScenario } from "../../bench/calibration/scenarios.js";
+import { CLAIMS, runScenario } from "../../bench/calibration/scenarios.ts";
 
 const RUNS = 40;
 
