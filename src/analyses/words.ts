@@ -33,10 +33,7 @@ export function wordDistance(a: readonly string[], b: readonly string[]): number
   let shared = 0;
   while (shared < a.length && a[shared] === b[shared]) shared++;
   const letters = new Map<string, string>();
-  const letterOf = (word: string) => {
-    if (!letters.has(word)) letters.set(word, String.fromCharCode(letters.size));
-    return letters.get(word);
-  };
+  const letterOf = (word: string) => letters.getOrInsert(word, String.fromCharCode(letters.size));
   const [first, second] = [a, b].map((words) =>
     words
       .slice(shared, shared + MAX_COMPARED)

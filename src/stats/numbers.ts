@@ -40,13 +40,7 @@ export function range(count: number): number[] {
 
 /** The indices at which each key occurs, with keys in order of appearance. */
 export function indicesByKey<Key>(keys: ArrayLike<Key>): Map<Key, number[]> {
-  const indices = new Map<Key, number[]>();
-  for (let i = 0; i < keys.length; i++) {
-    const known = indices.get(keys[i]);
-    if (known) known.push(i);
-    else indices.set(keys[i], [i]);
-  }
-  return indices;
+  return Map.groupBy(range(keys.length), (index) => keys[index]);
 }
 
 export function* batches<T>(items: readonly T[], size: number): Generator<T[]> {

@@ -11,10 +11,7 @@ const PIECE = /.{1,1000}$|.{0,999}\s(?=\S)|.{1,1000}/gsu;
 export function wordTokens(dataset: Dataset): number[][] {
   const segmenter = new Intl.Segmenter("en", { granularity: "word" });
   const ids = new Map<string, number>();
-  const idOf = (word: string) => {
-    if (!ids.has(word)) ids.set(word, ids.size);
-    return ids.get(word) as number;
-  };
+  const idOf = (word: string) => ids.getOrInsert(word, ids.size);
   const wordsOf = (piece: string) => Array.from(segmenter.segment(piece), ({ segment }) => segment);
   return promptsOf(dataset).map(({ text }) => {
     const words = (text.match(PIECE) ?? []).flatMap(wordsOf).filter((word) => word !== " ");

@@ -97,10 +97,8 @@ export function areDecoysHard({ dataset, labels, groups, decoyGroups, seed }: De
     ),
   );
   const wordsByRow = new Map<number, string[]>();
-  const wordsOfRow = (row: number) => {
-    if (!wordsByRow.has(row)) wordsByRow.set(row, wordsOf(dataset.rows[row].text));
-    return wordsByRow.get(row) as string[];
-  };
+  const wordsOfRow = (row: number) =>
+    wordsByRow.getOrInsertComputed(row, () => wordsOf(dataset.rows[row].text));
 
   const hardness = sample(range(decoyGroups.length), MAX_DECOYS_COMPARED).map((decoy) => {
     const { text, pair } = dataset.decoys[decoy];
