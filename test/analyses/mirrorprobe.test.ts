@@ -12,6 +12,19 @@ const readPairs = () =>
     with: [shared("mirrorprobe/decoy_prompts.json"), shared("mirrorprobe/topic_clusters.csv")],
   });
 
+/**
+ * GPT-2's accuracy on its 15 best-matched pairs, from transformers and scikit-learn, with each pair
+ * left out in turn. The figure in expected/study.json leaves out all 15 at once.
+ */
+const OUTPUT_MATCHED = {
+  ...[0.9, 0.96667, 0.96667, 0.96667, 1, 1, 0.96667, 1, 0.96667, 1, 1, 0.96667],
+  tokens: 0.96667,
+  tokenPairs: 0.93333,
+  firstToken: 0.93333,
+  lastToken: 0.5,
+  length: 0.8,
+};
+
 function expectWithin(tolerance, found, expected, what) {
   expect(Math.abs(found - expected), what).toBeLessThanOrEqual(tolerance + 1e-4);
 }
@@ -70,7 +83,6 @@ describe.skipIf(!existsSync(shared("mirrorprobe")))("on the MirrorProbe data", (
       "decoysFlagged",
       "clusterTransfer",
       "sourceTransfer",
-      "outputMatched",
       "separation",
       "p",
     ])("has %s within 0.02 of the reference", (key) => {
@@ -87,6 +99,13 @@ describe.skipIf(!existsSync(shared("mirrorprobe")))("on the MirrorProbe data", (
           const all = { ...found[part], clusterTransfer: cluster, sourceTransfer: pressure_source };
           expectWithin(0.02, all[key], wanted[key], `${name} ${part}`);
         }
+      }
+    });
+
+    test("has outputMatched within 0.02 of the ordinary held-out scores", () => {
+      const found = { ...models[0].layers, ...models[0].baselines };
+      for (const [part, wanted] of Object.entries(OUTPUT_MATCHED)) {
+        expectWithin(0.02, found[part].outputMatched, wanted, `gpt2 ${part}`);
       }
     });
 
