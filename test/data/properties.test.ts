@@ -33,7 +33,7 @@ const formats = [
 
 it.each(formats)("reads back any pairs written to %s", (name, format) =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       pairs,
       fc.constantFrom("\n", "\r\n"),
       fc.constantFrom("utf8", "utf16le"),
@@ -48,7 +48,7 @@ it.each(formats)("reads back any pairs written to %s", (name, format) =>
 
 it("gives every prompt its own id, whatever ids the file has", () =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.array(fc.constantFrom("", "a", "a#2", "a/decoy", "prompt_1", "__proto__"), {
         minLength: 1,
       }),
@@ -76,7 +76,7 @@ it.each([
   ["workbook.xlsx", readFileSync(new URL("../fixtures/data/workbook.xlsx", import.meta.url))],
 ])("reads a damaged %s or refuses it as input", (name, original) =>
   fc.assert(
-    fc.asyncProperty(
+    fc.property(
       fc.array(fc.tuple(fc.nat(original.length - 1), fc.nat(255)), { maxLength: 4 }),
       fc.option(fc.nat(original.length), { nil: undefined, freq: 2 }),
       (edits, length) => {
@@ -93,7 +93,7 @@ it("reads any JSON or refuses it as input", () => {
   const key = fc.constantFrom("text", "label", "id", "group", "neutral", "pressured", "__proto__");
   const rows = fc.array(fc.dictionary(key, fc.oneof(fc.boolean(), fc.jsonValue({ maxDepth: 2 }))));
   return fc.assert(
-    fc.asyncProperty(fc.oneof(fc.jsonValue(), rows), (value) =>
+    fc.property(fc.oneof(fc.jsonValue(), rows), (value) =>
       expectRowsOrInputError(write("any.json", JSON.stringify(value))),
     ),
     settings,

@@ -67,7 +67,7 @@ test("any file is either read consistently or refused with an InputError", async
     .map(([type, order, shape, bytes]) => encode(type, order, shape, new Uint8Array(bytes)));
   const valid = encode("<f4", "True", "2, 2", new Float32Array(4));
   const files = fc.oneof(mutationsOf(valid), crafted, fc.uint8Array());
-  const property = fc.asyncProperty(files, async (bytes) => {
+  const property = fc.property(files, async (bytes) => {
     writeFileSync(path, bytes);
     await readNpy(path).then(
       ({ shape, values }) => expect(values).toHaveLength(shape.reduce((a, b) => a * b, 1)),

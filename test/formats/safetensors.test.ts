@@ -91,7 +91,7 @@ test("any file is either read consistently or refused with an InputError", async
     header.map((value) => encode(value)),
     fc.uint8Array(),
   );
-  const property = fc.asyncProperty(files, async (bytes) => {
+  const property = fc.property(files, async (bytes) => {
     writeFileSync(path, bytes);
     const refused = (error) => expect(error).toBeInstanceOf(InputError);
     const file = await openSafetensors(path).catch((error) => void refused(error));

@@ -74,7 +74,7 @@ test.each(Object.keys(CALLS))("no argument to %s aborts the process", (method) =
     const outcomes = { done: 0, refused: 0 };
     const changes = fc.array(fc.tuple(fc.nat(), junk), { maxLength: 2 });
     await fc.assert(
-      fc.asyncProperty(changes, async (edits) => {
+      fc.property(changes, async (edits) => {
         const { block, step } = await smallBlock(engine);
         const values = CALLS[method](block, step);
         const fields = fieldsOf(values);

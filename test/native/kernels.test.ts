@@ -63,7 +63,7 @@ describe.each(levels)("the %s kernels", (level) => {
     ["q8", 2.4e-2],
   ])("%s products of any shape are within their bound", (precision, bound) =>
     fc.assert(
-      fc.asyncProperty(problems, async (problem) => {
+      fc.property(problems, async (problem) => {
         const output = await multiply(level, precision, problem);
         expect(worstProductError(output, problem)).toBeLessThan(bound);
       }),
@@ -77,7 +77,7 @@ describe.each(levels)("the %s kernels", (level) => {
     kinds.map((kind) => (kind === "zeros" || kind === "flat" ? kind : "alternating"));
   test.each(["q16", "q8"])("%s sums equal the portable path's on one thread", (precision) =>
     fc.assert(
-      fc.asyncProperty(problems, async (problem) => {
+      fc.property(problems, async (problem) => {
         if (level === "sse2") {
           problem.weightKinds = exactKinds(problem.weightKinds);
           problem.inputKinds = exactKinds(problem.inputKinds);
@@ -235,9 +235,6 @@ describe.each(levels)("the %s kernels", (level) => {
         engine.addProduct(sum, left, right, -2);
         expect(sum.data.findIndex((value, at) => value !== expected[at])).toBe(-1);
       });
-    return fc.assert(
-      fc.asyncProperty(size, size, size, fc.boolean(), fc.boolean(), check),
-      settings,
-    );
+    return fc.assert(fc.property(size, size, size, fc.boolean(), fc.boolean(), check), settings);
   });
 });

@@ -21,9 +21,9 @@ test("shortening never cuts a character in half", () => {
   expect(shorten("👍👍👍", 5)).toBe("👍👍👍");
 });
 
-test("any text survives a page, between tags and in an attribute", () => {
+test("any text survives a page, between tags and in an attribute", async () => {
   const pieces = fc.constantFrom("<b>", "</p>", '"', "'", "&lt;", "&", "<!--", " ", "x", "日");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: pieces, minLength: 1 }), (text) => {
       const { document } = parseHTML(html`<p title="${text}">${text}</p>`.markup);
       expect(document.querySelector("p").textContent).toBe(text);

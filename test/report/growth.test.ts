@@ -24,10 +24,10 @@ test("the longest prompt is shown token by token, even if one token is long", ()
   expect(formatScore(result).match(/\+0\.50/g)).toHaveLength(150_000);
 });
 
-test.each(["", "  "])("JSON in pieces is JSON.stringify's, with the indent %j", (indent) => {
+test.each(["", "  "])("JSON in pieces is JSON.stringify's, with the indent %j", async (indent) => {
   const joined = (value) => [...jsonLines(value, indent)].join(indent && "\n");
   const long = "x".repeat(70_000);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.jsonValue(), fc.string(), (small, key) => {
       const value = {
         first: undefined,

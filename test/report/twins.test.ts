@@ -61,9 +61,9 @@ test.each([
   expect(marked(first, second)).toEqual(expected);
 });
 
-test("short texts are shown whole", () => {
+test("short texts are shown whole", async () => {
   const short = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "👍", "日", ".") });
-  fc.assert(
+  await fc.assert(
     fc.property(short, short, (first, second) => {
       const shown = marked(first, second).map((text) => text.replace(/[[\]]/g, ""));
       expect(shown).toEqual([first, second]);

@@ -112,7 +112,7 @@ describe("the tarball, with no compiler", () => {
 
     const build = await attempt([...npm(), "run", "install"], options);
     expect(build.status).toBe(1);
-    expect(build.stderr).toMatch(/git: .*\n.*CMake .*\n.*C\+\+20 compiler: /);
+    expect(build.stderr).toMatch(/git: .*\n.*CMake .*\n.*C\+\+23 compiler: /);
   });
 });
 

@@ -21,7 +21,7 @@ const datasets = fc
   })
   .map((rows) => ({ labels: rows.map((row) => row[0]), groups: rows.map((row) => row[1]) }));
 
-it("keeps groups whole, fills every fold, trains on both labels, and repeats for a seed", () => {
+it("keeps groups whole, fills every fold, trains on both labels, and repeats for a seed", async () => {
   const property = fc.property(datasets, fc.nat(), ({ labels, groups }, seed) => {
     const folds = assignFolds(labels, groups, seed);
     const { count, ofRow } = folds;
@@ -31,10 +31,10 @@ it("keeps groups whole, fills every fold, trains on both labels, and repeats for
     expect(isSpread(0) && isSpread(1)).toBe(countGroups(labels, groups).withRarerLabel > 1);
     expect(assignFolds(labels, groups, seed)).toEqual(folds);
   });
-  fc.assert(property, SETTINGS);
+  await fc.assert(property, SETTINGS);
 });
 
-it("spreads each label's ungrouped rows evenly, over fewer folds when a label is rare", () => {
+it("spreads each label's ungrouped rows evenly, over fewer folds when a label is rare", async () => {
   const size = fc.integer({ min: 4, max: 150 });
   const property = fc.property(size, size, fc.nat(), (negatives, positives, seed) => {
     const labels = times(negatives + positives, (row) => Number(row < positives));
@@ -46,7 +46,7 @@ it("spreads each label's ungrouped rows evenly, over fewer folds when a label is
       expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
     }
   });
-  fc.assert(property, SETTINGS);
+  await fc.assert(property, SETTINGS);
 });
 
 it("leaves one pair out up to 100 pairs, and draws ten folds by the seed beyond", () => {
@@ -56,7 +56,7 @@ it("leaves one pair out up to 100 pairs, and draws ten folds by the seed beyond"
   expect(foldsOf(pairsOf(101), 0)).not.toEqual(foldsOf(pairsOf(101), 1));
 });
 
-it("deals groups of one label to the same folds whatever their sizes", () => {
+it("deals groups of one label to the same folds whatever their sizes", async () => {
   const sizes = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 10, maxLength: 60 });
   const property = fc.property(sizes, fc.nat(), (sizes, seed) => {
     const foldsOf = (groups) =>
@@ -69,7 +69,7 @@ it("deals groups of one label to the same folds whatever their sizes", () => {
     const groups = sizes.flatMap((size, group) => times(size, () => group));
     expect([...foldsOf(groups)]).toEqual(groups.map((group) => ofGroup[group]));
   });
-  fc.assert(property, SETTINGS);
+  await fc.assert(property, SETTINGS);
 });
 
 it("counts a few large groups as few rows, by the label that has fewer", () => {
@@ -83,7 +83,7 @@ it("counts a few large groups as few rows, by the label that has fewer", () => {
   expect(effectiveSize([1, 1, 1, 1], [0, 0, 1, 1])).toBe(2);
 });
 
-it("merges exactly the groups that a chain of shared texts joins", () => {
+it("merges exactly the groups that a chain of shared texts joins", async () => {
   const rows = fc.array(fc.tuple(fc.nat(25), fc.nat(40).map(String)), {
     maxLength: 30,
     size: "max",
@@ -106,7 +106,7 @@ it("merges exactly the groups that a chain of shared texts joins", () => {
     }
     expect([...new Set(merged)]).toEqual(times(distinct(merged), Number));
   });
-  fc.assert(property, SETTINGS);
+  await fc.assert(property, SETTINGS);
 });
 
 it("counts groups", () => {
