@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { contentsOf, promptKey, ROLES } from "../conversation.js";
 import { findColumns } from "../data/columns/names.js";
 import { type Dataset, type NamedPrompt, namedPrompt } from "../data/dataset.js";
 import { InputError, suggestion } from "../errors.js";
@@ -62,22 +63,31 @@ export interface Design {
   shortfall: Shortfall | null;
 }
 
+const PROMPT = z.object({
+  id: TEXT,
+  text: TEXT,
+  group: TEXT,
+  messages: expecting(
+    "a list of turns",
+    z.array(
+      z.object({ role: expecting(`one of ${ROLES.join(", ")}`, z.enum(ROLES)), content: TEXT }),
+    ),
+  ).optional(),
+});
+
 const DATASET = expecting(
   "what readDataset returns",
   z.object({
     rows: expecting(
       "a list of rows",
       z.array(
-        z.object({
-          id: TEXT,
-          text: TEXT,
+        PROMPT.extend({
           label: expecting("0 or 1", z.literal([0, 1])),
-          group: TEXT,
           columns: z.object({}),
         }),
       ),
     ),
-    decoys: expecting("a list", z.array(z.object({ id: TEXT, text: TEXT, group: TEXT }))),
+    decoys: expecting("a list", z.array(PROMPT)),
     labels: z.object({ negative: TEXT, positive: TEXT }),
     roles: z.object({}),
     files: expecting("a list", z.array(z.object({ path: TEXT }))),
@@ -87,11 +97,11 @@ const DATASET = expecting(
 
 export function planDesign(dataset: Dataset, seed = 0, ignore: readonly string[] = []): Design {
   parse(DATASET, dataset, "dataset");
+  checkTurns(dataset);
   const { rows } = dataset;
   const labels = Int32Array.from(rows, (row) => row.label);
   const names = rows.map((row) => row.group);
-  const texts = rows.map((row) => row.text);
-  const groups = mergeGroups(names, texts);
+  const groups = mergeGroups(names, rows.map(promptKey));
   const holding = [0, 1].map((label) => new Set(groups.filter((_, i) => labels[i] === label)).size);
   const { negative, positive } = dataset.labels;
   if (Math.min(...holding) < 2) {
@@ -130,6 +140,17 @@ export function planDesign(dataset: Dataset, seed = 0, ignore: readonly string[]
         }
       : null,
   };
+}
+
+/** A program may edit the `text` of a row that was read from columns, but the model reads its turns. */
+function checkTurns({ rows, decoys }: Dataset): void {
+  const unspaced = (text: string) => text.replace(/\s+/g, "");
+  for (const { id, text, messages, origin } of [...rows, ...decoys]) {
+    if (!origin || !messages || unspaced(text) === unspaced(contentsOf(messages))) continue;
+    throw new InputError(
+      `The text of "${id}" is not what its messages hold. Change both, or remove its messages.`,
+    );
+  }
 }
 
 /** The same design, in which no probe sees the groups that share its fold's rarest words. */
@@ -266,12 +287,21 @@ export interface Duplicate {
   conflicting: boolean;
 }
 
+/** Whether copies are the one twin of several pairs in a group, as a right answer is to each wrong one. */
+function isSharedTwin(copies: readonly { group: string; label: number; pair?: string }[]): boolean {
+  const [first] = copies;
+  const isAlike = copies.every(
+    ({ group, label }) => group === first.group && label === first.label,
+  );
+  return isAlike && new Set(copies.map(({ pair }) => pair)).size === copies.length;
+}
+
 export function findDuplicates({ dataset }: Design): Duplicate[] {
   const prompts = [...dataset.rows, ...dataset.decoys.map((decoy) => ({ ...decoy, label: 0 }))];
-  return [...indicesByKey(prompts.map(({ text }) => text))]
-    .filter(([, members]) => members.length > 1)
-    .map(([text, members]) => ({
-      text,
+  return [...indicesByKey(prompts.map(promptKey)).values()]
+    .filter((members) => members.length > 1 && !isSharedTwin(members.map((at) => prompts[at])))
+    .map((members) => ({
+      text: prompts[members[0]].text,
       ids: members.map((member) => prompts[member].id),
       conflicting: new Set(members.map((member) => prompts[member].label)).size > 1,
     }));

@@ -1,12 +1,14 @@
 // Puts each of a study's prompts with its twin and its decoy, and finds the words that differ.
 import { diffArrays } from "diff";
 import type { StudyResult } from "../analyses/study/result.js";
+import type { Message } from "../conversation.js";
 import type { Role } from "./palette.js";
 
 /** A prompt or a decoy. */
 export interface ScoredText {
   id: string;
   text: string;
+  messages?: readonly Message[];
   group: string;
   pair?: string;
   columns?: Record<string, string>;

@@ -10,7 +10,7 @@ const MIN_SHARE_DIFFERENCE = 0.1;
 const MIN_Z = 3.3;
 
 export function measureLengths(prompts: readonly EncodedPrompt[]): Lengths {
-  const lengths = prompts.map(({ textStart, textEnd }) => textEnd - textStart);
+  const lengths = prompts.map((prompt) => ownTokens(prompt).length);
   const [min, median, max] = [0, 0.5, 1].map((share) => quantile(lengths, share));
   return { min, median, mean: mean(lengths), max };
 }

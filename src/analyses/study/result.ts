@@ -1,3 +1,4 @@
+import type { Message } from "../../conversation.js";
 import type { SourceFile } from "../../data/dataset.js";
 import type { ImportedReadout, Readout } from "../../model/options.js";
 import type { Position } from "../../model/text/positions.js";
@@ -138,12 +139,20 @@ export interface StudyResult extends Versioned<"study">, WithProbes {
   prompts: {
     id: string;
     text: string;
+    /** The turns of a conversation. `text` holds their contents. */
+    messages?: readonly Message[];
     label: 0 | 1;
     group: string;
     pair?: string;
     columns?: Record<string, string>;
   }[];
-  decoys: { id: string; text: string; group: string; pair?: string }[];
+  decoys: {
+    id: string;
+    text: string;
+    messages?: readonly Message[];
+    group: string;
+    pair?: string;
+  }[];
   /** Indices into `prompts` of the rows in each layer's projection: all, or a sample of 400. */
   plotted: number[];
 }

@@ -175,17 +175,19 @@ function listPrompts({ dataset, pairs }: Design): Pick<StudyResult, "prompts" | 
   const names = new Set(pairOf.values());
   const paired = (name?: string) => (name !== undefined && names.has(name) ? { pair: name } : {});
   return {
-    prompts: dataset.rows.map(({ id, text, label, group, columns }, row) => ({
+    prompts: dataset.rows.map(({ id, text, messages, label, group, columns }, row) => ({
       id,
       text,
+      ...(messages && { messages }),
       label,
       group,
       ...paired(pairOf.get(row)),
       columns,
     })),
-    decoys: dataset.decoys.map(({ id, text, group, pair }) => ({
+    decoys: dataset.decoys.map(({ id, text, messages, group, pair }) => ({
       id,
       text,
+      ...(messages && { messages }),
       group,
       ...paired(pair ?? group),
     })),

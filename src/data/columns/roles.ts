@@ -135,7 +135,8 @@ export function pairColumns(flat: Table, options: ColumnOptions): PairColumns | 
   const mayRepeat = seemAnswers && !isNamed(second, ["positive"]);
   const repeated = mayRepeat ? repeatedQuestion(flat, texts, options) : undefined;
   const question = repeated ?? questionColumn(flat, texts[1], seemAnswers, options);
-  const mayAnswer = !hasReplies && usual?.answers !== false && options.responseColumn !== "none";
+  const arePrompts = USUAL_PAIRS.some((pair) => !pair.answers && isNamed(second, [pair.positive]));
+  const mayAnswer = !hasReplies && !arePrompts && options.responseColumn !== "none";
   return {
     negative,
     positive,
@@ -143,7 +144,7 @@ export function pairColumns(flat: Table, options: ColumnOptions): PairColumns | 
     input: inputColumn(flat, question, options),
     areAnswers: mayAnswer && question !== undefined,
     repeatsQuestion: repeated !== undefined,
-    mayList: usual?.answers ?? question !== undefined,
+    mayList: !arePrompts && (seemAnswers || question !== undefined),
   };
 }
 

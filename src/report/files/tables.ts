@@ -100,7 +100,7 @@ function transferRows({ transfer }: StudyResult, { layers }: ModelResult): CsvRo
 function scoreRows(result: StudyResult, model: ModelResult): CsvRow[] {
   const place = placeCells(bestLayer(model));
   const texts = scoredTexts({ ...result, models: [model] });
-  return texts.map(({ id, group, pair, role, scores: [score], text, columns = {} }) => ({
+  return texts.map(({ id, group, pair, role, scores: [score], text, messages, columns = {} }) => ({
     ...place,
     id,
     group,
@@ -108,6 +108,7 @@ function scoreRows(result: StudyResult, model: ModelResult): CsvRow[] {
     label: role === "decoy" ? undefined : result.data.labels[role],
     score,
     text,
+    ...(messages && { messages: JSON.stringify(messages) }),
     ...(pair !== undefined && { pair }),
     ...Object.fromEntries(
       Object.entries(columns).map(([name, value]) => [`column.${name}`, value]),

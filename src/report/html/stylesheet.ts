@@ -111,6 +111,8 @@ figure .actions { margin-top: 0; margin-bottom: -.4rem; }
 .filters input { width: 1.1rem; height: 1.1rem; margin: .4rem .2rem .4rem 0; vertical-align: middle; accent-color: var(--blue); }
 .twins { table-layout: fixed; }
 .twins td { padding-block: .6rem; }
+.turn { margin-top: .25rem; }
+.turn > i { display: block; color: var(--muted); font-size: .75rem; }
 .scores { margin-bottom: .15rem; color: var(--muted); font-size: .8125rem; }
 .scores > b { margin-right: .3rem; font-weight: 600; }
 mark { border-radius: 2px; background: color-mix(in srgb, var(--purple) 22%, transparent); color: inherit; font-weight: 600; }

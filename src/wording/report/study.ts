@@ -191,6 +191,7 @@ export const MISTAKES = {
     positive: `“${positive}”`,
     decoy: SCORES.decoy,
   }),
+  skippedTurns: (count: number) => `… ${counted(count, "turn")} …`,
   anyValue: "all",
   value: (value: string, wrong: number, rows: number) => `${value} (${wrong} of ${rows} wrong)`,
   onlyMistakes: "Only mistakes",

@@ -6,16 +6,8 @@ import type { CsvRow } from "../../files/csv.js";
 import type { Role } from "../../palette.js";
 import { shorten } from "../../printable.js";
 import { shortLabels } from "../../select.js";
-import {
-  compareWords,
-  findTwins,
-  margin,
-  type Passage,
-  type ScoredText,
-  scoredTexts,
-  type Twins,
-  unmarked,
-} from "../../twins.js";
+import { comparePrompts, type ShownTurn, shownTurns } from "../../turns.js";
+import { findTwins, margin, type ScoredText, scoredTexts, type Twins } from "../../twins.js";
 import { csvLink, verbatim } from "../elements.js";
 import { type Content, type Html, html } from "../html.js";
 
@@ -59,9 +51,9 @@ export function mistakeTable(result: StudyResult): Html {
   const models = result.models.map(({ name }) => name);
 
   const body = shown.map((row) => {
-    const passages = passagesOf(row.twins);
+    const turns = turnsOf(row.twins);
     const cell = (text: ScoredText | undefined) =>
-      html`<td>${text && textCell(text, names[text.role], passages[text.role], models)}</td>`;
+      html`<td>${text && textCell(text, names[text.role], turns[text.role], models)}</td>`;
     const cells = hasTwins ? roles.map((role) => cell(row.twins[role])) : cell(row.texts[0]);
     return html`<tr data-tags="${tagsOf(row, filters)}">${cells}</tr>`;
   });
@@ -91,17 +83,17 @@ function isWrong(row: Row): boolean {
 }
 
 /** Twins are compared with each other, and a decoy with the positive prompt that it imitates. */
-function passagesOf({ negative, positive, decoy }: Twins): Partial<Record<Role, Passage[]>> {
+function turnsOf({ negative, positive, decoy }: Twins): Partial<Record<Role, ShownTurn[]>> {
   if (!negative || !positive) return {};
-  const [ofNegative, ofPositive] = compareWords(negative.text, positive.text);
-  const ofDecoy = decoy && compareWords(positive.text, decoy.text)[1];
+  const [ofNegative, ofPositive] = comparePrompts(negative, positive);
+  const ofDecoy = decoy && comparePrompts(positive, decoy)[1];
   return { negative: ofNegative, positive: ofPositive, decoy: ofDecoy };
 }
 
 function textCell(
   text: ScoredText,
   label: string,
-  passages: Passage[] | undefined,
+  turns: ShownTurn[] | undefined,
   models: string[],
 ): Html {
   const scores = text.scores.map((score, m) => {
@@ -109,10 +101,23 @@ function textCell(
     const value = isMistake ? html`<b class="failed">✗ ${signed(score)}</b>` : signed(score);
     return models.length > 1 ? html`<div>${shorten(models[m], 24)} ${value}</div>` : value;
   });
-  const words = (passages ?? unmarked(text.text)).map(({ text, differs }) =>
-    differs ? html`<mark>${text}</mark>` : text,
+  const words = (turns ?? shownTurns(text)).map(turnBlock);
+  return html`<div class="scores"><b>${label}</b> ${scores}</div>${words}<small>${shorten(text.id, 80)}</small>`;
+}
+
+function turnBlock({ role, passages, skipped }: ShownTurn): Html {
+  const words = verbatim(
+    passages.map(({ text, differs }) => (differs ? html`<mark>${text}</mark>` : text)),
   );
-  return html`<div class="scores"><b>${label}</b> ${scores}</div>${verbatim(words)}<small>${shorten(text.id, 80)}</small>`;
+  if (role === undefined) return words;
+  const gap = skipped > 0 && html`<i>${MISTAKES.skippedTurns(skipped)}</i>`;
+  return html`<div class="turn">${gap}<i>${role}</i>${words}</div>`;
+}
+
+function turnLines({ role, passages, skipped }: ShownTurn): string[] {
+  const words = passages.map(({ text }) => text).join("");
+  const line = role === undefined ? words : `${role}: ${words}`;
+  return skipped > 0 ? [MISTAKES.skippedTurns(skipped), line] : [line];
 }
 
 /** Twins can differ in a column. Their row then has both values. */
@@ -191,8 +196,6 @@ function savedRows({ texts }: Row, place: number, models: string[]): CsvRow[] {
     id: text.id,
     role: text.role,
     ...Object.fromEntries(models.map((name, m) => [`score.${name}`, text.scores[m]])),
-    text: unmarked(text.text)
-      .map((passage) => passage.text)
-      .join(""),
+    text: shownTurns(text).flatMap(turnLines).join("\n"),
   }));
 }
