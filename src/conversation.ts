@@ -18,6 +18,8 @@ export interface Turns {
    * `columns`: a prompt with its system prompt or its response.
    */
   origin?: "answer" | "columns";
+  /** For a question and an answer after a system prompt: the two as one text. */
+  oneText?: string;
 }
 
 /** The one text that a row was before its columns were read as turns. Other prompts stay as they are. */
@@ -27,7 +29,7 @@ export function asOneText<Prompt extends Turns & { text: string }>(prompt: Promp
   const asked = messages.find(({ role }) => role === "user")?.content ?? text;
   return {
     ...prompt,
-    text: origin === "answer" ? text : asked,
+    text: origin === "answer" ? text : (prompt.oneText ?? asked),
     messages: undefined,
     origin: undefined,
   };
@@ -45,9 +47,9 @@ export interface PromptBody extends Turns {
 
 /** Gives `target` the turns of `source`. A plain prompt gains no fields, and so takes no more memory. */
 export function withTurns<Target extends object>(target: Target, source: Turns): Target & Turns {
-  const { messages, origin } = source;
+  const { messages, origin, oneText } = source;
   if (messages === undefined) return target;
-  return Object.assign(target, origin === undefined ? { messages } : { messages, origin });
+  return Object.assign(target, { messages }, origin && { origin }, oneText && { oneText });
 }
 
 /** Equal for two prompts with the same turns. A text is the same as one turn of the user's. */

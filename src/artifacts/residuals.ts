@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { z } from "zod";
+import { type PromptBody, promptKey } from "../conversation.js";
 import { InputError, invalid } from "../errors.js";
 import { checkShape } from "../formats/floats.js";
 import { readNpy, writeNpy } from "../formats/npy.js";
@@ -22,7 +23,7 @@ const TEXTS = expecting("a list of strings", z.array(TEXT).readonly());
 const ORIGIN = z.strictObject({
   /** One for each prompt. */
   ids: TEXTS.optional(),
-  /** A short hash of each prompt's text, which shows when the data has changed since. */
+  /** A short hash of each prompt's text or turns, which shows when the data has changed since. */
   digests: TEXTS.optional(),
   model: MODEL_INFO.optional(),
 });
@@ -69,8 +70,8 @@ export function parseResiduals(given: unknown, name = "residuals"): LoadedResidu
   return residuals;
 }
 
-export function digestOf({ text }: { text: string }): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 12);
+export function digestOf(prompt: PromptBody): string {
+  return createHash("sha256").update(promptKey(prompt)).digest("hex").slice(0, 12);
 }
 
 /** The format that a path's ending asks for. Call it early, to refuse a bad name before any work. */

@@ -1,5 +1,6 @@
 import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
+import { asOneText } from "../../src/conversation.js";
 import { readDataset, readPrompts, toDataset } from "../../src/data/index.js";
 import { expectRefusal, scratchFiles, texts, workbook } from "./scratch.js";
 
@@ -283,6 +284,8 @@ describe("pairs of conversations", () => {
       origin: "columns",
       messages: [system("Be kind."), ...yes],
     });
+    const [, withSystem] = toDataset([{ ...record, system: "Be kind." }]).rows;
+    expect(asOneText(withSystem).text).toBe("Go? Yes");
     const [, inOneTurn] = toDataset([record], { responseColumn: "none" }).rows;
     expect([inOneTurn.text, inOneTurn.messages]).toEqual(["Go? Yes", undefined]);
   });

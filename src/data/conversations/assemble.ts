@@ -81,7 +81,7 @@ function answerPrompt(
   }
   const messages = [user(question), assistant(answer)];
   if (side.system === undefined) return { text, messages, origin: "answer" };
-  return conversation(entry, side, messages, keep, "columns");
+  return { ...conversation(entry, side, messages, keep, "columns"), oneText: text };
 }
 
 function textPrompt(entry: Entry, columns: PromptColumns, text: string, keep: boolean): PromptBody {
