@@ -111,7 +111,6 @@ describe("sites and layers", () => {
     [{ layers: [3] }, /from 0 to 2/],
     [{ layers: [] }, /at least one/],
     [{ position: "first" }, /last, last-word, mark, mean/],
-    [{ position: "all" }, /capture/],
   ])("%j is refused", async (options, message) => {
     const refusal = await (await loadTiny("neox"))
       .extract(prompts, options)

@@ -1,8 +1,8 @@
 import type { Message } from "../../conversation.js";
 import { InputError } from "../../errors.js";
 import { digestOf } from "../identity.js";
-import { formatFixedDate } from "./date.js";
 import type { NamedTokens } from "./definition.js";
+import { openTemplate } from "./jinja.js";
 import { locateTurns, SECRET, TurnsLost } from "./locate-turns.js";
 import type { Transcript } from "./transcript.js";
 import type { Vocabulary } from "./vocabulary.js";
@@ -28,11 +28,7 @@ export interface ChatSettings {
   system?: string;
 }
 
-/** A variable cannot override the library's `strftime_now`, but a `set` in the template can. */
-const FIX_DATE = "{% set strftime_now = format_fixed_date %}\n";
-
 export async function openChat(settings: ChatSettings, vocabulary: Vocabulary): Promise<Chat> {
-  const { Template } = await import("@huggingface/jinja");
   const { model, named, system } = settings;
   // Jinja reads every line end as \n.
   const source = settings.template.replace(/\r\n?/g, "\n");
@@ -42,14 +38,12 @@ export async function openChat(settings: ChatSettings, vocabulary: Vocabulary): 
     ...Object.fromEntries([...known, ...unknown.map((role) => [role, `${SECRET}${role};`])]),
     tools: null,
     documents: null,
-    format_fixed_date: formatFixedDate,
   };
 
-  let template: InstanceType<typeof Template> | undefined;
+  const template = await openTemplate(source);
   const render = (messages: Message[]): string => {
-    template ??= new Template(FIX_DATE + source);
     const add_generation_prompt = messages.at(-1)?.role !== "assistant";
-    const text = template.render({ ...variables, messages, add_generation_prompt });
+    const text = template({ ...variables, messages, add_generation_prompt });
     const missing = unknown.find((role) => text.includes(`${SECRET}${role};`));
     if (!missing) return text;
     throw new TurnsLost(`writes ${missing}, which its tokenizer_config.json does not name`);

@@ -3,6 +3,7 @@
 import { randomInt } from "node:crypto";
 import type { Message } from "../../conversation.js";
 import type { Range } from "./added-tokens.js";
+import { SPACE, strip } from "./jinja.js";
 import type { Transcript, WrittenTurn } from "./transcript.js";
 
 /** No template changes digits or U+FDD0, which is not a character. No text can guess the number. */
@@ -14,9 +15,6 @@ const MARKERS = new RegExp(
   `(${PADDING}?)${START}(\\d+);|${END}(\\d+);(${PADDING}?)|${CONTROL}`,
   "g",
 );
-/** What Python's `trim` takes off. JavaScript's leaves U+0085 and U+001C to U+001F. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: Python counts these as whitespace.
-const SPACE = /[\p{White_Space}\x1c-\x1f]/u;
 
 interface Content {
   /** A template may strip just the new lines that begin a reply, so it is given those as they are. */
@@ -49,11 +47,9 @@ export function locateTurns(
       ? ""
       : `${START}${index};${core.replace(controls, `${CONTROL}$&`)}${END}${index};`,
   );
-  // JavaScript's `trim` takes off U+FEFF too, so it is hidden from the template here.
-  const comparable = (text: string): string => text.replaceAll("\uFEFF", "_");
   const withoutMarkers = marked.replace(MARKERS, "$1$4");
   const isBlank = contents.some(({ core }, index) => core === "" && !isEmpty(index));
-  if (!isBlank && comparable(withoutMarkers) !== comparable(renderWith(comparable))) {
+  if (!isBlank && withoutMarkers !== renderWith((core) => core)) {
     throw new TurnsLost("changes with the user's text");
   }
 
@@ -79,7 +75,8 @@ export function locateTurns(
   const turns = messages.map(({ role, content }, index): WrittenTurn => {
     if (isEmpty(index)) return { role, start: 0, end: 0, origin: 0 };
     const { starts, ends } = found[index];
-    if (ends.length !== 1) throw new TurnsLost(`does not write the ${role}'s text once`);
+    if (ends.length === 0) throw new TurnsLost(`leaves out the ${role}'s text`);
+    if (ends.length > 1) throw new TurnsLost(`does not write the ${role}'s text once`);
     const [[coreEnd, end]] = ends;
     const { core, trailing } = contents[index];
     const start = starts[0] ?? startOfRest(core, text, coreEnd);
@@ -94,9 +91,8 @@ export function locateTurns(
 }
 
 function splitContent({ role, content }: Message): Content {
-  let [start, end] = [0, content.length];
-  while (start < end && SPACE.test(content[start])) start++;
-  while (start < end && SPACE.test(content[end - 1])) end--;
+  const start = content.length - strip("lstrip", content).length;
+  const end = Math.max(start, strip("rstrip", content).length);
   const lines = role === "assistant" ? content.search(/[^\n]|$/) : 0;
   return {
     newLines: content.slice(0, lines),
