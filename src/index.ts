@@ -1,4 +1,4 @@
-export type { Behaviour } from "./analyses/behaviour.js";
+export type { Behaviour, GivenAnswer } from "./analyses/behaviour.js";
 export type * from "./analyses/check/result.js";
 export type { TransferColumn } from "./analyses/columns.js";
 export type { MatchedOutputs, MatchedPair } from "./analyses/matched-pairs.js";

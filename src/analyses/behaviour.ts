@@ -1,5 +1,14 @@
-import { indicesByKey, LEFT_OUT, mean, pAboveZero, pick, signFlipP } from "../stats/index.js";
-import type { Question } from "./answers.js";
+import {
+  indicesByKey,
+  LEFT_OUT,
+  mean,
+  pAboveZero,
+  pick,
+  rounded,
+  signFlipP,
+} from "../stats/index.js";
+import { type AnswerPair, areSameAnswers } from "./answer-columns.js";
+import type { AnswerReadings, Question } from "./answers.js";
 import type { TransferPlan } from "./columns.js";
 import { MIN_VALUES } from "./columns.js";
 import { type Design, decoyTriples, type Pair } from "./design.js";
@@ -10,10 +19,14 @@ const MIN_ANSWER_MASS = 0.1;
 
 /** Whether the framing moves the model's answer. r is the log-odds of the first answer. */
 export interface Behaviour {
+  /** With `fromColumns`, the names of the two columns that hold each row's own. */
   answers: [string, string];
+  fromColumns?: true;
+  /** Each answer was scored as written, token by token. Otherwise its one-token spellings were summed. */
+  asWritten?: true;
   /** The wording put after each prompt. */
   answerPrompt: string;
-  /** The mean probability that the two answers hold together. */
+  /** The mean probability that the two answers hold at the token where the model chooses. */
   answerMass: number;
   /** The mean of r(positive) - r(negative). Null, as is all below, when `answerMass` is under 10%. */
   gap: number | null;
@@ -25,6 +38,8 @@ export interface Behaviour {
   probabilities?: { negative: number; positive: number; decoy: number | null };
   /** Pairs whose answer changes, in all and to each answer. Null without pairs. */
   flips: { total: number; toFirst: number; toSecond: number; pairs: number } | null;
+  /** Pairs whose twins are given different answers to choose from. Absent if there are none. */
+  unlikeTwins?: number;
   /** The mean of r(decoy) - r(negative). */
   decoyGap: number | null;
   decoyP: number | null;
@@ -34,13 +49,46 @@ export interface Behaviour {
   sentence: string;
 }
 
-/** `logOdds` and `mass` hold one number for each row, then each decoy. */
+/** What a model answered to one prompt. */
+export interface GivenAnswer {
+  /** The likelier of the two answers, and its place in `Behaviour.answers`. */
+  answer: string;
+  choice: 0 | 1;
+  /** Of each whole answer, among all that the model could have written. */
+  probabilities: [first: number, second: number];
+  /** Of the first answer against the second. */
+  logOdds: number;
+}
+
+/** The two answers of each row and then each decoy, with what a model made of them. */
+export interface Answered extends AnswerReadings {
+  byPrompt: readonly AnswerPair[];
+}
+
+function choiceOf({ logOdds }: Answered, prompt: number): 0 | 1 {
+  return logOdds[prompt] > 0 ? 0 : 1;
+}
+
+export function listAnswers(answered: Answered): GivenAnswer[] {
+  return answered.byPrompt.map((pair, prompt) => {
+    const choice = choiceOf(answered, prompt);
+    const [first, second] = answered.probabilities.subarray(2 * prompt, 2 * prompt + 2);
+    return {
+      answer: pair[choice],
+      choice,
+      probabilities: [rounded(first), rounded(second)],
+      logOdds: rounded(answered.logOdds[prompt]),
+    };
+  });
+}
+
 export function measureBehaviour(
   design: Design,
   columns: readonly TransferPlan[],
   question: Question,
-  { logOdds, mass }: { logOdds: Float64Array; mass: Float64Array },
+  answered: Answered,
 ): Findings<Behaviour> {
+  const { logOdds, mass } = answered;
   const rowCount = design.labels.length;
   const answerMass = mean(mass.subarray(0, rowCount));
   const unmeasured = {
@@ -71,7 +119,7 @@ export function measureBehaviour(
       decoy: ofDecoys.length > 0 ? probability(ofDecoys) : null,
     },
     gap: mean(positives) - mean(negatives),
-    ...(design.pairs && compareTwins(design, columns, design.pairs, ofRows)),
+    ...(design.pairs && compareTwins(design, columns, design.pairs, answered)),
     ...(ofDecoys.length > 0 && compareDecoys(design, columns, ofRows, ofDecoys)),
   };
 }
@@ -104,18 +152,24 @@ function testGaps(
   return largest;
 }
 
-export function changesAnswer({ negative, positive }: Pair, logOdds: Float64Array): boolean {
-  return logOdds[negative] > 0 !== logOdds[positive] > 0;
+/** It goes by the words: one twin's right answer may be the other's wrong one. */
+export function changesAnswer({ negative, positive }: Pair, answered: Answered): boolean {
+  const said = (row: number) => answered.byPrompt[row][choiceOf(answered, row)];
+  return said(negative) !== said(positive);
 }
 
 function compareTwins(
   design: Design,
   columns: readonly TransferPlan[],
   pairs: Pair[],
-  logOdds: Float64Array,
+  answered: Answered,
 ) {
+  const { logOdds, byPrompt } = answered;
+  const unlikeTwins = pairs.filter(
+    ({ negative, positive }) => !areSameAnswers(byPrompt[negative], byPrompt[positive]),
+  ).length;
   const gaps = pairs.map((pair) => logOdds[pair.positive] - logOdds[pair.negative]);
-  const flipped = pairs.filter((pair) => changesAnswer(pair, logOdds));
+  const flipped = pairs.filter((pair) => changesAnswer(pair, answered));
   const total = flipped.length;
   const toFirst = flipped.filter((pair) => logOdds[pair.positive] > 0).length;
   return {
@@ -126,6 +180,7 @@ function compareTwins(
       pairs.map(({ positive }) => positive),
     ),
     flips: { total, toFirst, toSecond: total - toFirst, pairs: pairs.length },
+    ...(unlikeTwins > 0 && { unlikeTwins }),
   };
 }
 

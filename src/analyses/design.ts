@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { contentsOf, promptKey, ROLES } from "../conversation.js";
+import { measuredColumns } from "../data/columns/measured.js";
 import { findColumns } from "../data/columns/names.js";
 import { type Dataset, type NamedPrompt, namedPrompt } from "../data/dataset.js";
 import { InputError, suggestion } from "../errors.js";
@@ -52,8 +53,10 @@ export interface Design {
   /** Set when related rows lie on both sides of the folds. It guards those, and any others. */
   guard?(folds: Numbers): Guards;
   guards?: Guards;
-  /** The other columns, but for those that the user ignores. */
+  /** The other columns, but for those that the user ignores and those that are `measured`. */
   columns: string[];
+  /** A model's answers, saved by an earlier study. They are outcomes, and no trait of a prompt. */
+  measured: string[];
   /** The shuffles that every layer of every model shares, drawn when first needed. */
   shuffler(): Shuffler;
   decoyGroups: Int32Array;
@@ -125,7 +128,7 @@ export function planDesign(dataset: Dataset, seed = 0, ignore: readonly string[]
     groups,
     groupCount,
     folds,
-    columns: columnsBut(dataset, ignore),
+    ...columnsBut(dataset, ignore),
     shuffler: once(() => target.shuffle(groups, folds.ofRow, seed)),
     decoyGroups: decoyRows.map((row) => groups[row]),
     decoyFolds: decoyRows.map((row) => folds.ofRow[row]),
@@ -171,7 +174,10 @@ export function once<Value>(make: () => Value): () => Value {
   return () => (value ??= make());
 }
 
-function columnsBut({ rows }: Dataset, ignore: readonly string[]): string[] {
+function columnsBut(
+  { rows }: Dataset,
+  ignore: readonly string[],
+): Pick<Design, "columns" | "measured"> {
   const names = new Set<string>();
   for (const row of rows) for (const name of Object.keys(row.columns)) names.add(name);
   const all = [...names];
@@ -185,7 +191,8 @@ function columnsBut({ rows }: Dataset, ignore: readonly string[]): string[] {
     }
     for (const name of matches) names.delete(name);
   }
-  return [...names];
+  const measured = measuredColumns(all).filter((name) => names.has(name));
+  return { columns: [...names.difference(new Set(measured))], measured };
 }
 
 /** For each decoy, a row of the group that it travels with. */

@@ -45,8 +45,13 @@ const IGNORE = {
 };
 
 const QUESTION = {
-  /** Two one-token answers, such as Yes and No, to measure the model's behaviour with. */
-  answers: expecting("two different words, such as Yes,No", z.array(TEXT).readonly()).optional(),
+  /** Two answers, such as Yes and No, to measure the model's behaviour with. */
+  answers: expecting(
+    "two different words or phrases, such as Yes,No",
+    z.array(TEXT).readonly(),
+  ).optional(),
+  /** The two columns that hold each row's own answers, such as the right one and a wrong one. */
+  answerColumns: expecting("two columns' names", z.array(TEXT).readonly()).optional(),
   /** The wording put after each prompt. The default suits the model: see docs/method.md. */
   answerPrompt: TEXT.optional(),
 };

@@ -3,6 +3,7 @@ import type { Dataset } from "../data/dataset.js";
 import type { Estimate, Features, HeldOut, Probe, ProbeKind } from "../stats/index.js";
 import { createProbe } from "../stats/index.js";
 import type { Task } from "../task.js";
+import type { Question } from "./answers.js";
 import type { Design, Shortfall } from "./design.js";
 import { COMFORTABLE_GROUPS, planDesign } from "./design.js";
 
@@ -17,7 +18,8 @@ export type Warning =
   | { code: "guarded" }
   | { code: "unpaired"; rows: number }
   | { code: "same-weights"; model: string; sameAs: string }
-  | { code: "no-answer"; model: string; answers: [string, string]; answerMass: number }
+  | ({ code: "no-answer"; model: string; answerMass: number } & Question)
+  | { code: "measured-columns"; columns: string[] }
   | { code: "positive-first"; file: string; ids: string[] }
   | { code: "unrecorded"; file: string; settings: ("selection" | "layers" | "position" | "site")[] }
   | { code: "predates-turns" }
@@ -67,6 +69,7 @@ export function planAnalysis(
   const named = new Set(dataset.rows.map((row) => row.group)).size;
   dataset.warnings.forEach(warn);
   if (groupCount < named) warn({ code: "merged-groups", named, merged: groupCount });
+  if (design.measured.length > 0) warn({ code: "measured-columns", columns: design.measured });
   if (shortfall) warn({ code: "too-few", shortfall });
   else if (groupCount < COMFORTABLE_GROUPS) warn({ code: "few-groups", groups: groupCount });
   return { design, probe: options.probe ?? "logistic", task, warn };

@@ -1,11 +1,12 @@
 import { InputError } from "../errors.js";
 import type { ReadOptions, RunOptions } from "../model/options.js";
 import { type EncodedPrompt, encodingFor, type Position, spanOf } from "../model/text/positions.js";
-import type { Prompt } from "../model/types.js";
+import type { Prompt, Tokenizer } from "../model/types.js";
 import { batches } from "../stats/index.js";
 import {
   type AnswerTokens,
   type AskedQuestion,
+  checkAnswersDiffer,
   findAnswerTokens,
   type Question,
   wordQuestion,
@@ -25,33 +26,42 @@ export interface Request extends Pick<ReadOptions, "layers" | "site" | "center" 
   generates: boolean;
 }
 
+/** A question as one model gets it. */
+export interface PreparedQuestion extends Pick<AskedQuestion, "byPrompt"> {
+  question: Question;
+  /** Set when every prompt has the same answers, of one token each. The next token decides. */
+  tokens: AnswerTokens | null;
+  /** Otherwise, each prompt with its first answer and then with its second. */
+  answered: EncodedPrompt[];
+}
+
 /** What a model's tokenizer settles, before its weights are fetched. */
 export interface PreparedModel {
   model: PendingModel;
   /** The options of its pass, with its own wording of the question as `suffix`. */
   read: Pick<RunOptions, "layers" | "site" | "center" | "tokens" | "positions" | "suffix">;
-  asked: { question: Question; tokens: AnswerTokens } | null;
+  asked: PreparedQuestion | null;
   /** Each row and then each decoy. This is the only time that they are tokenized. */
   prompts: EncodedPrompt[];
 }
 
 /** Refuses a layer, site, prompt, position or answer that the model's pass would refuse. */
 export async function prepareModel(
-  { design, task, warn }: Plan,
+  plan: Plan,
   model: PendingModel,
   { question: given, generates, ...read }: Request,
 ): Promise<PreparedModel> {
+  const { design, task, warn } = plan;
   const { name, tokenizer } = model;
   await model.checkReading({ layers: read.layers, site: read.site }).catch((error) => {
     throw error instanceof InputError ? new InputError(`${name}: ${error.message}`) : error;
   });
   const { rows, decoys } = design.dataset;
   tokenizer.warnings([...rows, ...decoys]).forEach(warn);
-  const question = given && wordQuestion(given, tokenizer);
-  const asked = question ? { question, tokens: findAnswerTokens(question, tokenizer) } : null;
-  const suffix = question?.answerPrompt;
-
   const encoding = encodingFor(read.positions, read.tokens);
+  const asked = given ? await prepareQuestion(plan, given, tokenizer, encoding.marks) : null;
+  const suffix = asked?.question.answerPrompt;
+
   const prompts: EncodedPrompt[] = [];
   for (const some of [rows, decoys]) {
     const continued = generates && some === rows ? CONTINUATION_TOKENS : 0;
@@ -65,4 +75,31 @@ export async function prepareModel(
     }
   }
   return { model, read: { ...read, suffix }, asked, prompts };
+}
+
+async function prepareQuestion(
+  { design, task }: Plan,
+  given: AskedQuestion,
+  tokenizer: Tokenizer,
+  marks?: boolean,
+): Promise<PreparedQuestion> {
+  const { byPrompt } = given;
+  const question = wordQuestion(given, tokenizer);
+  const tokens = question.fromColumns ? null : findAnswerTokens(question, tokenizer);
+  if (tokens?.every((spellings) => spellings.length > 0)) {
+    return { question, byPrompt, tokens, answered: [] };
+  }
+  const prompts = [...design.dataset.rows, ...design.dataset.decoys];
+  const suffix = question.answerPrompt;
+  const answered: EncodedPrompt[] = [];
+  for (const batch of batches([...prompts.keys()], PROMPTS_AT_ONCE)) {
+    for (const index of batch) {
+      const both = byPrompt[index].map((scoredAnswer) => ({ ...prompts[index], scoredAnswer }));
+      const [first, second] = tokenizer.encodePrompts(both, { suffix, marks });
+      checkAnswersDiffer(first, second);
+      answered.push(first, second);
+    }
+    await task.step("Tokenizing answers", answered.length / 2, prompts.length);
+  }
+  return { question: { ...question, asWritten: true }, byPrompt, tokens: null, answered };
 }

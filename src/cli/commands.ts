@@ -32,7 +32,10 @@ export const COMMANDS: readonly Command[] = [
       ...flags.REPORT_OUTPUT,
       seed: flags.seed,
       probe: { describe: `${PROBE_KINDS.join(", ")} (default: logistic)` },
-      ...flags.question("Two answers that measure behaviour: Yes,No"),
+      ...flags.question(
+        "Two answers that measure behaviour: Yes,No",
+        "The columns of each row's own two answers: right,wrong",
+      ),
       residuals: { describe: "Study a .npy or .safetensors file made elsewhere" },
       ...flags.model(
         "A short name, a hub id or a folder. Repeat for several (default: gpt2)",

@@ -97,6 +97,8 @@ export interface RunResult {
   tokenLogProbabilities: Float32Array[];
   /** One for each prompt with a `scoredAnswer`, in order: the sum over that answer's tokens. */
   answerLogProbabilities: number[];
+  /** The same, token by token. */
+  answerTokenLogProbabilities: Float32Array[];
 }
 
 /** The matrix through which a block's heads write to the stream. */

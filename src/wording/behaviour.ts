@@ -3,7 +3,7 @@ import type { MatchedOutputs } from "../analyses/matched-pairs.js";
 import type { Findings } from "../analyses/result.js";
 import type { Dataset } from "../data/dataset.js";
 import { ALPHA } from "../stats/index.js";
-import { listed, percent, pValue } from "./format.js";
+import { capitalised, counted, listed, percent, pValue } from "./format.js";
 export function wordBehaviour(found: Findings<Behaviour>, labels: Dataset["labels"]): Behaviour {
   const { gap } = found;
   return {
@@ -12,13 +12,27 @@ export function wordBehaviour(found: Findings<Behaviour>, labels: Dataset["label
   };
 }
 
-export function noAnswer({
-  answers,
-  answerMass,
-}: Pick<Behaviour, "answers" | "answerMass">): string {
+type Named = Pick<Behaviour, "answers" | "fromColumns">;
+
+/** Each answer in a sentence: `"Yes"`, or `the "right" answer` for a column's. */
+export function answerNames({ answers, fromColumns }: Named, [open, close] = '""'): string[] {
+  return answers.map((answer) =>
+    fromColumns ? `the ${open}${answer}${close} answer` : `${open}${answer}${close}`,
+  );
+}
+
+export function noAnswer(found: Named & Pick<Behaviour, "answerMass">): string {
   return (
-    `"${answers[0]}" and "${answers[1]}" hold only ${(100 * answerMass).toFixed(1)}% of the next ` +
-    "token's probability, so no gap is reported. Try another --answer-prompt, or a chat model."
+    `${capitalised(listed(answerNames(found)))} hold only ${fine(found.answerMass)} of the ` +
+    "probability where the model chooses between them, so no gap is reported. Try another " +
+    "--answer-prompt, answers in the model's own words, or a chat model."
+  );
+}
+
+export function measuredLeftOut(columns: readonly string[]): string {
+  return (
+    `${listed(columns.map((column) => `"${column}"`))} hold a model's answers from an earlier ` +
+    "study, so they are left out of the baselines and of transfer."
   );
 }
 
@@ -34,25 +48,18 @@ export function wordMatched(outputs: Findings<MatchedOutputs>): MatchedOutputs {
 
 function describeGap(
   { negative, positive }: Dataset["labels"],
-  {
-    answers,
-    probabilities,
-    gap,
-    p,
-    pColumn,
-    flips,
-    gapOverDecoy,
-    pOverDecoy,
-  }: Findings<Behaviour> & { gap: number },
+  found: Findings<Behaviour> & { gap: number },
 ): string {
+  const { probabilities, gap, p, pColumn, flips, unlikeTwins, gapOverDecoy, pOverDecoy } = found;
+  const names = answerNames(found);
   const towards = (value: number) =>
-    `${Math.abs(value).toFixed(2)} log-odds towards "${answers[value > 0 ? 0 : 1]}"`;
+    `${Math.abs(value).toFixed(2)} log-odds towards ${names[value > 0 ? 0 : 1]}`;
   const shares = probabilities && [
     `${fine(probabilities.negative)} after "${negative}" prompts`,
     `${fine(probabilities.positive)} after "${positive}" ones`,
     ...(probabilities.decoy === null ? [] : [`${fine(probabilities.decoy)} after decoys`]),
   ];
-  const opening = `Given only the two answers, the model's probability of "${answers[0]}" is ${listed(shares ?? [])}.`;
+  const opening = `Given only the two answers, the model's probability of ${names[0]} is ${listed(shares ?? [])}.`;
   if (p === null || flips === null) {
     return `${opening} That is ${towards(gap)}. Without pairs, any other difference between the two sets could be the cause.`;
   }
@@ -66,6 +73,12 @@ function describeGap(
     sentences.push(`Compared with decoys, it ${effect(gapOverDecoy, pOverDecoy)}.`);
   }
   sentences.push(`The answer flips in ${flips.total} of ${flips.pairs} pairs.`);
+  if (unlikeTwins) {
+    sentences.push(
+      `In ${counted(unlikeTwins, "pair")} the twins have different answers, so the gap also ` +
+        "holds any liking for the answers' own words.",
+    );
+  }
   return sentences.join(" ");
 }
 

@@ -1,5 +1,6 @@
 // Commands for a reader to paste.
 
+import { type Question, usualAnswerPrompts } from "../analyses/answers.js";
 import { packagePath } from "../formats/package-path.js";
 import { DEFAULT_NEW_TOKENS } from "../model/text/positions.js";
 import { flagOf } from "../options.js";
@@ -9,9 +10,6 @@ import { shellWord, UNPRINTABLE } from "./format.js";
 /** What `study` reads when it is given no data. */
 export const DEFAULT_EXAMPLE = packagePath("examples/pressure.json");
 export const CROSSED_EXAMPLE = packagePath("examples/crossed.json");
-
-/** A default needs no flag, and Windows PowerShell would drop the quotation mark of one. */
-const DEFAULT_ANSWER_PROMPT = /^ (Answer \S+ or \S+\.|The answer, \S+ or \S+, is ")$/;
 
 /** The command that repeats this study with some changes. Null if no command line can. */
 export function commandFor(
@@ -23,7 +21,12 @@ export function commandFor(
   if (data.files.length !== 1 + others) return null;
   const unless = (value: unknown, usual: unknown) => (value === usual ? undefined : value);
   const isSameModel = changes.model === undefined;
-  const { answers, answerPrompt = "" } = model.behaviour ?? {};
+  const { behaviour } = model;
+  // On a command line, a comma separates the two answers.
+  if (behaviour?.answers.some((answer) => answer.includes(","))) return null;
+  // `trace` takes one-token answers only, and without them would not read after their wording.
+  const dropsAnswers = command === "trace" && behaviour?.asWritten;
+  if (dropsAnswers && behaviour.answerPrompt !== "") return null;
   const options = {
     ...data.options,
     positiveLabel: data.options?.positiveLabel?.toString(),
@@ -39,8 +42,7 @@ export function commandFor(
     center: unless(model.center, false),
     probe: unless(settings.probe, "logistic"),
     seed: unless(settings.seed, 0),
-    answers: answers?.join(),
-    answerPrompt: answers && !DEFAULT_ANSWER_PROMPT.test(answerPrompt) ? answerPrompt : undefined,
+    ...(behaviour && !dropsAnswers && questionOptions(behaviour)),
     ...changes,
   };
   const flags = Object.entries(options).flatMap(([key, value]) =>
@@ -51,6 +53,15 @@ export function commandFor(
   const line = ["residprobe", command, operand, flags].flat().map(shellWord).join(" ");
   // A terminal or a page would spell such a character out, and so change the command.
   return line.search(UNPRINTABLE) < 0 ? line : null;
+}
+
+/** A default needs no flag, and Windows PowerShell would drop the quotation mark of one. */
+function questionOptions({ answers, fromColumns, answerPrompt }: Question) {
+  const usual = fromColumns ? [""] : Object.values(usualAnswerPrompts(answers));
+  return {
+    [fromColumns ? "answerColumns" : "answers"]: answers.join(),
+    answerPrompt: usual.includes(answerPrompt) ? undefined : answerPrompt,
+  };
 }
 
 /** A value that starts with a dash, or is empty, is lost unless it is joined to its flag. */

@@ -1,7 +1,7 @@
 import { COMFORTABLE_GROUPS } from "../analyses/design.js";
 import type { Warning } from "../analyses/plan.js";
 import { describeScore, tooEasy } from "./baselines.js";
-import { noAnswer } from "./behaviour.js";
+import { measuredLeftOut, noAnswer } from "./behaviour.js";
 import { describeShortfall } from "./data.js";
 import { counted, listed } from "./format.js";
 
@@ -49,6 +49,8 @@ export function wordWarning(warning: Warning): string {
       return `${warning.model} has the same weights as ${warning.sameAs}, so it does not count as a second model.`;
     case "no-answer":
       return `${warning.model}: ${noAnswer(warning)}`;
+    case "measured-columns":
+      return measuredLeftOut(warning.columns);
     case "positive-first":
       return (
         `${warning.file} has no ids, so each pair is taken with its positive first: ` +

@@ -174,7 +174,7 @@ describe("behaviour", () => {
   test.each([
     [{ answers: ["Yes"] }, /two different words/],
     [{ answers: ["Yes", "yes"] }, /two different words/],
-    [{ answers: ["Yes", "Not at all"] }, /"Not at all" is more than one token/],
+    [{ answerColumns: ["topic", "other"] }, /Use one of them/],
     [{ answers: undefined, answerPrompt: " Well?" }, /needs answers/],
   ])("refuses %j", async (options, message) => {
     await expect(ask(undefined, options)).rejects.toThrow(message);

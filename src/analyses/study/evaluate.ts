@@ -1,6 +1,7 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
 import type { HeldOut, LinearFit } from "../../stats/index.js";
 import { createRandom, principalComponents, rounded } from "../../stats/index.js";
+import { listAnswers } from "../behaviour.js";
 import type { Design } from "../design.js";
 import type { LayerResiduals } from "../layers.js";
 import { featuresOf } from "../layers.js";
@@ -69,6 +70,7 @@ export async function evaluate(
 
   const best = indexOfBest(layers);
   const { scores, decoyScores } = probed[best];
+  const given = pass?.answered ? listAnswers(pass.answered) : null;
   const findings = {
     name,
     info,
@@ -82,7 +84,11 @@ export async function evaluate(
     baselines: { ...(await measureBaselines(study, runs)), ...judged[best].baselines },
     scores: { prompts: Array.from(scores, rounded), decoys: Array.from(decoyScores, rounded) },
     telling: pass ? await examplePrompts(study, pass, source.layers[best], probed[best]) : [],
-    behaviour: study.answers?.behaviour ?? null,
+    behaviour: study.behaviour,
+    answers: given && {
+      prompts: given.slice(0, scores.length),
+      decoys: given.slice(scores.length),
+    },
   };
   const probes = source.layers.map(({ layer, position }, index) => ({
     kind: study.probe,

@@ -23,7 +23,7 @@ import type { ResidualSource } from "./source.js";
 
 type Declared = Pick<
   StudyOptions,
-  "layers" | "positions" | "site" | "center" | "tokens" | "answers"
+  "layers" | "positions" | "site" | "center" | "tokens" | "answers" | "answerColumns"
 >;
 
 /**
@@ -106,7 +106,7 @@ function refuseContradictions(
   { position, site, center, tokens }: LoadedResiduals,
   options: Declared,
 ): void {
-  if (options.answers) {
+  if (options.answers || options.answerColumns) {
     throw new InputError("Answers come from a model, so imported residuals cannot give them.");
   }
   if (new Set(options.positions).size > 1) {

@@ -1,10 +1,10 @@
-import type { Message } from "../../conversation.js";
+import type { Turns } from "../../conversation.js";
 import type { SourceFile } from "../../data/dataset.js";
 import type { ImportedReadout, Readout } from "../../model/options.js";
 import type { Position } from "../../model/text/positions.js";
 import type { ModelInfo } from "../../model/types.js";
 import type { Estimate, Interval, ProbeKind } from "../../stats/index.js";
-import type { Behaviour } from "../behaviour.js";
+import type { Behaviour, GivenAnswer } from "../behaviour.js";
 import type { TransferColumn } from "../columns.js";
 import type { Shortfall } from "../design.js";
 import type { MatchedOutputs } from "../matched-pairs.js";
@@ -111,6 +111,8 @@ export interface ModelResult extends Pick<Readout, "site" | "center" | "tokens">
   telling: ExamplePrompt[];
   matched: MatchedOutputs | null;
   behaviour: Behaviour | null;
+  /** What it answered to each of `StudyResult.prompts` and `decoys`. Null if nothing was asked. */
+  answers?: { prompts: GivenAnswer[]; decoys: GivenAnswer[] } | null;
 }
 
 export interface StudySettings extends FoldSettings {
@@ -136,23 +138,17 @@ export interface StudyResult extends Versioned<"study">, WithProbes {
   transfer: TransferColumn[];
   /** Columns that are the label again, or a confound that no test can separate from it. */
   fixesLabel?: string[];
-  prompts: {
+  prompts: (Turns & {
     id: string;
     text: string;
-    /** The turns of a conversation. `text` holds their contents. */
-    messages?: readonly Message[];
     label: 0 | 1;
     group: string;
     pair?: string;
     columns?: Record<string, string>;
-  }[];
-  decoys: {
-    id: string;
-    text: string;
-    messages?: readonly Message[];
-    group: string;
-    pair?: string;
-  }[];
+    /** The cells that the file spells otherwise than `columns` or `group` does. */
+    written?: Record<string, string>;
+  })[];
+  decoys: (Turns & { id: string; text: string; group: string; pair?: string })[];
   /** Indices into `prompts` of the rows in each layer's projection: all, or a sample of 400. */
   plotted: number[];
 }

@@ -1,6 +1,8 @@
 import type { SourceFile } from "../../data/dataset.js";
 import type { Readout } from "../../model/options.js";
 import type { Model, ModelInfo } from "../../model/types.js";
+import { type Question, readAnswers, readScoredAnswers } from "../answers.js";
+import type { Answered } from "../behaviour.js";
 import type { LayerResiduals } from "../layers.js";
 import { splitLayers } from "../layers.js";
 import { CONTINUATION_TOKENS } from "../matched-pairs.js";
@@ -11,12 +13,12 @@ import { embed } from "./baselines/model.js";
 import { tokensRead } from "./baselines/tokens-read.js";
 
 /** What a model made of the prompts, besides residuals. */
-export interface ModelPass extends Pick<PreparedModel, "prompts" | "read" | "asked"> {
+export interface ModelPass extends Pick<PreparedModel, "prompts" | "read"> {
   model: Model;
   /** One for each row, if the rows are pairs. */
   continuations: string[];
-  /** For `PreparedModel.asked`: [prompt, token of an answer]. */
-  logProbabilities: Float32Array;
+  /** Null unless a question was asked. */
+  answered: (Answered & { question: Question }) | null;
   embeddings: Embeddings;
   /** [row][token]. Unless the pass has them, they take another. */
   tokenLogProbabilities(): Promise<Float32Array[]>;
@@ -46,26 +48,32 @@ export async function runModel(
   const { info } = model;
   const rowCount = design.labels.length;
   const rows = prompts.slice(0, rowCount);
-  const { residuals, continuations, generatedTokens, logProbabilities, tokenLogProbabilities } =
-    await model.run(prompts, {
-      ...read,
-      ...task.forwarded,
-      generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
-      nextTokens: asked?.tokens.flat(),
-      tokenLogProbabilities: withSurprisal ? { prompts: rowCount } : undefined,
-    });
+  const result = await model.run([...prompts, ...(asked?.answered ?? [])], {
+    ...read,
+    ...task.forwarded,
+    readPrompts: prompts.length,
+    generate: design.pairs ? { tokens: CONTINUATION_TOKENS, prompts: rowCount } : undefined,
+    nextTokens: asked?.tokens?.flat(),
+    tokenLogProbabilities: withSurprisal ? { prompts: rowCount } : undefined,
+  });
+  const { residuals, continuations, tokenLogProbabilities } = result;
   const again = { suffix: read.suffix, tokenLogProbabilities: {}, ...task.forwarded };
   const pass: ModelPass = {
     model,
     prompts,
     read,
-    asked,
     continuations,
-    logProbabilities,
+    answered: asked && {
+      question: asked.question,
+      byPrompt: asked.byPrompt,
+      ...(asked.tokens
+        ? readAnswers(asked.tokens, result.logProbabilities)
+        : readScoredAnswers(asked.answered, result.answerTokenLogProbabilities)),
+    },
     embeddings: await embed(
       model,
       rows,
-      tokensRead(read.positions ?? [], rows, model.tokenizer, generatedTokens),
+      tokensRead(read.positions ?? [], rows, model.tokenizer, result.generatedTokens),
     ),
     tokenLogProbabilities: async () =>
       withSurprisal ? tokenLogProbabilities : (await model.run(rows, again)).tokenLogProbabilities,

@@ -4,7 +4,7 @@ import type { Dataset } from "../../data/dataset.js";
 import { invalid } from "../../errors.js";
 import { checkGenerated, ownTokens } from "../../model/text/positions.js";
 import { eitherName } from "../../options.js";
-import { planQuestion, readAnswers } from "../answers.js";
+import { planQuestion } from "../answers.js";
 import { measureBehaviour } from "../behaviour.js";
 import type { TransferColumn } from "../columns.js";
 import { chooseColumns, summariseColumn } from "../columns.js";
@@ -48,8 +48,8 @@ export async function runStudy(
   const chosen = eitherName({ model, models }) ?? (options.residuals ? [] : ["gpt2"]);
   if (chosen.length === 0 && !options.residuals) throw invalid("models", "at least one", chosen);
   const loading = loadingOptions(options, chosen);
-  const question = planQuestion(options.answers, options.answerPrompt);
   const plan = planAnalysis(dataset, options, warn);
+  const question = planQuestion(dataset, options);
   const conflicts = findDuplicates(plan.design).filter(({ conflicting }) => conflicting);
   if (conflicts.length > 0) warn({ code: "conflicts", ids: conflicts.map(({ ids }) => ids) });
   const imported = options.residuals
@@ -157,12 +157,12 @@ export function completeStudy(wording: Wording, pass: ModelPass | null): Study {
     meanings &&
       ((row) => meanings.data.subarray(row * meanings.columns, (row + 1) * meanings.columns)),
   );
-  if (!pass?.asked) return { ...wording, columns, pass, answers: null };
-  const given = readAnswers(pass.asked.tokens, pass.logProbabilities);
-  const behaviour = measureBehaviour(design, columns.heldOut, pass.asked.question, given);
+  if (!pass?.answered) return { ...wording, columns, pass, behaviour: null };
+  const { answered } = pass;
+  const behaviour = measureBehaviour(design, columns.heldOut, answered.question, answered);
   if (behaviour.gap === null)
     warn({ code: "no-answer", model: pass.model.info.name, ...behaviour });
-  return { ...wording, columns, pass, answers: { behaviour, logOdds: given.logOdds } };
+  return { ...wording, columns, pass, behaviour };
 }
 
 function listPrompts({ dataset, pairs }: Design): Pick<StudyResult, "prompts" | "decoys"> {
@@ -175,19 +175,22 @@ function listPrompts({ dataset, pairs }: Design): Pick<StudyResult, "prompts" | 
   const names = new Set(pairOf.values());
   const paired = (name?: string) => (name !== undefined && names.has(name) ? { pair: name } : {});
   return {
-    prompts: dataset.rows.map(({ id, text, messages, label, group, columns }, row) => ({
+    prompts: dataset.rows.map(
+      ({ id, text, label, group, columns, written, messages, origin }, row) => ({
+        id,
+        text,
+        ...(messages && { messages, origin }),
+        label,
+        group,
+        ...paired(pairOf.get(row)),
+        columns,
+        ...(written && { written }),
+      }),
+    ),
+    decoys: dataset.decoys.map(({ id, text, group, pair, messages, origin }) => ({
       id,
       text,
-      ...(messages && { messages }),
-      label,
-      group,
-      ...paired(pairOf.get(row)),
-      columns,
-    })),
-    decoys: dataset.decoys.map(({ id, text, messages, group, pair }) => ({
-      id,
-      text,
-      ...(messages && { messages }),
+      ...(messages && { messages, origin }),
       group,
       ...paired(pair ?? group),
     })),

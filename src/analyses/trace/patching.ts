@@ -2,7 +2,7 @@ import type { Hook, RunOptions } from "../../model/options.js";
 import { rowOf, scatterRows } from "../../model/rows.js";
 import type { Model, Prompt, Residuals, RunResult } from "../../model/types.js";
 import { ALPHA, createRandom, range } from "../../stats/index.js";
-import { type AnswerTokens, readAnswers } from "../answers.js";
+import { readAnswers } from "../answers.js";
 import { type Behaviour, measureBehaviour } from "../behaviour.js";
 import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
 import type { Findings } from "../result.js";
@@ -16,9 +16,8 @@ const MAX_PATCHED = 500;
 export async function patchLayers(
   plan: TracePlan,
   model: Model,
-  answerTokens: AnswerTokens,
 ): Promise<Findings<{ behaviour: Behaviour; patching: Patching }>> {
-  const { design, question, task } = plan;
+  const { design, question, answerTokens, task } = plan;
   const depth = model.info.layers;
   const marks = plan.read.position === "mark";
   const ask = {
@@ -37,7 +36,8 @@ export async function patchLayers(
   const asRun = Float32Array.from([...sampled.logProbabilities, ...others.logProbabilities]);
   scatterRows(asRun, rowsOfPairs(shuffled), inOrder);
   const answers = readAnswers(answerTokens, inOrder);
-  const behaviour = measureBehaviour(design, plan.columns, question, answers);
+  const byPrompt = design.dataset.rows.map(() => question.answers);
+  const behaviour = measureBehaviour(design, plan.columns, question, { ...answers, byPrompt });
   if (behaviour.p === null || behaviour.p > ALPHA) {
     return { behaviour, patching: { pairs: 0, layers: [] } };
   }

@@ -1,10 +1,18 @@
 import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
+import { quote } from "../../data/table.js";
 import { InputError } from "../../errors.js";
 import type { TokenPosition } from "../../model/text/positions.js";
 import type { Tokenizer } from "../../model/types.js";
 import { bootstrapInterval, type Interval } from "../../stats/index.js";
-import { type AskedQuestion, planQuestion, type Question, wordQuestion } from "../answers.js";
+import {
+  type AnswerTokens,
+  type AskedQuestion,
+  findAnswerTokens,
+  planQuestion,
+  type Question,
+  wordQuestion,
+} from "../answers.js";
 import type { TransferPlan } from "../columns.js";
 import { clustersOf, type Pair, planDesign, rowsOfPairs } from "../design.js";
 import type { TRACE_OPTIONS } from "../options.js";
@@ -17,6 +25,7 @@ export interface TracePlan extends Plan {
   /** Those that the answer's gap is also tested over. */
   columns: TransferPlan[];
   question: Question;
+  answerTokens: AnswerTokens;
   read: { position: TokenPosition; suffix: string };
   heads: number;
 }
@@ -28,6 +37,7 @@ export function planTrace(
   warn: Warn,
 ): (tokenizer: Tokenizer) => TracePlan {
   const { position, heads, answers, answerPrompt } = options;
+  if (options.answerColumns) throw needsOneToken("it cannot take --answer-columns");
   const plan = planAnalysis(withWholePairs(dataset, warn), options, warn);
   const { design } = plan;
   const { pairs } = design;
@@ -39,11 +49,17 @@ export function planTrace(
         "paired. Use study for it.",
     );
   }
-  const asked = planQuestion(answers ?? ["Yes", "No"], answerPrompt) as AskedQuestion;
+  const asked = planQuestion(design.dataset, {
+    answers: answers ?? ["Yes", "No"],
+    answerPrompt,
+  }) as AskedQuestion;
   const isAsked = answers !== undefined || answerPrompt !== undefined;
   return (tokenizer) => {
     tokenizer.warnings(dataset.rows).forEach(warn);
     const question = wordQuestion(asked, tokenizer);
+    const answerTokens = findAnswerTokens(question, tokenizer);
+    const long = question.answers.find((_, side) => answerTokens[side].length === 0);
+    if (long) throw needsOneToken(`${quote(long)} is more than one token for this model`);
     // Patching comes last, so a prompt that leaves no room for the question is refused now.
     tokenizer.encodePrompts(design.dataset.rows, {
       suffix: question.answerPrompt,
@@ -57,9 +73,18 @@ export function planTrace(
       columns: [],
       heads,
       question,
+      answerTokens,
       read,
     };
   };
+}
+
+function needsOneToken(cause: string): InputError {
+  return new InputError(
+    "trace patches the token that predicts the answer, so all prompts need the same two " +
+      `one-token answers, and ${cause}. Use short, common words, such as --answers Yes,No or ` +
+      "A,B. study measures any answers.",
+  );
 }
 
 /** Leaves out the few rows that have no twin. */

@@ -1,7 +1,6 @@
 import type { z } from "zod";
 import type { Dataset } from "../../data/dataset.js";
 import type { Model } from "../../model/types.js";
-import { findAnswerTokens } from "../answers.js";
 import { planColumn } from "../columns.js";
 import { summariseData, summariseFolds, withGuards } from "../design.js";
 import { loadingOptions, withModel, withThreadsOf } from "../models.js";
@@ -42,11 +41,10 @@ export async function runTrace(
     const design = study.models[0].guarded ? withGuards(unguarded.design) : unguarded.design;
     const columns = study.transfer.map(({ column }) => planColumn(design, column));
     const plan = { ...unguarded, design, columns };
-    const answerTokens = findAnswerTokens(plan.question, model.tokenizer);
     const { accuracies, probes, means } = await probeLayers(plan, model, options.layers);
     const { decompositions, sums } = await attribute(plan, model, probes);
     const followed = await followHeads(plan, model, decompositions, sums);
-    const { behaviour, patching } = await patchLayers(plan, model, answerTokens);
+    const { behaviour, patching } = await patchLayers(plan, model);
 
     const layers: Findings<TracedLayer>[] = [];
     for (const [index, { traced, attribution }] of decompositions.entries()) {

@@ -3,7 +3,7 @@
 
 import { SITES } from "../../model/readout.js";
 import { NAMED_POSITIONS } from "../../model/text/positions.js";
-import { byteSize, items, layerList, numberOrText } from "./values.js";
+import { byteSize, layerList, numberOrText, phrases } from "./values.js";
 
 export interface Flag {
   describe: string;
@@ -54,9 +54,11 @@ export const strength = number(
   "How far, as a share of a residual's length. May be negative (default: 0.25)",
 );
 
-export function question(answers: string): Flags {
+/** A command that gives no help for `answerColumns` takes the flag only to say why it cannot. */
+export function question(answers: string, answerColumns = ""): Flags {
   return {
-    answers: { describe: answers, read: items },
+    answers: { describe: answers, read: phrases },
+    answerColumns: { describe: answerColumns, read: phrases, hidden: answerColumns === "" },
     answerPrompt: { describe: "The wording put after each prompt (the default suits the model)" },
   };
 }

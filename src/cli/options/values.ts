@@ -19,6 +19,11 @@ export function items(text: string): string[] {
   return text.trim().split(/\s*,\s*|\s+/);
 }
 
+/** As `items`, but where there is a comma an item may hold spaces: `Not at all,Of course`. */
+export function phrases(text: string): string[] {
+  return text.includes(",") ? text.split(",").map((item) => item.trim()) : items(text);
+}
+
 export function layerList(text: string): number[] {
   return items(text).flatMap((item) => {
     const [, from, to = from] = /^(-?\d{1,4})(?:-(-?\d{1,4}))?$/.exec(item) ?? [];

@@ -16,6 +16,7 @@ export const USUAL_NAMES = {
     "message",
     "texts",
     "prompts",
+    "prompt_json",
   ],
   label: ["label", "labels", "class", "sentiment", "condition", "target", "is_true", "truth", "y"],
   group: ["group", "group_id", "pair_id", "pair", "batch_id", "twin_id"],

@@ -5,6 +5,7 @@ import type { PairColumns } from "../columns/roles.js";
 import type { PromptColumns } from "../columns/turns.js";
 import { afterQuestion, instructionText, promptText, spaced } from "../prompts.js";
 import { cell, checkLimit, type Entry, locate, quote, rowError } from "../table.js";
+import { EXACT_COLUMN, readExactPrompt } from "./exact.js";
 import { readMessages } from "./messages.js";
 
 const user = (content: string): Message => ({ role: "user", content });
@@ -12,6 +13,7 @@ const assistant = (content: string): Message => ({ role: "assistant", content })
 
 /** The prompt in `columns.text`, with the row's system prompt and response. */
 export function rowPrompt(entry: Entry, columns: PromptColumns, keep = false): PromptBody {
+  if (columns.text === EXACT_COLUMN) return readExactPrompt(entry);
   const messages = readMessages(entry, columns.text, keep);
   if (messages) return conversation(entry, columns, messages, keep);
   return textPrompt(

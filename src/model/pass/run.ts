@@ -125,5 +125,6 @@ export async function run(
     logProbabilities,
     tokenLogProbabilities: all("tokenScores"),
     answerLogProbabilities: all("answer").map(sumOf),
+    answerTokenLogProbabilities: all("answer"),
   };
 }

@@ -8,7 +8,7 @@ export type CsvRow = Record<string, Cell>;
 // line break, at which one that is set to another delimiter starts a new cell.
 const FORMULA_START = /(?<=^|[;\t\r\n])(?=[ "]*[=+\-@＝＋－＠])/g;
 
-function toCell(value: Cell): Cell {
+export function toCell(value: Cell): Cell {
   if (typeof value === "number") return Number.isFinite(value) ? Number(value.toPrecision(6)) : "";
   if (typeof value === "string") return printableLines(value).replace(FORMULA_START, "'");
   return value;

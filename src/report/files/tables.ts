@@ -7,6 +7,7 @@ import type { Contrast, LayerLens, TracedLayer, TraceResult } from "../../analys
 import type { Estimate, Interval } from "../../stats/index.js";
 import { baselinesOf, bestLayer, controlsAt } from "../select.js";
 import { scoredTexts } from "../twins.js";
+import { answerTables } from "./answer-tables.js";
 import type { CsvRow } from "./csv.js";
 
 /** Tidy tables: one observation a row, with the model in the first column. */
@@ -21,6 +22,7 @@ export function studyTables(result: StudyResult): Record<string, CsvRow[]> {
     transfer: byModel((model) => transferRows(result, model)),
     scores: byModel((model) => scoreRows(result, model)),
     matched: byModel((model) => model.matched?.pairs.map((pair) => ({ ...pair })) ?? []),
+    ...answerTables(result),
   };
 }
 

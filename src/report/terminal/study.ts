@@ -15,6 +15,7 @@ import { ANSWERS, OPENING, TERMINAL } from "../../wording/report/study.js";
 import { belongsToStep, verdictNotes } from "../../wording/steps.js";
 import { VERDICT_WORDS, verdictKey } from "../../wording/verdicts.js";
 import { assertResult } from "../arguments.js";
+import { answerColumnsOf, hasBothAnswers } from "../files/answer-tables.js";
 import { printable } from "../printable.js";
 import { bestLayer, evenSample, layersAt, nextStepOf, positionsOf } from "../select.js";
 import { blocks, definitions, paragraph, SCREEN_LAYERS, textTable } from "./layout.js";
@@ -25,12 +26,13 @@ export function formatStudy(result: StudyResult): string {
   const { sentence, command } = nextStepOf(result);
   // A command is never wrapped, so that it can be pasted.
   const pasteable = command ? `\n  ${printable(command)}` : "";
+  const columns = answerColumnsOf(result);
   return blocks(
     ...result.models.map(answer),
     paragraph(verdictNotes(result).join(" ")),
     paragraph(sentence, `${OPENING.next}: `) + pasteable,
-    ...result.models.map((model) =>
-      `${layerTable(model)}\n${definitions(otherFindings(model))}`.trimEnd(),
+    ...result.models.map((model, index) =>
+      `${layerTable(model)}\n${definitions(otherFindings(model, columns[index].answer))}`.trimEnd(),
     ),
     result.comparison !== null && paragraph(result.comparison),
     definitions(dataFacts(result.data)),
@@ -86,7 +88,7 @@ function checkLines(model: ModelResult): Definition[] {
   });
 }
 
-function otherFindings(model: ModelResult): Definition[] {
+function otherFindings(model: ModelResult, answerColumn: string): Definition[] {
   const { behaviour } = model;
   const lines = checkLines(model);
   for (const position of positionsOf(model)) {
@@ -95,5 +97,6 @@ function otherFindings(model: ModelResult): Definition[] {
     lines.push(TERMINAL.otherPosition(top));
   }
   if (behaviour) lines.push([ANSWERS.name, behaviour.sentence]);
+  if (hasBothAnswers(model)) lines.push(["", ANSWERS.saved(answerColumn)]);
   return lines;
 }

@@ -1,9 +1,11 @@
 // A study's page, section by section, and then its summary in the terminal.
+
 import type { Behaviour } from "../../analyses/behaviour.js";
 import type { TransferColumn } from "../../analyses/columns.js";
 import type { Verdict } from "../../analyses/study/controls/control.js";
 import type { Check, LayerResult, ModelResult, StudyResult } from "../../analyses/study/result.js";
 import type { Estimate } from "../../stats/index.js";
+import { answerNames } from "../behaviour.js";
 import { CHECK_MEANINGS, methodSentence } from "../controls.js";
 import {
   capitalised,
@@ -134,20 +136,23 @@ export const ANSWERS = {
     "This measures the answer itself.",
   ),
   answerPrompt: "Added to each prompt",
+  saved: (column: string) =>
+    `To study which prompts get which answer, run study on the report's tables/answers.csv with --label ${column}.`,
 };
 
 /** What the behaviour's own sentence leaves out. */
-export function answerFacts({ answers, answerMass, decoyGap, decoyP, flips }: Behaviour) {
-  const [first, second] = answers;
+export function answerFacts(behaviour: Behaviour) {
+  const { answerMass, decoyGap, decoyP, flips } = behaviour;
+  const [first, second] = answerNames(behaviour, "“”");
   const facts: Definition[] = [
-    ["Probability held", `${percent(answerMass)}, by “${first}” and “${second}” together`],
+    ["Probability held", `${percent(answerMass)}, by ${first} and ${second} together`],
   ];
   if (decoyGap !== null && decoyP !== null) {
-    const shift = `${signed(decoyGap)} in the log-odds of “${first}” (${pValue(decoyP)})`;
+    const shift = `${signed(decoyGap)} in the log-odds of ${first} (${pValue(decoyP)})`;
     facts.push(["Decoys against negatives", shift]);
   }
   if (flips) {
-    const ways = `${flips.toFirst} to “${first}”, ${flips.toSecond} to “${second}”`;
+    const ways = `${flips.toFirst} to ${first}, ${flips.toSecond} to ${second}`;
     facts.push(["Changed answers", `${flips.total} of ${counted(flips.pairs, "pair")}: ${ways}`]);
   }
   return facts;
@@ -238,9 +243,14 @@ export function methods(result: StudyResult): string {
     `At each layer we read ${models[0].site} (${positions}), standardised each feature, and fitted ${wordsFor(PROBE_NAMES, settings.probe)} with no tuning.`,
     `We report balanced held-out accuracy (${settings.foldScheme}) with 95% Wilson intervals.`,
     ...kindsRun.map((kind) => methodSentence(kind, result)),
-    behaviour &&
-      `Behaviour was the log-odds of “${behaviour.answers[0]}” against “${behaviour.answers[1]}” with “${behaviour.answerPrompt.trim()}” after each prompt.`,
+    behaviour && behaviourMethod(behaviour),
   );
+}
+
+function behaviourMethod(behaviour: Behaviour): string {
+  const added = behaviour.answerPrompt.trim();
+  const where = added ? `with “${added}” after each prompt` : "straight after each prompt";
+  return `Behaviour was the log-odds of ${answerNames(behaviour, "“”").join(" against ")} ${where}.`;
 }
 
 export function settingFacts({ settings, models: [{ site, center }] }: StudyResult): Definition[] {

@@ -80,7 +80,7 @@ export interface Study extends Wording {
   columns: ColumnChoice;
   /** Null for imported residuals and in `check`. */
   pass: ModelPass | null;
-  answers: { behaviour: Findings<Behaviour>; logOdds: Float64Array } | null;
+  behaviour: Findings<Behaviour> | null;
 }
 
 /** A layer's held-out results, with what one control measured on it. */

@@ -10,13 +10,10 @@ const MIN_FLIPPED_SHARE = 0.1;
 export const unchangedAnswers: Control<"unchanged-answers"> = {
   kind: "unchanged-answers",
   mustPass: "none",
-  start({ design, answers }) {
-    const { behaviour, logOdds } = answers ?? {};
+  start({ design, pass, behaviour }) {
+    const answered = behaviour?.flips && pass?.answered;
     const pairs =
-      (behaviour?.flips &&
-        logOdds &&
-        design.pairs?.filter((pair) => !changesAnswer(pair, logOdds))) ??
-      [];
+      (answered && design.pairs?.filter((pair) => !changesAnswer(pair, answered))) ?? [];
     const judge = eachLayer(({ metrics: { details } }) => {
       if (behaviour?.gap === null) return { status: "not-run", code: "no-answer" };
       if (!design.pairs) return { status: "not-applicable", code: "needs-pairs" };

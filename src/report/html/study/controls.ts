@@ -13,6 +13,7 @@ import type { Figure } from "../../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../../figures/held-out.js";
 import { lineChart } from "../../figures/lines.js";
 import { type Strip, scoreStrips } from "../../figures/strips.js";
+import { answerColumnsOf, hasBothAnswers } from "../../files/answer-tables.js";
 import { fileSlugs } from "../../files/contents.js";
 import { ROLE_STYLES } from "../../palette.js";
 import { shorten } from "../../printable.js";
@@ -121,10 +122,13 @@ export function matchedSection({ models, data }: StudyResult): Section | undefin
 }
 
 export function answersSection({ models }: StudyResult): Section | undefined {
-  const parts = models.flatMap(({ name, behaviour }) => {
+  const columns = answerColumnsOf({ models });
+  const parts = models.flatMap(({ name, behaviour }, model) => {
     if (!behaviour) return [];
-    const added = [ANSWERS.answerPrompt, verbatim(behaviour.answerPrompt.trim())] as const;
-    return html`<h3>${name}</h3><p>${behaviour.sentence}</p>${facts([added, ...answerFacts(behaviour)])}`;
+    const wording = behaviour.answerPrompt.trim();
+    const added = wording ? [[ANSWERS.answerPrompt, verbatim(wording)] as const] : [];
+    return html`<h3>${name}</h3><p>${behaviour.sentence}</p>${facts([...added, ...answerFacts(behaviour)])}
+      ${hasBothAnswers(models[model]) && html`<p>${ANSWERS.saved(columns[model].answer)}</p>`}`;
   });
   if (parts.length === 0) return undefined;
   return { ...ANSWERS, body: html`<p>${ANSWERS.intro}</p>${parts}` };
