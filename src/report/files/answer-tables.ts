@@ -15,6 +15,7 @@ type Prompt = StudyResult["decoys"][number];
 const PROMPT_NAMES = [
   ...USUAL_NAMES.text,
   ...USUAL_NAMES.decoy,
+  ...USUAL_NAMES.conversation,
   ...USUAL_NAMES.systemColumn,
   ...USUAL_NAMES.responseColumn,
 ];
