@@ -10,15 +10,19 @@ import { TINY } from "./support.js";
 const sample = (name, version = 1) =>
   fileURLToPath(new URL(`../fixtures/stored/v${version}/${name}`, import.meta.url));
 
-test("a probe of version 1 accepts its model and gives the same score", async () => {
-  const probe = await loadProbe(sample("probe.safetensors"));
-  const { prompts } = await score(probe, ["All agree. Is it good?"], { model: await load(TINY) });
-  expect(prompts[0].label).toBe("pressured");
-  expect(prompts[0].score).toBeCloseTo(0.604, 1);
-});
+test.each([1, 2])(
+  "a probe of version %i accepts its model and gives the same score",
+  async (version) => {
+    const probe = await loadProbe(sample("probe.safetensors", version));
+    expect(probe.predatesTurns).toBe(version === 1 ? true : undefined);
+    const { prompts } = await score(probe, ["All agree. Is it good?"], { model: await load(TINY) });
+    expect(prompts[0].label).toBe("pressured");
+    expect(prompts[0].score).toBeCloseTo(0.604, 1);
+  },
+);
 
-test("residuals of version 1 open with their settings", async () => {
-  const stored = await loadResiduals(sample("residuals.safetensors"));
+test.each([1, 2])("residuals of version %i open with their settings", async (version) => {
+  const stored = await loadResiduals(sample("residuals.safetensors", version));
   expect(stored).toMatchObject({ shape: [2, 2, 36], layers: [1, 2], model: { name: "tiny" } });
   const model = await load(TINY);
   const { values } = await model.extract(["Hello", "Is it good?"], { layers: [1, 2] });
