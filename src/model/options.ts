@@ -46,6 +46,8 @@ const READOUT = z.object({
   suffix: TEXT.default(""),
   /** For the position `generated`: the most tokens in the continuation. */
   tokens: COUNT.optional(),
+  /** Set when brackets were taken out of the prompts, for the position `mark` beside this one. */
+  marks: FLAG.optional(),
 });
 
 /** Imported residuals may not record their layer or position, which is then null. */

@@ -44,6 +44,7 @@ test("a study at the new positions saves probes that read the same tokens again"
   const { values } = await model.extract(["Hi"], { layers: [2], position: "generated", tokens: 3 });
   const expected = values.reduce((sum, value, i) => sum + value * probe.weights[i], probe.bias);
   expect((await score(probe, ["Hi"], { model })).prompts[0].score).toBeCloseTo(expected, 6);
+  expect((await score(probe, ["[[Hi]]"], { model })).prompts[0].score).toBeCloseTo(expected, 6);
   await expect(score(probe, ["Hi"], { model, tokens: 4 })).rejects.toThrow("tokens 3, not 4");
 });
 

@@ -45,7 +45,14 @@ export async function scorePrompts(
   if (position === null) throw unknownSetting("position", "--position");
   const fit = { weights, bias };
   const task = { signal: options.signal, onProgress: options.onProgress };
-  const read = { layers: [layer], site, center, suffix, marks: position === "mark", ...task };
+  const read = {
+    layers: [layer],
+    site,
+    center,
+    suffix,
+    marks: probe.marks || position === "mark",
+    ...task,
+  };
 
   return withProbeModel(probe, options, async (model) => {
     warnOfDoubts(probe, model, prompts, warn);

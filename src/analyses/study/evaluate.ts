@@ -101,6 +101,7 @@ export async function evaluate(
     center,
     suffix,
     ...(position === "generated" && { tokens }),
+    ...(pass?.read.positions?.includes("mark") && { marks: true }),
     ...(predatesTurns && { predatesTurns }),
   }));
   return { findings: Object.assign(findings, ...runs.map(({ keys }) => keys)), probes };

@@ -1,6 +1,7 @@
 // A prompt's tokens, and the positions that can be read in them.
 import type { Message, Turns } from "../../conversation.js";
 import { InputError } from "../../errors.js";
+import { notOneMark } from "./marks.js";
 
 /** A prompt, with the id that names it in errors. */
 export interface IdentifiedPrompt extends Turns {
@@ -65,7 +66,10 @@ const ONE_TOKEN = {
     }
     return textEnd - 1;
   },
-  mark: ({ mark }) => mark as number,
+  mark: ({ id, mark }) => {
+    if (mark === undefined) throw notOneMark(id, 0);
+    return mark;
+  },
 } satisfies Record<string, Locator<number>>;
 
 const POOLED = {

@@ -92,7 +92,8 @@ export class PromptTokenizer implements Tokenizer {
         const expected = `${JSON.stringify(ownSuffix)}, which prompt ${known.id} was encoded with,`;
         throw invalid("suffix", expected, options.suffix);
       }
-      if (!options.marks || known.mark !== undefined) return this.checkTokens(known, newTokens);
+      const lacksMark = options.marks && known.mark === undefined && known.text.includes("[[");
+      if (!lacksMark) return this.checkTokens(known, newTokens);
     }
     const source = { ...identify(prompt, index), suffix: ownSuffix ?? options.suffix ?? "" };
     const { id, text, messages, scoredAnswer = "", suffix } = source;
