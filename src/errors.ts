@@ -23,6 +23,11 @@ export function invalid(parameter: string, expected: string, actual: unknown): I
   return new InputError(`Expected ${expected} for ${parameter}, but got ${shown.slice(0, 80)}.`);
 }
 
+/** A name from a file, for a message. */
+export function quote(name: string): string {
+  return JSON.stringify(name.slice(0, 120));
+}
+
 /** ` Did you mean "x"?` when one of `known` is near `typed`, and otherwise the empty string. */
 export function suggestion(typed: string, known: readonly string[]): string {
   if (known.length === 0) return "";

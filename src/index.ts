@@ -43,7 +43,7 @@ export type { ColumnOptions, DatasetOptions, RecordOptions } from "./data/option
 export { EnvironmentError, InputError } from "./errors.js";
 export { pullModel } from "./hub/index.js";
 export { listModels, type ModelEntry, removeModel } from "./hub/inventory.js";
-export type { ModelFiles } from "./hub/model-files.js";
+export type { GgufFiles, ModelFiles } from "./hub/model-files.js";
 export type * from "./model/benchmark.js";
 export { benchmark } from "./model/benchmark.js";
 export { loadTokenizer } from "./model/describe.js";

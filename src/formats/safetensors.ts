@@ -1,6 +1,6 @@
 // The format: an 8-byte little-endian length, a JSON header of that length, then the data.
 // https://github.com/huggingface/safetensors#format
-import { InputError, invalid, suggestion } from "../errors.js";
+import { InputError, invalid, quote, suggestion } from "../errors.js";
 import { writeAtomically } from "./atomic-write.js";
 import { type BinaryFile, openBinaryFile, readBytes } from "./binary-file.js";
 import { checkShape, countValues, isCount, isFloatType, isShape, toFloats } from "./floats.js";
@@ -157,10 +157,6 @@ function dtypeOf(values: Tensor["values"]): string {
 
 function isMetadata(value: unknown): value is Record<string, string> {
   return isRecord(value) && Object.values(value).every((text) => typeof text === "string");
-}
-
-function quote(name: string): string {
-  return JSON.stringify(name.slice(0, 120));
 }
 
 function damaged(file: BinaryFile, cause: string): InputError {

@@ -1,33 +1,38 @@
-import { join } from "node:path";
 import { removeOwnFiles } from "../cache/folders.js";
 import { InputError, suggestion } from "../errors.js";
 import { refuseOptions } from "../options.js";
+import { fileBytes } from "./folders.js";
+import { lmStudioModels } from "./lm-studio.js";
 import { knownModels, type Listing } from "./manifest.js";
 import { type HubModel, parseHubName, parseModelName } from "./name.js";
+import { ollamaModels } from "./ollama.js";
 import {
-  fileBytes,
   modelFolder,
   ownFiles,
   savedListing,
   savedNames,
-  searchFolders,
+  searchPlaces,
   storedBytes,
 } from "./store.js";
 
 export interface ModelEntry {
   /** What to pass as the model. */
   name: string;
-  repository: string;
-  commit: string;
+  /** Absent for the models of Ollama and LM Studio. */
+  repository?: string;
+  commit?: string;
   /** The size of the weights. */
   bytes: number;
   /** What `removeModel` would free. */
   storedBytes: number;
   /** Where the weights are. "partial" means that only some of the files have been fetched. */
-  status: "downloaded" | "python-cache" | "partial" | "absent";
+  status: "downloaded" | "python-cache" | "ollama" | "lm-studio" | "partial" | "absent";
 }
 
-/** The models that have a short name, then the others that were fetched. Uses no network. */
+/**
+ * The models that have a short name, the others that were fetched, then those of Ollama and
+ * LM Studio. Uses no network.
+ */
 export async function listModels(options?: undefined): Promise<ModelEntry[]> {
   refuseOptions("listModels", options);
   const known = knownModels();
@@ -37,22 +42,28 @@ export async function listModels(options?: undefined): Promise<ModelEntry[]> {
     const listing = model.pinned ?? (await savedListing(model));
     if (listing) entries.push(await describe(model, listing));
   }
-  return entries;
+  const found = (status: ModelEntry["status"], models: { name: string; bytes: number }[]) =>
+    models.map((model) => ({ ...model, storedBytes: 0, status }));
+  return [
+    ...entries,
+    ...found("ollama", await ollamaModels()),
+    ...found("lm-studio", await lmStudioModels()),
+  ];
 }
 
 async function describe(model: HubModel, listing: Listing): Promise<ModelEntry> {
   const matching = (pattern: RegExp) =>
     Object.entries(listing.files).filter(([name]) => pattern.test(name));
-  const [weights = []] = [/^model\.safetensors$/, /-of-\d+\.safetensors$/, /\.safetensors$/]
+  const [weights = []] = [/^model\.safetensors$/, /-of-\d+\.safetensors$/, /\.(safetensors|gguf)$/i]
     .map(matching)
     .filter((files) => files.length > 0);
 
   const stored = await storedBytes(model);
   let status: ModelEntry["status"] = stored > 0 ? "partial" : "absent";
-  for (const folder of await searchFolders(model)) {
-    const sizes = await Promise.all(weights.map(([name]) => fileBytes(join(folder, name))));
+  for (const place of await searchPlaces(model)) {
+    const sizes = await Promise.all(weights.map(([name]) => fileBytes(place.pathOf(name))));
     if (weights.length === 0 || weights.some(([, file], i) => sizes[i] !== file.size)) continue;
-    status = folder === modelFolder(model) ? "downloaded" : "python-cache";
+    status = place.status;
     break;
   }
   const bytes = weights.reduce((sum, [, file]) => sum + file.size, 0);
@@ -67,8 +78,12 @@ export async function removeModel(
 ): Promise<{ name: string; freedBytes: number }> {
   refuseOptions("removeModel", options);
   const model = await parseModelName(name);
-  if ("folder" in model) {
-    throw new InputError(`${name} is a folder of yours. Only downloaded models are removed.`);
+  if ("ollama" in model) {
+    throw new InputError(`${name} belongs to Ollama, and is only read. "ollama rm" removes it.`);
+  }
+  if (!("repository" in model)) {
+    const kind = "folder" in model ? "folder" : "file";
+    throw new InputError(`${name} is a ${kind} of yours. Only downloaded models are removed.`);
   }
   const freedBytes = await storedBytes(model);
   if (freedBytes === 0 && !model.pinned) {

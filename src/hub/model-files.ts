@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { EnvironmentError, InputError } from "../errors.js";
@@ -6,6 +7,7 @@ import { fileError } from "../formats/file-errors.js";
 import { isRecord, readRecord } from "../formats/json.js";
 import type { Task } from "../task.js";
 import { digestFile } from "./checksum.js";
+import { ggufChoices, unknownGguf } from "./gguf-names.js";
 
 const SINGLE_WEIGHTS = "model.safetensors";
 const SHARD_INDEX = "model.safetensors.index.json";
@@ -15,9 +17,12 @@ const TOKEN_FILES = [
   ["addedTokens", "added_tokens.json"],
 ] as const;
 
-export const GGUF_ADVICE =
-  "residprobe reads a model's original safetensors weights, because rounded ones change the " +
-  "residuals that it measures. Pass the hub id or the folder of the model it was made from.";
+/** A file of weights, with its `fileStamp`. */
+export interface WeightFile {
+  path: string;
+  sha256: string;
+  stamp: string;
+}
 
 /** The paths of a model's files, all of which are on this machine. */
 export interface ModelFiles {
@@ -32,18 +37,30 @@ export interface ModelFiles {
   addedTokens?: string;
   /** Which of special_tokens_map.json and added_tokens.json could not be downloaded. */
   missing?: string[];
-  /** Every shard, in order of name, with its `fileStamp`. Empty when weights were not asked for. */
-  weights: { path: string; sha256: string; stamp: string }[];
+  /** Every shard, in order of name. Empty when weights were not asked for. */
+  weights: WeightFile[];
+}
+
+/** A GGUF model's files, all of which are on this machine. */
+export interface GgufFiles {
+  /** As the caller gave it. */
+  name: string;
+  /** The path of each part, for `openGguf`. */
+  gguf: string[];
+  /** The same files, with their digests. Empty when weights were not asked for. */
+  weights: WeightFile[];
+  /** What Ollama keeps outside the file. Its template is in Go's language, and not in Jinja. */
+  ollama?: { template?: string; system?: string };
 }
 
 export interface ResolveOptions extends Task {
-  /** Without weights, only the config and the tokenizer are fetched. */
+  /** Without weights, only the config and the tokenizer are fetched. A GGUF file holds all three. */
   weights: boolean;
 }
 
 /** A folder or a repository. */
 export interface FileSource {
-  /** The files directly inside it. No other name is ever passed to `locate`. */
+  /** Its files. No other name is ever passed to `locate`. */
   names: string[];
   locate(name: string): Promise<string>;
 }
@@ -75,12 +92,33 @@ export async function gatherModelFiles(
   };
   await addTokenFiles(files, source);
   for (const shard of options.weights ? await shardNames(name, source) : []) {
-    const path = await source.locate(shard);
-    // Taken before the hash, so that a change during the hashing is noticed later.
-    const stamp = fileStamp(path);
-    files.weights.push({ path, stamp, sha256: await digestFile(path, "sha256", options) });
+    files.weights.push(await stampWeights(await source.locate(shard), options));
   }
   return files;
+}
+
+export async function gatherGgufFiles(
+  name: string,
+  gguf: string[],
+  options: ResolveOptions,
+): Promise<GgufFiles> {
+  const missing = gguf.find((path) => !existsSync(path));
+  if (missing) {
+    throw new InputError(`${name} comes in ${gguf.length} parts, and ${missing} is missing.`);
+  }
+  const weights: WeightFile[] = [];
+  for (const path of options.weights ? gguf : []) weights.push(await stampWeights(path, options));
+  return { name, gguf, weights };
+}
+
+async function stampWeights(path: string, task: Task): Promise<WeightFile> {
+  // Taken before the hash, so that a change during the hashing is noticed later.
+  const stamp = fileStamp(path);
+  return { path, stamp, sha256: await digestFile(path, "sha256", task) };
+}
+
+export function hasSafetensors(names: readonly string[]): boolean {
+  return names.includes(SINGLE_WEIGHTS) || names.includes(SHARD_INDEX);
 }
 
 /** These two files seldom add a token, so the model runs without them if their download fails. */
@@ -101,9 +139,9 @@ export function checkFileNames(model: string, names: string[], needsWeights: boo
   const fault = (cause: string) => new InputError(`${model} ${cause}`);
   const has = (pattern: RegExp) => names.some((name) => pattern.test(name));
   const hasConfig = names.includes("config.json");
-  const hasWeights = names.includes(SINGLE_WEIGHTS) || names.includes(SHARD_INDEX);
+  const hasWeights = hasSafetensors(names);
+  if (!hasWeights && ggufChoices(names).length > 0) throw unknownGguf(model, names);
   if (!hasWeights && (needsWeights || !hasConfig)) {
-    if (has(/\.gguf$/i)) throw fault(`has only GGUF weights. ${GGUF_ADVICE}`);
     if (has(/^adapter_config\.json$/)) {
       throw fault(
         "is an adapter, not a whole model. Merge it with PEFT's merge_and_unload, and save it.",

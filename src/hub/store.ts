@@ -1,11 +1,13 @@
-// Downloaded models: one folder each, holding the files under their own names.
+// Downloaded models: one folder each, holding the files under their own names, without subfolders.
 
-import { lstat, readdir, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { lstat, readdir } from "node:fs/promises";
+import { join, posix } from "node:path";
 import { z } from "zod";
 import { cacheHome } from "../cache/folders.js";
 import { writeAtomically } from "../formats/atomic-write.js";
 import { readRecord } from "../formats/json.js";
+import { fileBytes } from "./folders.js";
+import { lmStudioFolder } from "./lm-studio.js";
 import { LISTING, type Listing } from "./manifest.js";
 import type { HubModel } from "./name.js";
 import { pythonSnapshots } from "./python-cache.js";
@@ -35,7 +37,13 @@ export function modelsFolder(): string {
 export function modelFolder(model: HubModel): string {
   if (model.pinned) return join(modelsFolder(), model.name);
   const repository = model.repository.toLowerCase().replace("/", "--");
-  return join(modelsFolder(), `${repository}@${encodeURIComponent(model.revision)}`);
+  const tag = model.quantization ? `+${encodeURIComponent(model.quantization.toLowerCase())}` : "";
+  return join(modelsFolder(), `${repository}@${encodeURIComponent(model.revision)}${tag}`);
+}
+
+/** Where a file of the repository is downloaded to. */
+export function ownPath(model: HubModel, name: string): string {
+  return join(modelFolder(model), posix.basename(name));
 }
 
 /** What the hub listed when the model was first fetched, or last pulled. */
@@ -60,11 +68,6 @@ export async function savedNames(): Promise<string[]> {
   return names.sort();
 }
 
-/** Zero when there is no such file. */
-export async function fileBytes(path: string): Promise<number> {
-  return (await stat(path).catch(() => undefined))?.size ?? 0;
-}
-
 /** The file names in this model's listing, and in any earlier one. */
 async function listedNames(model: HubModel): Promise<string[]> {
   if (model.pinned) return Object.keys(model.pinned.files);
@@ -82,6 +85,7 @@ export async function ownFiles(model: HubModel): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
   const present = new Set(entries.filter((entry) => entry.isFile()).map(({ name }) => name));
   return (await listedNames(model))
+    .map((name) => posix.basename(name))
     .flatMap((name) => [name, name + PARTIAL_SUFFIX, name + LOCK_SUFFIX])
     .concat(LISTING_FILE)
     .filter((name) => present.has(name))
@@ -90,7 +94,7 @@ export async function ownFiles(model: HubModel): Promise<string[]> {
 
 /** Whether any byte of the model itself has been downloaded. */
 export async function hasDownloads(model: HubModel): Promise<boolean> {
-  const paths = (await listedNames(model)).map((name) => join(modelFolder(model), name));
+  const paths = (await listedNames(model)).map((name) => ownPath(model, name));
   const sizes = await Promise.all(
     paths.flatMap((path) => [path, path + PARTIAL_SUFFIX]).map(fileBytes),
   );
@@ -104,7 +108,21 @@ export async function storedBytes(model: HubModel): Promise<number> {
   return bytes;
 }
 
-/** The folders that may hold a model's files: its own first, then Python's. */
-export async function searchFolders(model: HubModel): Promise<string[]> {
-  return [modelFolder(model), ...(await pythonSnapshots(model.repository))];
+/** A folder that may hold a repository's files, and the path that each would have there. */
+interface Place {
+  status: "downloaded" | "python-cache" | "lm-studio";
+  pathOf(name: string): string;
+}
+
+/** residprobe's own folder comes first. */
+export async function searchPlaces(model: HubModel): Promise<Place[]> {
+  const places: Place[] = [{ status: "downloaded", pathOf: (name) => ownPath(model, name) }];
+  for (const snapshot of await pythonSnapshots(model.repository)) {
+    places.push({ status: "python-cache", pathOf: (name) => join(snapshot, name) });
+  }
+  if (model.quantization) {
+    const folder = join(lmStudioFolder(), model.repository);
+    places.push({ status: "lm-studio", pathOf: (name) => join(folder, posix.basename(name)) });
+  }
+  return places;
 }

@@ -42,6 +42,7 @@ export async function describeModel(
   const { signal, onProgress } = options;
   const files = await resolveModel(name, { weights: false, signal, onProgress });
   const model = files.name;
+  if ("gguf" in files) throw new InputError(`${model} has GGUF weights, which cannot be run yet.`);
   const config = await readJson(files.config);
   const architecture = readArchitecture(config, model);
   const tokenizerConfig = await readJson(files.tokenizerConfig);

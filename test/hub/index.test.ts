@@ -123,7 +123,6 @@ describe.each(["repository", "folder"])("the files of a %s", (kind) => {
 
   test.each([
     ["only pickle weights", { ...TEXT_FILES, "pytorch_model.bin": "x" }],
-    ["only GGUF weights", { "q4.gguf": "x" }],
     ["an adapter", { "adapter_config.json": "{}", "adapter_model.safetensors": "x" }],
     ["no weights", TEXT_FILES],
     ["no config.json", { "model.safetensors": "x" }],

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { scratchFolder } from "../formats/scratch.js";
 
@@ -15,7 +15,10 @@ export const FILES = { ...TEXT_FILES, "model.safetensors": WEIGHTS };
 
 export function writeFolder(folder, files) {
   mkdirSync(folder, { recursive: true });
-  for (const name of Object.keys(files)) writeFileSync(join(folder, name), files[name]);
+  for (const name of Object.keys(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), files[name]);
+  }
   return folder;
 }
 
@@ -69,6 +72,8 @@ export async function startHub(files = FILES) {
   vi.stubEnv("HF_ENDPOINT", url);
   vi.stubEnv("HF_HOME", join(root, "python"));
   vi.stubEnv("RESIDPROBE_HOME", join(root, "home"));
+  for (const name of ["HOME", "USERPROFILE"]) vi.stubEnv(name, root);
+  vi.stubEnv("OLLAMA_MODELS", join(root, "ollama"));
   onTestFinished(() => vi.unstubAllEnvs());
   const folder = join(root, "home", "models-v1", "acme--tiny@main");
   return Object.assign(hub, { server, url, root, folder });
@@ -76,15 +81,17 @@ export async function startHub(files = FILES) {
 
 /** Two files to a page. As on the real hub, only large files have a sha256. */
 function sendTree(response, files, address, query) {
+  const isFolder = (path) => /^\w+\//.test(path) && !query.has("recursive");
   const entries = Object.entries(files).map(([path, content]) => ({
-    type: "file",
+    type: isFolder(path) ? "directory" : "file",
     path,
     size: content.length,
     oid: gitId(content),
     lfs: Buffer.isBuffer(content) ? { oid: sha256(content) } : undefined,
   }));
   const start = Number(query.get("cursor"));
-  const next = `<${address}?cursor=${start + 2}>; rel="next"`;
+  query.set("cursor", start + 2);
+  const next = `<${address}?${query}>; rel="next"`;
   if (start + 2 < entries.length) response.setHeader("link", next);
   response.end(JSON.stringify(entries.slice(start, start + 2)));
 }

@@ -1,6 +1,6 @@
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
-import { writeGguf } from "../../formats/gguf.js";
+import { writeGguf } from "../../formats/gguf/write.js";
 import { llamaCppName } from "../../model/identity.js";
 import { PATH, parse, parseOptions } from "../../options.js";
 import { CONTROL_VECTOR_OPTIONS, type ControlVectorOptions, DEFAULT_STRENGTH } from "../options.js";

@@ -5,9 +5,10 @@ import { dirname } from "node:path";
 import { InputError, invalid } from "../../errors.js";
 import { isKept, keptPath, replaceFile, withKept } from "../../formats/atomic-write.js";
 import { isWriteFailure } from "../../formats/file-errors.js";
+import { ggufKind } from "../../formats/gguf/open.js";
 import { checkWritable } from "../../formats/writable.js";
 import { uninterrupted } from "../terminal/interrupt.js";
-import { canonical, isInCache, isModelFile } from "./model-folders.js";
+import { canonical, isInCache, isModelFile, programOwning } from "./model-folders.js";
 import { inputPaths, type PathArgs } from "./paths.js";
 
 export type Destination = PathArgs & { overwrite?: boolean };
@@ -26,6 +27,13 @@ export function protectInputs(args: Destination): void {
   }
   if (isInCache(out)) {
     throw new InputError(`${out} is in a cache of models or results. Give --out another place.`);
+  }
+  const program = programOwning(out);
+  if (program) {
+    throw new InputError(`${out} is among the models of ${program}. Give --out another place.`);
+  }
+  if (existsSync(out) && ggufKind(out) === "model") {
+    throw new InputError(`${out} is a GGUF model. Give --out another name.`);
   }
   if (isModelFile(out, inputs)) {
     throw new InputError(`${out} is a file of a model's folder. Give --out another name.`);

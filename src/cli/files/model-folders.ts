@@ -2,6 +2,8 @@ import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { resultFolder } from "../../cache/folders.js";
 import { nearestExisting } from "../../formats/writable.js";
+import { lmStudioFolder } from "../../hub/lm-studio.js";
+import { ollamaFolders } from "../../hub/ollama.js";
 import { modelsFolder } from "../../hub/store.js";
 
 /** A repository's folder in the cache of Python's huggingface_hub, wherever that is. */
@@ -26,6 +28,13 @@ export function isInCache(path: string): boolean {
   const place = canonical(path);
   const caches = [modelsFolder(), resultFolder()];
   return PYTHON_CACHE.test(place) || caches.some((cache) => place.startsWith(canonical(cache)));
+}
+
+/** The other program, if any, among whose models `path` lies. */
+export function programOwning(path: string): string | undefined {
+  const isIn = (folder: string) => canonical(path).startsWith(canonical(folder));
+  if (ollamaFolders().some(isIn)) return "Ollama";
+  return isIn(lmStudioFolder()) ? "LM Studio" : undefined;
 }
 
 /**

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { EnvironmentError, InputError, RefusalError } from "../../errors.js";
 import type { ListedFile, Listing } from "../manifest.js";
+import { hasSafetensors } from "../model-files.js";
 import type { HubModel } from "../name.js";
 import { ACCESS_ADVICE, type Connection, withConnection } from "./http.js";
 import { type RetryOptions, withRetries } from "./retry.js";
@@ -32,22 +33,36 @@ export function fetchListing(model: HubModel, options: RetryOptions): Promise<Li
     const api = `api/models/${repository}`;
     const { value } = await get(`${api}/revision/${encodeURIComponent(revision)}`, REVISION);
 
-    const files: [string, ListedFile][] = [];
-    let path: string | undefined = `${api}/tree/${value.sha}`;
-    for (let pages = 0; path; pages++) {
-      if (pages === MAX_PAGES) throw new InputError(`${name} has too many files to be a model.`);
-      const page: Page<z.infer<typeof TREE>> = await get(path, TREE);
-      for (const { type, path: file, size, oid, lfs } of page.value) {
-        if (type !== "file" || !PLAIN_NAME.test(file)) continue;
-        // The hub masks the hashes of a gated model's files from users who have no access.
-        const isMasked = lfs && !/^[0-9a-f]{64}$/.test(lfs.oid);
-        if (isMasked) throw new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
-        files.push([file, lfs ? { size, sha256: lfs.oid } : { size, gitId: oid }]);
+    async function list(query: string): Promise<Listing["files"]> {
+      const files: [string, ListedFile][] = [];
+      let path: string | undefined = `${api}/tree/${value.sha}${query}`;
+      for (let pages = 0; path; pages++) {
+        if (pages === MAX_PAGES) throw new InputError(`${name} has too many files to be a model.`);
+        const page: Page<z.infer<typeof TREE>> = await get(path, TREE);
+        for (const { type, path: file, size, oid, lfs } of page.value) {
+          hasFolders ||= type === "directory";
+          if (type !== "file" || !isUsable(file)) continue;
+          // The hub masks the hashes of a gated model's files from users who have no access.
+          const isMasked = lfs && !/^[0-9a-f]{64}$/.test(lfs.oid);
+          if (isMasked) throw new RefusalError(`${name} is gated: ${ACCESS_ADVICE}`);
+          files.push([file, lfs ? { size, sha256: lfs.oid } : { size, gitId: oid }]);
+        }
+        path = page.next;
       }
-      path = page.next;
+      return Object.fromEntries(files);
     }
-    return { repository, commit: value.sha, files: Object.fromEntries(files) };
+    let hasFolders = false;
+    const top = await list("");
+    // Subfolders matter only for GGUF files, and can hold thousands of others.
+    const wantsGguf = model.quantization !== undefined || !hasSafetensors(Object.keys(top));
+    const files = hasFolders && wantsGguf ? await list("?recursive=true") : top;
+    return { repository, commit: value.sha, files };
   });
+}
+
+function isUsable(path: string): boolean {
+  const names = /\.gguf$/i.test(path) ? path.split("/") : [path];
+  return names.every((name) => PLAIN_NAME.test(name));
 }
 
 interface Page<T> {

@@ -98,6 +98,8 @@ export const MODELS = {
   statuses: {
     downloaded: "downloaded",
     "python-cache": "in Python's cache",
+    ollama: "in Ollama",
+    "lm-studio": "in LM Studio",
     partial: "partly downloaded",
     absent: "not downloaded",
   },

@@ -1,4 +1,4 @@
-import { writeAtomically } from "./atomic-write.js";
+import { writeAtomically } from "../atomic-write.js";
 
 // The layout and these codes are those at the top of ggml's include/gguf.h.
 const VERSION = 3;
