@@ -2,16 +2,19 @@ import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { familyOf, readArchitecture } from "../checkpoint/families/index.js";
 import { InputError } from "../errors.js";
+import { type Gguf, openGguf } from "../formats/gguf/open.js";
 import { parseRecord } from "../formats/json.js";
 import { resolveModel } from "../hub/index.js";
+import type { GgufFiles, ModelFiles } from "../hub/model-files.js";
 import { parse, parseOptions } from "../options.js";
 import type { Task } from "../task.js";
-import { digestOf } from "./identity.js";
 import { MODEL_NAME, type TextOptions, TOKENIZER_OPTIONS } from "./options.js";
-import { openChat } from "./text/chat.js";
-import { defineTokenizer, type NamedTokens, type TokenizerFiles } from "./text/definition.js";
-import { PromptTokenizer, type TokenizerSettings } from "./text/tokenizer.js";
+import { defineTokenizer, type TokenizerFiles } from "./text/definition.js";
+import { ggufText } from "./text/gguf.js";
+import { openTokenizer, type TextSource } from "./text/open.js";
+import type { PromptTokenizer } from "./text/tokenizer.js";
 import { Vocabulary } from "./text/vocabulary.js";
+import { missingFileWarnings, ollamaWarnings } from "./text/warnings.js";
 import type { Tokenizer } from "./types.js";
 
 const MAX_FILE_BYTES = 100_000_000;
@@ -41,65 +44,64 @@ export async function describeModel(
 ): Promise<Description> {
   const { signal, onProgress } = options;
   const files = await resolveModel(name, { weights: false, signal, onProgress });
-  const model = files.name;
-  if ("gguf" in files) throw new InputError(`${model} has GGUF weights, which cannot be run yet.`);
+  const { architecture, text } =
+    "gguf" in files ? await describeGguf(files, options) : await describeFolder(files);
+  const addsStart = text.addsStart || familyOf(architecture).addsBos === true;
+  const sizes = { model: files.name, context: architecture.context, rows: architecture.vocabulary };
+  const tokenizer = await openTokenizer({ ...text, addsStart }, sizes, options);
+  return { name, architecture, tokenizer };
+}
+
+interface Contents {
+  architecture: Architecture;
+  text: TextSource;
+}
+
+async function describeFolder(files: ModelFiles): Promise<Contents> {
   const config = await readJson(files.config);
-  const architecture = readArchitecture(config, model);
+  const architecture = readArchitecture(config, files.name);
   const tokenizerConfig = await readJson(files.tokenizerConfig);
   const generationConfig = await readJson(files.generationConfig);
-  const { vocabulary, named } = openVocabulary(files.tokenizer, {
+  const parsed: TokenizerFiles = {
     config,
     tokenizerConfig,
     tokenizer: await readJson(files.tokenizer),
     specialTokensMap: await readJson(files.specialTokensMap),
     addedTokens: await readJson(files.addedTokens),
+  };
+  const { vocabulary, named } = explained(files.tokenizer, () => {
+    const definition = defineTokenizer(parsed);
+    return { vocabulary: new Vocabulary(definition), named: definition.named };
   });
-
-  const template = files.chatTemplate
-    ? await readText(files.chatTemplate)
-    : templateOf(tokenizerConfig);
-  const { chat: isChat = template !== undefined, system, controlTokens = false } = options;
-  if (isChat && template === undefined) {
-    throw new InputError(`${model} has no chat template. Leave out --chat.`);
-  }
-  if (system !== undefined && !isChat) {
-    throw new InputError(`--system needs a chat template, and ${model} is being run without one.`);
-  }
-  const chat =
-    isChat && template !== undefined
-      ? await openChat({ model, template, named, system }, vocabulary)
-      : undefined;
 
   const tokenOf = (name?: string | null) => (name ? vocabulary.idOf(name) : undefined);
   const automaticStart = vocabulary.automaticStart();
-  const startsByDefault =
-    !isChat && (familyOf(architecture).addsBos || automaticStart !== undefined);
-  const [first] = wholeNumbers(tokenOf(automaticStart ?? named.bos_token), config.bos_token_id);
-  const starts = options.bos ?? startsByDefault;
-  if (starts && first === undefined) {
-    throw new InputError(`${model} has no start token. Pass --no-bos.`);
-  }
-  let digest: string | undefined;
-  const settings: TokenizerSettings = {
-    model,
-    context: architecture.context,
-    rows: architecture.vocabulary,
-    start: starts ? first : undefined,
+  const text: TextSource = {
+    vocabulary,
+    named,
+    template: files.chatTemplate ? await readText(files.chatTemplate) : templateOf(tokenizerConfig),
+    start: wholeNumbers(tokenOf(automaticStart ?? named.bos_token), config.bos_token_id)[0],
+    addsStart: automaticStart !== undefined,
     stops: wholeNumbers(
       generationConfig.eos_token_id ?? config.eos_token_id,
       tokenOf(named.eos_token),
     ),
-    chat,
-    system,
-    controlTokens,
-    get tokenizerDigest() {
-      digest ??= digestOf(vocabulary.digest(), first);
-      return digest;
-    },
-    templateDigest: chat?.digest,
-    missingFiles: files.missing ?? [],
+    fileWarnings: missingFileWarnings(files),
   };
-  return { name, architecture, tokenizer: new PromptTokenizer(vocabulary, settings) };
+  return { architecture, text };
+}
+
+async function describeGguf(files: GgufFiles, options: TextOptions): Promise<Contents> {
+  const gguf = await openGguf(files.gguf);
+  await gguf.close();
+  const architecture = readGgufArchitecture(gguf, files.name);
+  const text = explained(files.name, () => ggufText(gguf.metadata));
+  const fileWarnings = ollamaWarnings(files, text.template, options);
+  return { architecture, text: { ...text, fileWarnings } };
+}
+
+function readGgufArchitecture(_gguf: Gguf, model: string): Architecture {
+  throw new InputError(`${model} has GGUF weights, which cannot be run yet.`);
 }
 
 async function readText(path: string): Promise<string> {
@@ -117,17 +119,13 @@ async function readJson(path: string | undefined): Promise<Json> {
   return values;
 }
 
-function openVocabulary(
-  path: string,
-  files: TokenizerFiles,
-): { vocabulary: Vocabulary; named: NamedTokens } {
+/** Any failure to build a tokenizer is a fault of the file. */
+function explained<Result>(file: string, build: () => Result): Result {
   try {
-    const definition = defineTokenizer(files);
-    return { vocabulary: new Vocabulary(definition), named: definition.named };
+    return build();
   } catch (cause) {
-    throw new InputError(`Cannot use the tokenizer in ${path}: ${(cause as Error).message}`, {
-      cause,
-    });
+    const fault = (cause as Error).message.replace(/\.?$/, ".");
+    throw new InputError(`Cannot use the tokenizer in ${file}: ${fault}`, { cause });
   }
 }
 

@@ -46,7 +46,7 @@ export async function openChat(settings: ChatSettings, vocabulary: Vocabulary): 
     const text = template({ ...variables, messages, add_generation_prompt });
     const missing = unknown.find((role) => text.includes(`${SECRET}${role};`));
     if (!missing) return text;
-    throw new TurnsLost(`writes ${missing}, which its tokenizer_config.json does not name`);
+    throw new TurnsLost(`writes ${missing}, which none of its files names`);
   };
   const write = (messages: readonly Message[], id?: string): Transcript => {
     const opening: Message[] =

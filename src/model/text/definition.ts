@@ -22,7 +22,21 @@ export interface Definition {
   pipeline: Json;
   added: AddedToken[];
   named: NamedTokens;
+  /** The pipeline's vocabulary and merges, in a form that is quicker to load. */
+  table?: PieceTable;
 }
+
+/** `pieces` is by id, and is undefined for the tokens that are added or unused. */
+export type PieceTable = { pieces: (string | undefined)[] } & (
+  | {
+      /** Pairs in the order in which they are joined, each with a space between its halves. */
+      merges: string[];
+    }
+  | {
+      /** Neighbours that make the piece of lowest rank are joined first. -1 means never. */
+      ranks: number[];
+    }
+);
 
 type StoredToken = Partial<AddedToken> & { content: string };
 

@@ -37,8 +37,8 @@ export interface TokenizerSettings {
   readonly tokenizerDigest: string;
   /** A sha256 of the chat template, if it is in use. */
   templateDigest: string | undefined;
-  /** Files of the tokenizer that could not be downloaded. */
-  missingFiles: string[];
+  /** Warnings about the model's files, which hold for every prompt. */
+  fileWarnings: string[];
 }
 
 /** What a prompt was encoded from. */
@@ -184,7 +184,7 @@ export class PromptTokenizer implements Tokenizer {
     if (!tokens.every((token) => token >= 0 && token < rows)) {
       throw new InputError(
         `Prompt ${id} has a token that ${model} has no embedding for. ` +
-          "Its tokenizer.json does not belong with its weights.",
+          "Its tokenizer does not belong with its weights.",
       );
     }
     return prompt;

@@ -3,17 +3,18 @@ import { Tokenizer as Library } from "@huggingface/tokenizers";
 import { isRecord } from "../../formats/json.js";
 import { digestOf } from "../identity.js";
 import { type AddedToken, anyOf, type Range, TokenFinder } from "./added-tokens.js";
-import type { Definition } from "./definition.js";
+import type { Definition, PieceTable } from "./definition.js";
 import type { TokenView } from "./positions.js";
 import { type LibraryStep, type PreTokenizer, preTokenizer, stepsOf } from "./pre-tokenizer.js";
 
 /** What the library's models hold. The ranks are BPE's, and the scores are Unigram's. */
 interface LibraryModel {
   (words: string[]): string[];
-  vocab: string[];
+  vocab: (string | undefined)[];
   unk_token_id: number;
-  bpe_ranks?: Map<string, number>;
+  bpe_ranks?: Pick<Map<string, number>, "get" | "keys">;
   scores?: number[];
+  tokens_to_ids: Map<string, number>;
 }
 
 /** No character is spelled by more tokens than this, even where tokens straddle characters. */
@@ -38,13 +39,14 @@ export class Vocabulary {
   private readonly anchor: number[];
   private readonly anchorLength: number;
 
-  constructor({ pipeline, added }: Definition) {
+  constructor({ pipeline, added, table }: Definition) {
     const steps = stepsOf(pipeline.pre_tokenizer, "pretokenizers");
     const pre_tokenizer = { type: "Sequence", pretokenizers: steps };
     const added_tokens = added.filter(({ special }) => !special);
     this.library = new Library({ ...pipeline, pre_tokenizer, added_tokens }, {});
     this.model = this.library.model as unknown as LibraryModel;
     dropSources(pipeline.model, this.model);
+    if (table) loadTable(table, this.model);
     keepByteOrderMarks(this.library.decoder as LibraryDecoder | null);
     const built = this.library.pre_tokenizer as unknown as { tokenizers: LibraryStep[] };
     this.splitWords = preTokenizer(steps, built.tokenizers);
@@ -186,6 +188,26 @@ function overlaps([start, end]: Range, ranges: Range[]): boolean {
 function dropSources(definition: unknown, model: unknown): void {
   Object.assign(definition as object, { vocab: {}, merges: [] });
   Object.assign(model as object, { merges: [] });
+}
+
+/**
+ * Fills the library's maps directly, which saves building an object with a key for each piece and
+ * the JSON of each pair. The library asks for a pair's rank by that JSON.
+ */
+function loadTable(table: PieceTable, model: LibraryModel): void {
+  const { tokens_to_ids: ids } = model;
+  model.vocab = table.pieces;
+  for (const [id, piece] of table.pieces.entries()) if (piece !== undefined) ids.set(piece, id);
+  const pairs = new Map<string, number>();
+  if ("ranks" in table) model.scores = table.ranks;
+  else for (const [rank, pair] of table.merges.entries()) pairs.set(pair, rank);
+  const get = (key: string): number | undefined => {
+    const [left, right] = JSON.parse(key);
+    if (!model.scores) return pairs.get(`${left} ${right}`);
+    const rank = model.scores[ids.get(left + right) ?? -1];
+    return rank >= 0 ? rank : undefined;
+  };
+  model.bpe_ranks = { get, keys: () => pairs.keys() };
 }
 
 interface LibraryDecoder {

@@ -1,3 +1,5 @@
+import type { GgufFiles, ModelFiles } from "../../hub/model-files.js";
+import type { TextOptions } from "../options.js";
 import type { Chat } from "./chat.js";
 import type { IdentifiedPrompt } from "./positions.js";
 
@@ -6,7 +8,7 @@ interface WarningSettings {
   chat?: Chat;
   system?: string;
   controlTokens: boolean;
-  missingFiles: string[];
+  fileWarnings: string[];
 }
 
 /** What templates write around a turn, such as `<|user|>`, `[INST]` and `### Instruction:`. */
@@ -15,16 +17,10 @@ const TURN_MARKS = /<[|｜][^\s<>]{1,40}[|｜]>|\[\/?[A-Z_]{4,20}\]|### ?\w{1,20
 /** Says which prompts may not be read as their writer meant. `controls` matches control tokens. */
 export function readingWarnings(
   prompts: IdentifiedPrompt[],
-  { model, chat, system, controlTokens, missingFiles }: WarningSettings,
+  { model, chat, system, controlTokens, fileWarnings }: WarningSettings,
   controls: RegExp,
 ): string[] {
-  const warnings: string[] = [];
-  if (missingFiles.length > 0) {
-    warnings.push(
-      `${missingFiles.join(" and ")} of ${model} could not be downloaded, so any special token ` +
-        "that no other file names is unknown. Run it once while online.",
-    );
-  }
+  const warnings = [...fileWarnings];
   const holding = controlTokens ? [] : prompts.filter(({ text }) => text.search(controls) >= 0);
   if (holding.length > 0) {
     warnings.push(
@@ -56,6 +52,39 @@ export function readingWarnings(
     );
   }
   return warnings;
+}
+
+export function missingFileWarnings({ name, missing = [] }: ModelFiles): string[] {
+  if (missing.length === 0) return [];
+  return [
+    `${missing.join(" and ")} of ${name} could not be downloaded, so any special token ` +
+      "that no other file names is unknown. Run it once while online.",
+  ];
+}
+
+/** Where a prompt would be read otherwise than in Ollama. `template` is the GGUF file's own. */
+export function ollamaWarnings(
+  { name, ollama }: GgufFiles,
+  template: string | undefined,
+  { chat, system }: TextOptions,
+): string[] {
+  if (!ollama || chat === false) return [];
+  if (template === undefined) {
+    // A base model's template writes the prompt and nothing else.
+    const addsText = ollama.template?.replace(/\{\{.*?\}\}/gs, "").trim();
+    if (!addsText) return [];
+    return [
+      `Ollama keeps the chat template of ${name} outside its GGUF file, in a form that ` +
+        "residprobe cannot run, so prompts are read as plain text. For chat, use the model's " +
+        "GGUF file from the hub. Pass --no-chat if plain text is what you want.",
+    ];
+  }
+  const own = ollama.system?.trim();
+  if (!own || system !== undefined || template.includes(own)) return [];
+  return [
+    `Ollama gives ${name} a system message from outside its GGUF file, which is not used here. ` +
+      'Pass it with --system: "ollama show --system" prints it.',
+  ];
 }
 
 /** Texts that a templated prompt would hold. A start or end token alone is no sign of one. */
