@@ -162,13 +162,36 @@ void release(const Napi::CallbackInfo& info) {
   buffer.Detach();
 }
 
+void toFloats(const Napi::CallbackInfo& info) {
+  const Arguments request(info[0], "request", nullptr);
+  const auto output = request.array<float>("output");
+  const StoredType& type = readStoredType(request, output.size());
+  const double bytes = double(output.size() / type.blockValues) * type.blockBytes;
+  const auto values = request.array<uint8_t>("values", bytes);
+  if (!output.empty()) type.toFloats(values.data(), output.data(), int64_t(output.size()));
+}
+
+Napi::Object describeStoredTypes(Napi::Env env) {
+  Napi::Object types = Napi::Object::New(env);
+  for (const StoredType& type : storedTypes()) {
+    Napi::Object sizes = Napi::Object::New(env);
+    sizes.Set("blockValues", type.blockValues);
+    sizes.Set("blockBytes", type.blockBytes);
+    types.Set(type.name, sizes);
+  }
+  return types;
+}
+
 Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   Napi::Array levels = Napi::Array::New(env);
   for (const Kernels* level : supportedKernels()) levels.Set(levels.Length(), level->name);
   exports.Set("levels", levels);
   exports.Set("qBlockSize", kQBlockSize);
   exports.Set("topK", kTopK);
+  exports.Set("sliceOutputs", kSliceOutputs);
   exports.Set("chunkRows", kChunkRows);
+  exports.Set("storedTypes", describeStoredTypes(env));
+  exports.Set("toFloats", Napi::Function::New(env, toFloats));
   exports.Set("Engine", EngineObject::define(env));
   exports.Set("prepare", Napi::Function::New(env, prepare));
   exports.Set("release", Napi::Function::New(env, release));

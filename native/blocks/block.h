@@ -14,16 +14,21 @@ struct Block {
   Activation activation;
   bool gated;     // `mlpIn` gives the gates and then the values that they multiply
   bool parallel;  // attention and the MLP both read the block's input
-  Norm attentionNorm;
+  // In the order of use. A family has norms before its branches, after them, or both.
+  std::optional<Norm> attentionNorm;
   PackedMatrix qkv;  // all queries, then keys, then values
+  std::optional<QueryKeyNorms> queryKeyNorms;
   PackedMatrix attentionOut;
-  Norm mlpNorm;
+  std::optional<Norm> attentionOutNorm;
+  std::optional<Norm> mlpNorm;
   PackedMatrix mlpIn;
   PackedMatrix mlpOut;
+  std::optional<Norm> mlpOutNorm;
 };
 
 // Where to copy what a block computes on the way. Each is [row, ...], or null.
 struct Taps {
+  float* projected;  // the input of `attentionOutNorm`, in a block that has one
   float* attentionOut;
   float* residualMid;
   float* mlpOut;

@@ -101,6 +101,7 @@ void attend(const HeadArgs& args, std::byte* scratch) {
     for (int d = 0; d < args.headWidth; d++) features[d * kLanes + q] = query[d];
   }
   for (int key = 0; key < args.pathLength; key += kUnroll) scoreKeys(args, key, features, scores);
+  if (args.softCap > 0) softCap(scores, args.pathLength * kLanes, args.softCap, scores);
 
   // Mask the keys that come after each query, and those before its window.
   for (int q = 0; q < args.queryCount; q++) {

@@ -8,7 +8,7 @@
 namespace residprobe {
 
 enum class Precision { q16, q8, f32 };
-enum class Dtype { f32, f16, bf16 };
+enum class Dtype { f32, f16, bf16, quantized };
 enum class NormKind { layer, rms };
 enum class Activation { geluTanh, geluErf, silu };
 
@@ -26,10 +26,15 @@ struct PackedMatrix {
   std::byte* panels;
 };
 
-// Consecutive outputs of a matrix as a checkpoint stores them, at any alignment.
+using ToFloats = void (*)(const void* values, float* floats, int64_t count);
+
+// Consecutive outputs of a matrix as a checkpoint stores them, at any alignment. Those before
+// `firstOutput` have been packed already.
 struct StoredMatrix {
   Dtype dtype;
-  bool transposed;  // [input, output] and not [output, input]
+  ToFloats toFloats;   // reads a quantized output
+  size_t outputBytes;  // of one output's weights
+  bool transposed;     // [input, output] and not [output, input]
   int firstOutput;
   int outputs;
   const std::byte* values;
@@ -39,6 +44,7 @@ struct StoredMatrix {
 
 struct Norm {
   NormKind kind;
+  int width;
   const float* gain;  // [width]
   const float* bias;  // [width], or null
   float epsilon;
@@ -56,8 +62,9 @@ struct HeadArgs {
   int pathLength;
   int queryCount;  // at most `Kernels::lanes`
   int headWidth;
-  float scale;  // multiplies each dot product of a query and a key
-  int window;   // a query sees this many tokens, counting its own
+  float scale;    // multiplies each dot product of a query and a key
+  float softCap;  // then bounds it, unless this is 0
+  int window;     // a query sees this many tokens, counting its own
   const float* queries;
   size_t queryStride;
   const float* keys;    // [slot, headWidth]
@@ -101,9 +108,11 @@ struct Kernels {
   void (*multiply)(const std::byte* tiles, int rows, const PackedMatrix&, int panel, float* output,
                    std::byte* scratch);
 
-  void (*normalize)(const float* row, int width, const Norm&, float* output);
+  void (*normalize)(const float* row, const Norm&, float* output);
   // `output` is the activation of `row`, times `factors` unless that is null.
   void (*activate)(Activation, const float* row, const float* factors, int width, float* output);
+  // `output` is `cap * tanh(row / cap)`, and may be `row`.
+  void (*softCap)(const float* row, int width, float cap, float* output);
   void (*logSoftmax)(const float* row, int width, float* output);
   // Overwrites `row`.
   ExpSum (*expSum)(float* row, int width);

@@ -18,6 +18,7 @@ extern const Kernels LEVEL_TABLE = {
     .multiply = multiply,
     .normalize = normalize,
     .activate = activate,
+    .softCap = softCap,
     .logSoftmax = logSoftmax,
     .expSum = expSum,
     .topK = topK,

@@ -113,6 +113,14 @@ void readOutputs(const StoredMatrix& stored, int first, int count, int inputs, f
   }
 }
 
+inline void readQuantized(const StoredMatrix& stored, int first, int count, int inputs,
+                          float* rows) {
+  for (int o = 0; o < count; o++) {
+    const std::byte* values = stored.values + (first + o) * stored.outputBytes;
+    stored.toFloats(values, rows + o * scratchStride(inputs), inputs);
+  }
+}
+
 inline void packQuantized(const float* row, int output, const PackedMatrix& weights,
                           PanelHeader* header, int16_t* values) {
   const int blocks = qBlocksIn(weights.inputs);
@@ -142,15 +150,19 @@ inline void packQuantized(const float* row, int output, const PackedMatrix& weig
 
 void packPanel(const StoredMatrix& stored, int panel, const PackedMatrix& weights,
                std::byte* scratch) {
-  const int first = panel * kPanelWidth, count = min(kPanelWidth, stored.outputs - first);
+  // The first panel may already hold outputs that were stored in another type.
+  const int filled = stored.firstOutput % kPanelWidth, place = panel == 0 ? filled : 0;
+  const int first = panel * kPanelWidth + place - filled;
+  const int count = min(kPanelWidth - place, stored.outputs - first);
   const size_t bytes = panelBytes(weights.precision, weights.inputs);
   std::byte* target = weights.panels + (stored.firstOutput / kPanelWidth + panel) * bytes;
-  memset(target, 0, bytes);
+  if (place == 0) memset(target, 0, bytes);
 
   auto* rows = reinterpret_cast<float*>(scratch);
-  const auto read = stored.dtype == Dtype::f32   ? readOutputs<Dtype::f32>
-                    : stored.dtype == Dtype::f16 ? readOutputs<Dtype::f16>
-                                                 : readOutputs<Dtype::bf16>;
+  const auto read = stored.dtype == Dtype::f32    ? readOutputs<Dtype::f32>
+                    : stored.dtype == Dtype::f16  ? readOutputs<Dtype::f16>
+                    : stored.dtype == Dtype::bf16 ? readOutputs<Dtype::bf16>
+                                                  : readQuantized;
   read(stored, first, count, weights.inputs, rows);
 
   const size_t stride = scratchStride(weights.inputs);
@@ -160,12 +172,12 @@ void packPanel(const StoredMatrix& stored, int panel, const PackedMatrix& weight
     if (const float* scales = stored.inputScales) {
       for (int k = 0, inputs = weights.inputs; k < inputs; k++) row[k] *= scales[k];
     }
-    if (stored.bias) header->biases[o] = stored.bias[first + o];
+    if (stored.bias) header->biases[place + o] = stored.bias[first + o];
     if (weights.precision == Precision::f32) {
-      float* to = reinterpret_cast<float*>(header + 1) + o;
+      float* to = reinterpret_cast<float*>(header + 1) + place + o;
       for (int k = 0; k < weights.inputs; k++) to[k * kPanelWidth] = row[k];
     } else {
-      packQuantized(row, o, weights, header,
+      packQuantized(row, place + o, weights, header,
                     reinterpret_cast<int16_t*>(rows + kPanelWidth * stride));
     }
   }

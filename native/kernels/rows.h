@@ -68,7 +68,8 @@ inline float largestMagnitude(const float* row, int width) {
   return fold(row, width, step, [](float a, float b) { return a > b ? a : b; });
 }
 
-void normalize(const float* row, int width, const Norm& norm, float* output) {
+void normalize(const float* row, const Norm& norm, float* output) {
+  const int width = norm.width;
   const Floats mean = splat(norm.kind == NormKind::layer ? sumOf(row, width) / float(width) : 0.f);
   for (int at = 0; at < width; at += kLanes) {
     storeUpTo(output + at, subtract(loadUpTo(row + at, width - at), mean), width - at);
@@ -122,6 +123,23 @@ inline Floats geluErf(Floats x) {
 
 inline Floats silu(Floats x) {
   return divide(x, add(splat(1.f), exponential(subtract(splat(0.f), x))));
+}
+
+// 1 - 2 / (e^2x + 1), or Taylor's series near zero, where that difference would lose digits.
+inline Floats hyperbolicTangent(Floats x) {
+  constexpr float kTaylor[] = {62 / 2835.f, -17 / 315.f, 2 / 15.f, -1 / 3.f, 1.f};
+  const Floats one = splat(1.f), edge = splat(0.25f), size = magnitude(x);
+  const Floats outer = subtract(one, divide(splat(2.f), add(exponential(add(x, x)), one)));
+  const Floats small = subtract(x, zeroWhereLess(size, edge, x));
+  const Floats inner = times(small, polynomial(times(small, small), kTaylor));
+  return add(inner, zeroWhereLess(size, edge, outer));
+}
+
+void softCap(const float* row, int width, float cap, float* output) {
+  for (int at = 0; at < width; at += kLanes) {
+    const Floats share = times(loadUpTo(row + at, width - at), splat(1.f / cap));
+    storeUpTo(output + at, times(hyperbolicTangent(share), splat(cap)), width - at);
+  }
 }
 
 template <Floats (*Function)(Floats)>

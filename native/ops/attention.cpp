@@ -50,6 +50,22 @@ Paths::Paths(std::span<const int32_t> rowSlots, std::span<const int32_t> parents
   }
 }
 
+Tensor normalizeQueriesAndKeys(Graph& graph, Tensor qkv, const Heads& heads,
+                               const std::optional<QueryKeyNorms>& norms) {
+  if (!norms) return qkv;
+  return graph.eachRow({qkv}, heads.qkvWidth(), [&, qkv](Tensor result, int row) {
+    const float* from = rowOf(qkv, row);
+    float* to = rowOf(result, row);
+    const int firstKey = heads.queryWidth(), firstValue = firstKey + heads.keyWidth();
+    for (int at = 0; at < firstValue;) {
+      const Norm& norm = at < firstKey ? norms->queries : norms->keys;
+      graph.kernels.normalize(from + at, norm, to + at);
+      at += norm.width;
+    }
+    std::copy_n(from + firstValue, heads.keyWidth(), to + firstValue);
+  });
+}
+
 Tensor ropeAndStoreKv(Graph& graph, Tensor qkv, const Heads& heads, const KvCache& cache,
                       const Paths& paths) {
   if (size_t(paths.longest) * heads.rotaryWidth > cache.rotations.size()) {
@@ -88,6 +104,7 @@ Tensor attend(Graph& graph, Tensor queries, const Heads& heads, const KvCache& c
         .queryCount = run.rows,
         .headWidth = heads.width,
         .scale = heads.scale,
+        .softCap = heads.softCap,
         .window = heads.window,
         .queries = rowOf(queries, run.firstRow) + head * heads.width,
         .queryStride = size_t(widthOf(queries)),

@@ -1,6 +1,7 @@
 // Attention over a prefix tree. Each token has a slot, and attends to itself and its ancestors.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "../runtime/graph.h"
@@ -12,11 +13,19 @@ struct Heads {
   int kvCount;  // fewer than `count` for grouped queries
   int width;
   int rotaryWidth;
-  float scale;  // multiplies each dot product of a query and a key
-  int window;   // a token attends to this many tokens, counting itself
+  float scale;    // multiplies each dot product of a query and a key
+  float softCap;  // then bounds it, unless this is 0
+  int window;     // a token attends to this many tokens, counting itself
 
   int queryWidth() const { return count * width; }
-  int qkvWidth() const { return (count + 2 * kvCount) * width; }
+  int keyWidth() const { return kvCount * width; }
+  int qkvWidth() const { return queryWidth() + 2 * keyWidth(); }
+};
+
+// Each is as wide as one head, and applies to every head, or is as wide as all heads together.
+struct QueryKeyNorms {
+  Norm queries;
+  Norm keys;
 };
 
 struct KvCache {
@@ -45,6 +54,10 @@ class Paths {
   std::vector<int32_t> slots;
   int longest = 0;
 };
+
+// Without norms, this is `qkv` itself.
+Tensor normalizeQueriesAndKeys(Graph& graph, Tensor qkv, const Heads& heads,
+                               const std::optional<QueryKeyNorms>& norms);
 
 // Rotates queries and keys by position, stores keys and values, and returns the queries.
 Tensor ropeAndStoreKv(Graph& graph, Tensor qkv, const Heads& heads, const KvCache& cache,

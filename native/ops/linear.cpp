@@ -9,8 +9,6 @@ namespace {
 // A thread keeps this much of the activations in its second-level cache while weights stream by.
 constexpr size_t kCachedBytes = 384 << 10;
 constexpr int kItemsPerThread = 16;
-// Logits are summed in slices of this many outputs. It is fixed, so that every CPU sums alike.
-constexpr int kSliceOutputs = 256;
 
 // One row of the result is one tile.
 Tensor packTiles(Graph& graph, const LazyRows& x, const PackedMatrix& weights) {
@@ -34,10 +32,10 @@ Tensor packTiles(Graph& graph, const LazyRows& x, const PackedMatrix& weights) {
 
 }  // namespace
 
-LazyRows normalize(Graph& graph, Tensor x, const Norm& norm) {
-  const int width = widthOf(x);
-  return {x, width, [=, &graph](const float* row, float* finished) {
-            graph.kernels.normalize(row, width, norm, finished);
+LazyRows normalize(Graph& graph, Tensor x, const std::optional<Norm>& norm) {
+  if (!norm) return x;
+  return {x, norm->width, [norm, &graph](const float* row, float* finished) {
+            graph.kernels.normalize(row, *norm, finished);
           }};
 }
 
@@ -45,6 +43,14 @@ LazyRows activate(Graph& graph, Tensor x, Activation kind, bool gated) {
   const int width = gated ? widthOf(x) / 2 : widthOf(x);
   return {x, width, [=, &graph](const float* row, float* finished) {
             graph.kernels.activate(kind, row, gated ? row + width : nullptr, width, finished);
+          }};
+}
+
+LazyRows softCap(Graph& graph, Tensor x, float cap) {
+  if (cap == 0) return x;
+  const int width = widthOf(x);
+  return {x, width, [=, &graph](const float* row, float* finished) {
+            graph.kernels.softCap(row, width, cap, finished);
           }};
 }
 
@@ -80,15 +86,15 @@ Tensor linear(Graph& graph, const LazyRows& x, const PackedMatrix& weights) {
   return graph.node(weights.outputs, rowsOf(x.source), {tiles}, work);
 }
 
-Tensor pickLogProbabilities(Graph& graph, const LazyRows& x, const PackedMatrix& weights,
+Tensor pickLogProbabilities(Graph& graph, const LazyRows& x, const PackedMatrix& weights, float cap,
                             Picks picks) {
   const Kernels& kernels = graph.kernels;
   Tensor tiles = packTiles(graph, x, weights);
-  const int rows = rowsOf(x.source), slices = ceilDiv(weights.outputs, kSliceOutputs);
+  const int rows = rowsOf(x.source), slices = picks.slices();
   const size_t logitBytes = sizeof(float) * rows * kSliceOutputs;
   const size_t panelBytes = kernels.panelBytes(weights.precision, weights.inputs);
 
-  const auto sumSlice = [=, &kernels](Tensor sums, int index, std::byte* scratch) {
+  const auto sumSlice = [=, &kernels](Tensor, int index, std::byte* scratch) {
     const int first = index * kSliceOutputs;
     PackedMatrix slice = weights;
     slice.outputs = std::min(kSliceOutputs, weights.outputs - first);
@@ -97,20 +103,23 @@ Tensor pickLogProbabilities(Graph& graph, const LazyRows& x, const PackedMatrix&
     for (int panel = 0; panel < ceilDiv(slice.outputs, kernels.panelWidth); panel++) {
       kernels.multiply(lineAligned(tiles->data), rows, slice, panel, logits, scratch + logitBytes);
     }
+    if (cap > 0) kernels.softCap(logits, rows * slice.outputs, cap, logits);
+    const int start = picks.firstOutput + first;
     for (int row = 0; row < rows; row++, logits += slice.outputs) {
       for (int pick = picks.starts[row]; pick < picks.starts[row + 1]; pick++) {
-        const int at = picks.outputs[pick] - first;
+        const int at = picks.outputs[pick] - start;
         if (at >= 0 && at < slice.outputs) picks.logProbabilities[pick] = logits[at];
       }
-      static_cast<ExpSum*>(sums->data)[row * slices + index] =
-          kernels.expSum(logits, slice.outputs);
+      picks.sums[row * slices + start / kSliceOutputs] = kernels.expSum(logits, slice.outputs);
     }
   };
-  const Work work = {slices, logitBytes + kernels.scratchBytes(weights.inputs), sumSlice};
-  Tensor sums = graph.node(2 * slices, rows, {tiles}, work);
+  const Work work = {ceilDiv(weights.outputs, kSliceOutputs),
+                     logitBytes + kernels.scratchBytes(weights.inputs), sumSlice};
+  Tensor summed = graph.node(1, rows, {tiles}, work);
+  if (picks.firstOutput + weights.outputs < picks.allOutputs) return summed;
 
-  return graph.eachRow({sums}, 1, [=](Tensor, int row) {
-    const ExpSum* parts = static_cast<ExpSum*>(sums->data) + row * slices;
+  return graph.eachRow({summed}, 1, [=](Tensor, int row) {
+    const ExpSum* parts = picks.sums + row * slices;
     double max = parts[0].max, sum = 0;
     for (int i = 1; i < slices; i++) max = std::max<double>(max, parts[i].max);
     for (int i = 0; i < slices; i++) sum += parts[i].sum * std::exp(parts[i].max - max);
@@ -127,10 +136,13 @@ Tensor materialize(Graph& graph, const LazyRows& x) {
   });
 }
 
-Tensor topK(Graph& graph, Tensor x) {
-  return graph.eachRow({x}, kTopK, [x, &graph](Tensor result, int row) {
+Tensor topK(Graph& graph, Tensor x, float* values) {
+  return graph.eachRow({x}, kTopK, [x, values, &graph](Tensor result, int row) {
     int32_t* indices = static_cast<int32_t*>(result->data) + row * kTopK;
     graph.kernels.topK(rowOf(x, row), widthOf(x), indices);
+    for (int place = 0; values && place < kTopK; place++) {
+      values[row * kTopK + place] = indices[place] < 0 ? -INFINITY : rowOf(x, row)[indices[place]];
+    }
   });
 }
 

@@ -37,7 +37,8 @@ void pack(Engine& engine, const PackRequest& request) {
   const auto packPanel = [&](Tensor, int panel, std::byte* scratch) {
     kernels.packPanel(request.stored, panel, request.weights, scratch);
   };
-  runOneNode(engine, {ceilDiv(request.stored.outputs, kernels.panelWidth),
+  const int filled = request.stored.firstOutput % kernels.panelWidth;
+  runOneNode(engine, {ceilDiv(filled + request.stored.outputs, kernels.panelWidth),
                       kernels.scratchBytes(request.weights.inputs), packPanel});
 }
 
@@ -47,18 +48,21 @@ void project(Engine& engine, const ProjectRequest& request) {
     Graph graph(engine);
     const int rows = std::min(chunkRows, request.rows - int(first));
     Tensor x = graph.input(request.input + first * request.width, request.width, rows);
-    if (request.norm) x = materialize(graph, normalize(graph, x, *request.norm));
+    x = materialize(graph, normalize(graph, x, request.norm));
     if (request.picks) {
       Picks picks = *request.picks;
       picks.starts += first;
-      graph.compute(pickLogProbabilities(graph, x, *request.weights, picks));
+      picks.sums += first * picks.slices();
+      graph.compute(pickLogProbabilities(graph, x, *request.weights, request.softCap, picks));
       continue;
     }
     if (request.weights) x = linear(graph, x, *request.weights);
+    x = materialize(graph, softCap(graph, x, request.softCap));
     if (request.activation) x = materialize(graph, activate(graph, x, *request.activation, false));
     if (request.logSoftmax) x = materialize(graph, logSoftmax(graph, x));
     if (request.output) graph.output(x, request.output + first * widthOf(x));
-    if (request.largest) x = graph.output(topK(graph, x), request.largest + first * kTopK);
+    float* values = request.largestValues ? request.largestValues + first * kTopK : nullptr;
+    if (request.largest) x = graph.output(topK(graph, x, values), request.largest + first * kTopK);
     graph.compute(x);
   }
 }

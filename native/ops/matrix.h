@@ -17,18 +17,20 @@ struct PackRequest {
 
 void pack(Engine& engine, const PackRequest& request);
 
-// A norm, a matrix, an activation and a log-softmax in that order, each of which may be left out.
+// A norm, a matrix, a soft cap, an activation and a log-softmax in that order. Each is optional.
 struct ProjectRequest {
   const float* input;  // [rows, width]
   int rows;
   int width;
   std::optional<Norm> norm;
   std::optional<PackedMatrix> weights;
+  float softCap;  // or 0
   std::optional<Activation> activation;
   bool logSoftmax;
-  float* output;     // [rows, outputs], or null
-  int32_t* largest;  // [rows, kTopK], or null
-  // With these, only the norm and the matrix apply, and only the picks are written.
+  float* output;         // [rows, outputs], or null
+  int32_t* largest;      // [rows, kTopK], or null
+  float* largestValues;  // the same
+  // With these, the activation does not apply, and only the picks are written.
   std::optional<Picks> picks;
 };
 

@@ -1,6 +1,4 @@
-import { InputError } from "../errors.js";
-import { toFloats } from "../formats/floats.js";
-import type { Norm, NormKind, PackRequest } from "../native/addon.js";
+import type { BlockNorms, Norm, NormKind, PackRequest } from "../native/addon.js";
 import {
   type Architecture,
   BLOCK_MATRICES,
@@ -9,8 +7,9 @@ import {
   type MatrixPart,
   stacked,
 } from "./architecture.js";
+import { storedBytes } from "./dtypes.js";
 import { familyOf } from "./families/index.js";
-import { DTYPE_BYTES, type StoredTensor, type Tensors } from "./tensors.js";
+import { readFloats, type StoredTensor, type Tensors } from "./tensors.js";
 
 /** Consecutive outputs of one of the engine's matrices, in the checkpoint's own dtype. */
 export type Slab = Required<Omit<PackRequest, "matrix" | "inputScales">>;
@@ -51,16 +50,16 @@ export class Checkpoint {
     const { positions, finalNorm } = this.layout;
     this.tensors.get(`${this.embedding}.weight`, [vocabulary, width]);
     if (positions) this.tensors.get(`${positions}.weight`, [context, width]);
-    const norms = [finalNorm];
+    const norms = [{ name: finalNorm, width }];
     for (let layer = 0; layer < layers; layer++) {
       const block = this.layout.block(layer);
-      norms.push(block.attentionNorm, block.mlpNorm);
+      norms.push(...this.normsOf(layer));
       for (const name of BLOCK_MATRICES) {
-        this.outputBytes(block[name]);
+        this.matrixBytes(block[name]);
         for (const part of block[name].parts) this.bias(part.name, part.outputs);
       }
     }
-    for (const name of norms) {
+    for (const { name, width } of norms) {
       this.tensors.get(`${name}.weight`, [width]);
       this.bias(name, width);
     }
@@ -79,17 +78,30 @@ export class Checkpoint {
     return [...this.unbiased.values()].filter(isStray).map(({ name }) => `${name}.bias`);
   }
 
-  /** The stored size of one output's weights. */
-  outputBytes(matrix: MatrixLayout): number {
-    const dtypes = new Set(matrix.parts.map((part) => this.weight(matrix, part).dtype));
-    if (dtypes.size > 1) {
-      const names = matrix.parts.map((part) => part.name).join(", ");
-      throw new InputError(`The tensors ${names} must all have one dtype.`);
-    }
-    return matrix.inputs * DTYPE_BYTES[[...dtypes][0]];
+  /** The stored size of a matrix's weights. */
+  matrixBytes(matrix: MatrixLayout): number {
+    return this.byDtype(matrix).reduce((sum, run) => sum + run.outputs * this.outputBytes(run), 0);
   }
 
-  /** Reads as many outputs as fill `values`. A transposed matrix must be read whole. */
+  /** The stored size of one output's weights, in a matrix of one dtype. */
+  outputBytes(matrix: MatrixLayout): number {
+    return storedBytes(this.weight(matrix, matrix.parts[0]).dtype, matrix.inputs);
+  }
+
+  /** Reads a whole matrix into `room`: one slab for each run of parts that have the same dtype. */
+  async readMatrix(matrix: MatrixLayout, room: Uint8Array): Promise<Slab[]> {
+    const slabs: Slab[] = [];
+    let [start, firstOutput] = [0, 0];
+    for (const run of this.byDtype(matrix)) {
+      const values = room.subarray(start, start + run.outputs * this.outputBytes(run));
+      slabs.push({ ...(await this.readSlab(run, 0, values)), firstOutput });
+      start += values.length;
+      firstOutput += run.outputs;
+    }
+    return slabs;
+  }
+
+  /** Fills `values` with outputs of a matrix of one dtype. A transposed one must be read whole. */
   async readSlab(matrix: MatrixLayout, firstOutput: number, values: Uint8Array): Promise<Slab> {
     const bytes = this.outputBytes(matrix);
     const outputs = values.length / bytes;
@@ -125,9 +137,18 @@ export class Checkpoint {
     };
   }
 
-  readNorm(name: string, kind: NormKind): Norm {
-    const { width, epsilon } = this.architecture;
-    const gain = readFloats(this.tensors.get(`${name}.weight`, [width]), 0, width);
+  readBlockNorms(layer: number): BlockNorms {
+    const kind = this.architecture.blocks[layer].norm;
+    return Object.fromEntries(
+      this.normsOf(layer).map(({ role, name, width }) => [role, this.readNorm(name, kind, width)]),
+    );
+  }
+
+  readNorm(name: string, kind: NormKind, width = this.architecture.width): Norm {
+    const { epsilon } = this.architecture;
+    const stored = readFloats(this.tensors.get(`${name}.weight`, [width]), 0, width);
+    const lacksOne = this.layout.storesGainsLessOne && !this.tensors.hasWholeGains;
+    const gain = lacksOne ? stored.map((weight) => 1 + weight) : stored;
     // As in transformers, an RMS norm ignores any bias that is stored.
     const bias = kind === "layer" ? this.bias(name, width) : undefined;
     return { kind, gain, bias: bias && readFloats(bias, 0, width), epsilon };
@@ -135,7 +156,7 @@ export class Checkpoint {
 
   /** Writes [token, width]. Only the rows in use are read, each once. */
   embedTokens(tokens: Int32Array, stream: Float32Array): void {
-    const { width, vocabulary } = this.architecture;
+    const { width, vocabulary, embeddingScale } = this.architecture;
     const embedding = this.tensors.get(`${this.embedding}.weight`, [vocabulary, width]);
     const firstRows = new Map<number, number>();
     tokens.forEach((token, row) => {
@@ -144,7 +165,9 @@ export class Checkpoint {
         stream.copyWithin(row * width, earlier * width, (earlier + 1) * width);
         return;
       }
-      stream.set(readFloats(embedding, token * width, width), row * width);
+      const values = readFloats(embedding, token * width, width);
+      const scaled = embeddingScale && values.map((value) => value * Math.fround(embeddingScale));
+      stream.set(scaled || values, row * width);
       firstRows.set(token, row);
     });
   }
@@ -165,6 +188,38 @@ export class Checkpoint {
     }
   }
 
+  /** The norms that a block has. */
+  private normsOf(layer: number): { role: keyof BlockNorms; name: string; width: number }[] {
+    const { width, heads, kvHeads, headWidth } = this.architecture;
+    const block = this.layout.block(layer);
+    const widths: Required<BlockNorms<number>> = {
+      attentionNorm: width,
+      mlpNorm: width,
+      attentionOutNorm: width,
+      mlpOutNorm: width,
+      queryNorm: (block.normsHeadsTogether ? heads : 1) * headWidth,
+      keyNorm: (block.normsHeadsTogether ? kvHeads : 1) * headWidth,
+    };
+    return (Object.keys(widths) as (keyof BlockNorms)[]).flatMap((role) => {
+      const name = block[role];
+      return name ? [{ role, name, width: widths[role] }] : [];
+    });
+  }
+
+  private byDtype(matrix: MatrixLayout): MatrixLayout[] {
+    const runs: MatrixLayout[] = [];
+    let previous: string | undefined;
+    for (const part of matrix.parts) {
+      const { dtype } = this.weight(matrix, part);
+      if (dtype !== previous) runs.push({ ...matrix, outputs: 0, parts: [] });
+      previous = dtype;
+      const run = runs[runs.length - 1];
+      run.outputs += part.count;
+      run.parts.push(part);
+    }
+    return runs;
+  }
+
   private weight({ inputs, transposed }: MatrixLayout, part: MatrixPart): StoredTensor {
     const shape = transposed ? [inputs, part.outputs] : [part.outputs, inputs];
     return this.tensors.get(`${part.name}.weight`, shape);
@@ -175,11 +230,4 @@ export class Checkpoint {
     const exists = this.layout.needsBias(name) || this.tensors.has(`${name}.bias`);
     return exists ? this.tensors.get(`${name}.bias`, [length]) : undefined;
   }
-}
-
-function readFloats(tensor: StoredTensor, first: number, count: number): Float32Array {
-  const size = DTYPE_BYTES[tensor.dtype];
-  const bytes = new Uint8Array(count * size);
-  tensor.readSync(bytes, first * size);
-  return toFloats(bytes, tensor.dtype);
 }

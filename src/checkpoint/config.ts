@@ -22,12 +22,36 @@ const ACTIVATIONS = new Map<unknown, Activation>([
   ["swish", "silu"],
 ]);
 
+/** The engine computes in float32, so a setting must be well inside its range. */
+function isPositive(value: unknown): value is number {
+  return typeof value === "number" && value >= 1e-30 && value <= 1e30;
+}
+
 /** Checked access to a config.json. A value that we do not implement is named and refused. */
 export class Config {
   constructor(
-    private readonly values: Record<string, unknown>,
+    readonly values: Record<string, unknown>,
     private readonly model: string,
+    /** What errors put before a key, such as "text_config.". */
+    private readonly path = "",
   ) {}
+
+  /** The settings inside a key. There are none if it is missing. */
+  section(key: string): Config {
+    const values = this.get(key) ?? {};
+    if (!isRecord(values)) throw this.unsupported(key, "an object");
+    return new Config(values, this.model, `${this.path}${key}.`);
+  }
+
+  /** Fills in keys that are missing. One that is null stays so, which turns its setting off. */
+  withDefaults(defaults: Record<string, unknown>): Config {
+    return new Config({ ...defaults, ...this.values }, this.model, this.path);
+  }
+
+  /** Of two keys for one setting, the one that transformers reads: the second, if it is there. */
+  either(key: string, preferred: string): string {
+    return this.get(preferred) === undefined ? key : preferred;
+  }
 
   get(key: string): unknown {
     return this.values[key] ?? undefined;
@@ -58,9 +82,32 @@ export class Config {
     return value;
   }
 
-  positive(key: string, fallback: number): number {
+  positive(key: string, fallback?: number): number {
     const value = this.get(key) ?? fallback;
-    if (typeof value !== "number" || !(value > 0)) throw this.unsupported(key, "a number above 0");
+    if (!isPositive(value)) throw this.unsupported(key, "a number above 0");
+    return value;
+  }
+
+  optionalPositive(key: string): number | undefined {
+    return this.get(key) === undefined ? undefined : this.positive(key);
+  }
+
+  positives(key: string, length: number): number[] {
+    const values = this.get(key);
+    if (Array.isArray(values) && values.length === length && values.every(isPositive))
+      return values;
+    throw this.unsupported(key, `a list of ${length} numbers above 0`);
+  }
+
+  count(key: string): number {
+    const value = this.get(key);
+    if (Number.isInteger(value) && Number(value) >= 0) return value as number;
+    throw this.unsupported(key, "a whole number from 0");
+  }
+
+  choice(key: string, choices: string[], fallback: string): string {
+    const value = (this.get(key) ?? fallback) as string;
+    if (!choices.includes(value)) throw this.unsupported(key, choices.join(", "));
     return value;
   }
 
@@ -78,35 +125,13 @@ export class Config {
 
   /** Refuses any value but this one, which is also the default. */
   only(key: string, value: unknown): void {
-    if ((this.get(key) ?? value) !== value) throw this.unsupported(key, String(value));
-  }
-
-  /** transformers 5 keeps rotary settings in `rope_parameters`. Earlier ones use `oldKeys`. */
-  rotary(headWidth: number, oldKeys: { base: string; share: string }, defaultShare: number) {
-    const isSet = (value: unknown) => (isRecord(value) ? Object.keys(value).length > 0 : value);
-    const nested = [this.get("rope_scaling"), this.get("rope_parameters")].find(isSet) ?? {};
-    if (!isRecord(nested) || Object.values(nested).some(isRecord)) {
-      throw this.unsupported("rope_parameters", "one set of rotary settings");
-    }
-    const rope = new Config(nested, this.model);
-    rope.only("rope_type", "default");
-    rope.only("type", "default");
-    const oldBase = this.positive(oldKeys.base, 10_000);
-    const share = rope.positive(
-      "partial_rotary_factor",
-      this.positive(oldKeys.share, defaultShare),
-    );
-    const rotaryWidth = Math.floor(headWidth * share);
-    if (rotaryWidth % 2 !== 0 || rotaryWidth > headWidth) {
-      throw this.unsupported(oldKeys.share, `a share that covers an even part of ${headWidth}`);
-    }
-    return { width: rotaryWidth, base: rope.positive("rope_theta", oldBase) };
+    if ((this.get(key) ?? value) !== value) throw this.unsupported(key, String(value ?? null));
   }
 
   unsupported(key: string, supported: string): InputError {
     const value = JSON.stringify(this.get(key))?.slice(0, 80) ?? "missing";
     return new InputError(
-      `Cannot run ${this.model}: "${key}" in its config.json is ${value}. Supported: ${supported}.`,
+      `Cannot run ${this.model}: "${this.path}${key}" in its config.json is ${value}. Supported: ${supported}.`,
     );
   }
 }

@@ -47,5 +47,5 @@ export function randomTensors(seed: number): Tensors {
     return { dtype: "F32", readSync, read: async (target, offset) => readSync(target, offset) };
   };
   // `has` denies every optional tensor, so a tied model stays tied.
-  return { has: () => false, get, close: async () => {} };
+  return { has: () => false, get, hasWholeGains: true, close: async () => {} };
 }

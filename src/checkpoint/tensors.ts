@@ -2,8 +2,9 @@ import { InputError } from "../errors.js";
 import { fileStamp } from "../formats/binary-file.js";
 import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
 import type { Dtype } from "../native/addon.js";
+import { decodeValues, storedBytes } from "./dtypes.js";
 
-export const DTYPE_BYTES: Record<Dtype, number> = { F32: 4, F16: 2, BF16: 2 };
+const SAFETENSORS_DTYPES = ["F32", "F16", "BF16"];
 
 /** Offsets count bytes from the start of the tensor. */
 export interface StoredTensor {
@@ -12,11 +13,20 @@ export interface StoredTensor {
   readSync(target: Uint8Array, offset: number): void;
 }
 
+/** Some of a tensor's values: whole rows, if it is quantized. */
+export function readFloats(tensor: StoredTensor, first: number, count: number): Float32Array {
+  const bytes = new Uint8Array(storedBytes(tensor.dtype, count));
+  tensor.readSync(bytes, storedBytes(tensor.dtype, first));
+  return decodeValues(bytes, tensor.dtype);
+}
+
 /** Tensors by name, from files or from a generator. */
 export interface Tensors {
   has(name: string): boolean;
   /** Throws unless there is such a tensor, of this shape and a dtype that we load. */
   get(name: string, shape: number[]): StoredTensor;
+  /** Norms' weights are their gains, even in a family that stores them less one. */
+  hasWholeGains?: boolean;
   /** Throws if the files have changed, so that what was read may not be the model's weights. */
   checkUnchanged?(): void;
   close(): Promise<void>;
@@ -29,7 +39,11 @@ export interface Shard {
 }
 
 /** A pass opens the shards and closes them, so no file stays open between passes. */
-export async function openShards(model: string, shards: Shard[], prefix: string): Promise<Tensors> {
+export async function openShards(
+  model: string,
+  shards: Shard[],
+  prefixes: string[],
+): Promise<Tensors> {
   const checkUnchanged = (): void => {
     if (shards.every(({ path, stamp }) => fileStamp(path) === stamp)) return;
     throw new InputError(`The weights of ${model} changed on disk. Load the model again.`);
@@ -48,8 +62,10 @@ export async function openShards(model: string, shards: Shard[], prefix: string)
 
   const find = (name: string) => {
     for (const file of files) {
-      const info = file.tensors.get(prefix + name) ?? file.tensors.get(name);
-      if (info) return { file, info };
+      for (const prefix of [...prefixes, ""]) {
+        const info = file.tensors.get(prefix + name);
+        if (info) return { file, info };
+      }
     }
   };
   const get = (name: string, shape: number[]): StoredTensor => {
@@ -57,14 +73,14 @@ export async function openShards(model: string, shards: Shard[], prefix: string)
     const found = find(name);
     if (!found) throw refuse("is missing from its weights");
     const { file, info } = found;
-    if (!Object.hasOwn(DTYPE_BYTES, info.dtype)) {
+    if (!SAFETENSORS_DTYPES.includes(info.dtype)) {
       throw refuse(`is ${info.dtype.slice(0, 20)}, and only F32, F16 and BF16 are supported`);
     }
     if (info.shape.join() !== shape.join()) {
       throw refuse(`has the shape [${info.shape}], but config.json calls for [${shape}]`);
     }
     return {
-      dtype: info.dtype as Dtype,
+      dtype: info.dtype,
       read: (target, offset) => file.read(target, info.offset + offset),
       readSync: (target, offset) => file.readSync(target, info.offset + offset),
     };

@@ -43,6 +43,11 @@ const REPOSITORIES = [
     ["7b", "7b-chat", "13b", "13b-chat", "70b-chat"],
     ["-hf"],
   ),
+  ...combinations(["meta-llama/Llama-"], ["3.1-8B", "3.2-1B", "3.2-3B"], ["", "-Instruct"]),
+  ...combinations(["EleutherAI/gpt-neo-"], ["125m", "1.3B", "2.7B"]),
+  ...combinations(["Qwen/Qwen3-"], ["0.6B", "1.7B", "4B", "8B", "14B"]),
+  ...combinations(["google/gemma-2-"], ["2b", "9b", "27b"], ["", "-it"]),
+  ...combinations(["google/gemma-3-"], ["1b", "4b", "12b", "27b"], ["-pt", "-it"]),
   ...combinations(["codellama/CodeLlama-7b"], ["", "-Instruct", "-Python"], ["-hf"]),
   ...combinations(["01-ai/Yi-"], ["6B", "34B"], ["", "-Chat"]),
 ];

@@ -14,7 +14,8 @@ export function digestOf(...parts: unknown[]): string {
  * needs no edit here, and must be undefined for the models that do not use it.
  */
 export function architectureKey(architecture: Architecture): unknown[] {
-  const { family, layers, heads, epsilon, tied, blocks, finalNorm, ...rest } = architecture;
+  const { family: name, layers, heads, epsilon, tied, blocks, finalNorm, ...rest } = architecture;
+  const family = familyOf(architecture).identityName ?? name;
   // The weights' digest covers sizes and biases.
   const { width, hidden, kvHeads, headWidth, vocabulary, context, biased, ...others } = rest;
   const [{ activation, rotary, parallel }] = blocks;

@@ -45,8 +45,8 @@ export async function openModel(
   const { threads, maxMemory = defaultBudget() } = options;
 
   const files = await resolveModel(name, { weights: true, signal, onProgress });
-  const { prefix } = familyOf(architecture).layout(architecture);
-  const openTensors = () => openShards(files.name, files.weights, prefix);
+  const { prefixes } = familyOf(architecture).layout(architecture);
+  const openTensors = () => openShards(files.name, files.weights, prefixes);
   const checkpoint = new Checkpoint(architecture, await openTensors());
   let unusedBiases: string[];
   try {

@@ -130,6 +130,8 @@ export interface BlockView {
   mlpOut: Float32Array;
   /** [head, head width]: each head's result, before the output projection. */
   heads: Float32Array;
+  /** Multiplies what the heads write through `headWeights`. It is 1 unless a norm follows attention. */
+  writeScale: number;
   /** [head, token + 1]: each head's attention to this token and those before it. */
   pattern: Float32Array;
   /** [token + 1, head width]: the values that a head mixes. Call it before `onBlock` returns. */

@@ -101,7 +101,7 @@ export interface RunResult {
   answerTokenLogProbabilities: Float32Array[];
 }
 
-/** The matrix through which a block's heads write to the stream. */
+/** The matrix through which a block's heads write to the stream, with the gain of any norm after it. */
 export interface HeadWeights {
   /** [width, head, head width] */
   weights: Float32Array;

@@ -1,7 +1,8 @@
 // The types of the C++ addon. native/binding/requests.h reads these requests.
 
 export type Precision = "q16" | "q8" | "f32";
-export type Dtype = "F32" | "F16" | "BF16";
+/** A key of `Addon.storedTypes`, such as "BF16" or "Q4_K". */
+export type Dtype = string;
 export type NormKind = "layer" | "rms";
 export type Activation = "gelu-tanh" | "gelu-erf" | "silu";
 
@@ -34,6 +35,8 @@ export interface HeadSizes {
 export interface BlockSettings {
   /** Multiplies each dot product of a query and a key. Default: 1 / sqrt(headWidth). */
   attentionScale?: number;
+  /** Then a dot product x becomes softCap * tanh(x / softCap). */
+  softCap?: number;
   /** A token attends to this many tokens, counting itself. Default: all. */
   window?: number;
   /** How many of each head's features are rotated by position. */
@@ -45,13 +48,24 @@ export interface BlockSettings {
   parallel: boolean;
 }
 
-export interface Block {
+/** The norms that a block may have. */
+export interface BlockNorms<Value = Norm> {
+  /** Before each branch. */
+  attentionNorm?: Value;
+  mlpNorm?: Value;
+  /** After each branch, before it is added to the stream. */
+  attentionOutNorm?: Value;
+  mlpOutNorm?: Value;
+  /** Both or neither. Each is as wide as one head and applies to every head, or as wide as all. */
+  queryNorm?: Value;
+  keyNorm?: Value;
+}
+
+export interface Block extends BlockNorms {
   settings: HeadSizes & BlockSettings;
-  attentionNorm: Norm;
   /** All queries, then keys, then values. */
   qkv: PackedMatrix;
   attentionOut: PackedMatrix;
-  mlpNorm: Norm;
   /** When gated, the gates and then the values. */
   mlpIn: PackedMatrix;
   mlpOut: PackedMatrix;
@@ -63,7 +77,7 @@ export interface PackRequest {
   values: Uint8Array;
   dtype: Dtype;
   transposed: boolean;
-  /** A multiple of `Addon.qBlockSize`. */
+  /** The outputs before this one must have been packed already. */
   firstOutput: number;
   outputs: number;
   bias?: Float32Array;
@@ -77,6 +91,8 @@ export interface Taps {
   attentionOut?: Float32Array;
   residualMid?: Float32Array;
   mlpOut?: Float32Array;
+  /** [row, width]: the input of `attentionOutNorm`, in a block that has one. */
+  projected?: Float32Array;
   /** [row, head, head width], before the output projection. */
   heads?: Float32Array;
   /** [row, head, token], for any number of tokens that the longest path fits in. Pass zeros. */
@@ -104,23 +120,37 @@ export interface Step extends TapsAndEdits {
   rotations: Float32Array;
 }
 
-/** A norm, a matrix, an activation and a log-softmax, in that order. Each is optional. */
+/** A norm, a matrix, a soft cap, an activation and a log-softmax, in that order. Each is optional. */
 export interface ProjectRequest {
   input: Float32Array;
   rows: number;
   width: number;
   norm?: Norm;
   matrix?: PackedMatrix;
+  softCap?: number;
   activation?: Activation;
   logSoftmax?: boolean;
   output?: Float32Array;
   /** [row, `Addon.topK`]: the indices of the largest outputs, in order. All -1 if an output is not finite. */
   largest?: Int32Array;
-  /**
-   * Writes only the log-softmax of chosen outputs, after the norm and the matrix. Row r's are
-   * `outputs[starts[r]]` up to `outputs[starts[r + 1]]`.
-   */
-  picks?: { starts: Int32Array; outputs: Int32Array; logProbabilities: Float32Array };
+  /** The outputs at those indices. */
+  largestValues?: Float32Array;
+  /** Writes only the log-softmax of chosen outputs, after the norm, the matrix and the soft cap. */
+  picks?: Picks;
+}
+
+/** The matrix may come in parts, in order, each of which starts at a whole slice. */
+export interface Picks {
+  /** Row r's picks are `outputs[starts[r]]` up to `outputs[starts[r + 1]]`. */
+  starts: Int32Array;
+  outputs: Int32Array;
+  /** [pick], complete after the last part. */
+  logProbabilities: Float32Array;
+  /** [row, slice of the whole matrix, 2], kept from part to part. */
+  sums: Float32Array;
+  /** This part's first output, and the whole matrix's outputs. */
+  firstOutput: number;
+  allOutputs: number;
 }
 
 /** Threads that run one call at a time. A call's arrays must be left alone until it settles. */
@@ -140,8 +170,14 @@ export interface Addon {
   /** Weights are packed in blocks of this many values. */
   qBlockSize: number;
   topK: number;
+  /** Logits are summed in slices of this many outputs. */
+  sliceOutputs: number;
   /** The most rows that go through a block at once. */
   chunkRows: number;
+  /** The types that weights may be stored in. A row is a whole number of blocks. */
+  storedTypes: Record<Dtype, { blockValues: number; blockBytes: number }>;
+  /** Fills `output`. */
+  toFloats(request: { values: Uint8Array; dtype: Dtype; output: Float32Array }): void;
   Engine: new (options: { level: string; threads: number }) => Engine;
   /** Asks the system to back a large new buffer with huge pages. */
   prepare(buffer: ArrayBufferLike): void;

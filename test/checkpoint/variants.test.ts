@@ -6,9 +6,12 @@ import { alteredModel, fixture, load, readJson, worstError } from "../support/mo
 
 const variants = Object.entries(readJson(fixture("variants.json")));
 
-function variantFolder({ base, config = {}, add = {}, rename = {}, drop = [] }) {
+function variantFolder({ base, config = {}, add = {}, rename = {}, drop = [], strip = undefined }) {
   const edit = (tensors) => {
-    for (const [from, to] of Object.entries(rename)) {
+    const stripped = Object.keys(tensors)
+      .filter((name) => strip && name.startsWith(strip))
+      .map((name) => [name, name.slice(strip.length)]);
+    for (const [from, to] of [...Object.entries<string>(rename), ...stripped]) {
       tensors[to] = tensors[from];
       delete tensors[from];
     }

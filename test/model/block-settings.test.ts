@@ -76,6 +76,13 @@ test.each([
   ["gpt2", "gpt2"],
   ["neox", "gptneox"],
   ["llama", "llama"],
+  ["mistral", "llama"],
+  ["qwen2", "qwen2"],
+  ["qwen3", "qwen3"],
+  ["gemma2", "gemma2"],
+  ["gemma3", "gemma3"],
+  ["phi3", "phi3"],
+  ["olmo2", "olmo2"],
 ])("llama.cpp calls %s %s", async (name, expected) => {
   expect(llamaCppName((await loadTiny(name)).info)).toBe(expected);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { readArchitecture } from "../../src/checkpoint/families/index.js";
 import { byteSize } from "../../src/cli/options/values.js";
-import { checkFits } from "../../src/model/weights/memory-plan.js";
+import { checkFits, memoryNeeds, planMemory } from "../../src/model/weights/memory-plan.js";
 
 const limit = (text) => byteSize(text);
 
@@ -20,4 +21,18 @@ test.each([1, 3e6, 123_456_789])(
 
 test("a figure that leaves out the model is given as too low", () => {
   expect(() => checkFits(0, 900e6, limit("1GB"))).toThrow(/needs over \d+ MB.*take 900 MB/);
+});
+
+test("an output matrix of 256,000 rows is kept if it fits, and is otherwise streamed", () => {
+  const gemma = readArchitecture({ model_type: "gemma2" }, "gemma");
+  const sizes = {
+    storedBlock: 156e6,
+    packedBlock: 156e6,
+    packedUnembedding: 1180e6,
+    packedSlice: 1e6,
+  };
+  const needs = memoryNeeds(Array(100).fill({ tokens: Array(20) }), 15);
+  const [roomy, tight] = [4e9, 1.2e9].map((budget) => planMemory(gemma, sizes, needs, budget));
+  expect([roomy.keepsUnembedding, tight.keepsUnembedding]).toEqual([true, false]);
+  expect(tight.batchSlots).toBeGreaterThan(1000);
 });

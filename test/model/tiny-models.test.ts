@@ -1,4 +1,6 @@
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { rowOf } from "../../src/model/rows.js";
+import * as memoryPlan from "../../src/model/weights/memory-plan.js";
 import { loadAddon } from "../../src/native/load.js";
 import { captureAll, loadTiny, reference, TINY_MODELS, worstError } from "../support/models.js";
 
@@ -55,6 +57,37 @@ describe.each(TINY_MODELS)("%s against transformers", async (name) => {
   test("greedy continuations", async () => {
     const model = await loadTiny(name);
     expect(await model.generate(prompts)).toEqual(continuations.map((ids) => upToStop(model, ids)));
+  });
+
+  test("a prompt's results are the same alone as in a batch", async () => {
+    const model = await loadTiny(name, { precision: "q16" });
+    const options = { positions: ["mean", "generated"], tokens: 15, generate: { tokens: 15 } };
+    const together = await model.run(prompts, options);
+    for (const [p, prompt] of prompts.entries()) {
+      const alone = await model.run([prompt], options);
+      expect(alone.continuations).toEqual([together.continuations[p]]);
+      for (const [at, { values }] of alone.residuals.entries()) {
+        expect(rowOf(together.residuals[at].values, p, values.length)).toEqual(values);
+      }
+    }
+  });
+
+  test("an output matrix that is streamed changes no result", async () => {
+    const options = { generate: { tokens: 15 }, nextTokens: [7, 290], tokenLogProbabilities: {} };
+    const expected = await (await loadTiny(name, { precision: "q16" })).run(prompts, options);
+    const plan = { batchSlots: 70, residentBlocks: 1, keepsUnembedding: false };
+    const planned = vi.spyOn(memoryPlan, "planMemory").mockReturnValue(plan);
+    onTestFinished(() => planned.mockRestore());
+    const tight = await loadTiny(name, { precision: "q16" });
+    expect(await tight.run(prompts, options)).toEqual(expected);
+    expect(planned).toHaveBeenCalled();
+  });
+
+  test("with random weights, every gain is 1", async () => {
+    const random = (await loadTiny(name)).withRandomWeights(1);
+    onTestFinished(() => random.dispose());
+    const { values } = await random.extract([prompts[0]], { site: "final_norm" });
+    expect(Math.hypot(...values) / Math.sqrt(values.length)).toBeCloseTo(1, 1);
   });
 
   test("the logit lens at the last layer gives the model's own logits", async () => {
@@ -122,7 +155,16 @@ describe.each(TINY_MODELS)("%s against transformers", async (name) => {
     const model = await loadTiny(name);
     const projections = await Promise.all([0, 1, 2].map((layer) => model.headWeights(layer)));
     let views = 0;
-    const onBlock = ({ layer, prompt, heads, pattern, attentionOut, valuesOf, token }) => {
+    const onBlock = ({
+      layer,
+      prompt,
+      heads,
+      pattern,
+      attentionOut,
+      valuesOf,
+      token,
+      writeScale,
+    }) => {
       const part = (key, { length }) =>
         tensor(`${prompt}.${key}`).subarray(layer * length, (layer + 1) * length);
       expect(worstError(heads, part("heads", heads))).toBeLessThan(1e-4);
@@ -137,8 +179,9 @@ describe.each(TINY_MODELS)("%s against transformers", async (name) => {
       expect(worstError(mixed, heads)).toBeLessThan(1e-5);
 
       const { weights, bias } = projections[layer];
-      const written = bias.map((b, o) =>
-        heads.reduce((sum, z, i) => sum + z * weights[o * heads.length + i], b),
+      const written = bias.map(
+        (b, o) =>
+          writeScale * heads.reduce((sum, z, i) => sum + z * weights[o * heads.length + i], b),
       );
       expect(worstError(written, attentionOut)).toBeLessThan(1e-5);
       views++;

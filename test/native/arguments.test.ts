@@ -47,7 +47,7 @@ const CALLS = {
   forward: (block, step) => {
     const room = () => new Float32Array(step.stream.length);
     const taps = { attentionOut: room(), mlpOut: room(), residualMid: room(), heads: room() };
-    const pattern = { pattern: new Float32Array(50 * 4 * 50) };
+    const pattern = { pattern: new Float32Array(50 * 4 * 50), projected: room() };
     return [block, { ...step, ...taps, ...pattern, headScale: room(), headShift: room() }];
   },
   pack: ({ qkv: matrix }) => {
@@ -55,7 +55,11 @@ const CALLS = {
     return [{ matrix, values, dtype: "F32", firstOutput: 0, outputs: 48, bias: noise(48, 1) }];
   },
   project: ({ qkv: matrix, mlpNorm: norm }, { stream: input }) => {
-    const results = { output: new Float32Array(50 * 48), largest: new Int32Array(150) };
+    const results = {
+      output: new Float32Array(50 * 48),
+      largest: new Int32Array(150),
+      largestValues: new Float32Array(150),
+    };
     return [{ input, rows: 50, width: 24, norm, matrix, activation: "silu", ...results }];
   },
   "project with picks": ({ qkv: matrix, mlpNorm: norm }, { stream: input, slots }) => {
@@ -63,8 +67,11 @@ const CALLS = {
       starts: Int32Array.of(...slots, 50),
       outputs: slots.map((slot) => slot % 48),
       logProbabilities: new Float32Array(50),
+      sums: new Float32Array(100),
+      firstOutput: 0,
+      allOutputs: 48,
     };
-    return [{ input, rows: 50, width: 24, norm, matrix, picks }];
+    return [{ input, rows: 50, width: 24, norm, matrix, softCap: 3, picks }];
   },
   addProduct: () => [dense(), dense(), dense(), 1],
 };

@@ -163,6 +163,9 @@ describe.each(levels)("the %s kernels", (level) => {
         starts: Int32Array.from({ length: rows + 1 }, (_, row) => 3 * row),
         outputs: Int32Array.from({ length: 3 * rows }, (_, pick) => (7 * pick) % vocabulary),
         logProbabilities: new Float32Array(3 * rows),
+        sums: new Float32Array(2 * rows * 3),
+        firstOutput: 0,
+        allOutputs: vocabulary,
       };
       await engine.project({ ...request, picks });
       const errors = picks.logProbabilities.map((value, pick) =>
@@ -170,6 +173,21 @@ describe.each(levels)("the %s kernels", (level) => {
       );
       expect(Math.max(...errors)).toBeLessThan(1e-4);
     }));
+
+  test.each([0.5, 50, 1e6])("a soft cap of %f is accurate at every size", (softCap) =>
+    withEngine(level, 1, async (engine) => {
+      const input = Float32Array.from(
+        { length: 401 },
+        (_, i) => (i % 2 ? -1 : 1) * 1.1 ** (i - 200),
+      );
+      const output = new Float32Array(input.length);
+      await engine.project({ input, rows: 1, width: input.length, softCap, output });
+      const errors = output.map((y, i) =>
+        Math.abs(y / softCap / Math.tanh(input[i] / softCap) - 1),
+      );
+      expect(Math.max(...errors)).toBeLessThan(1e-6);
+    }),
+  );
 
   /** By its series, in float64. */
   const erf = (x) => {

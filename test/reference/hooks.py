@@ -7,13 +7,27 @@ from transformers import AutoModelForCausalLM
 
 NEW_TOKENS = 15
 
-# Per family: the list of blocks, the final norm, and in a block the attention, its output
-# projection and the norm before the MLP. A family that is not listed uses Llama's names.
-LLAMA_PARTS = ("layers", "norm", "self_attn", "self_attn.o_proj", "post_attention_layernorm")
+# Per family: the list of blocks, the final norm, and in a block the attention, its output projection, the module
+# that reads resid_mid, and those that write attn_out and mlp_out. A family that is not listed uses Llama's names.
+LLAMA_PARTS = ("layers", "norm", "self_attn", "self_attn.o_proj", "post_attention_layernorm", "self_attn.o_proj", "mlp")
+NORMS_AFTER = ("post_attention_layernorm", "post_feedforward_layernorm")
+GEMMA_PARTS = (*LLAMA_PARTS[:4], "pre_feedforward_layernorm", *NORMS_AFTER)
 PARTS = {
-    "gpt2": ("h", "ln_f", "attn", "attn.c_proj", "ln_2"),
-    "gpt_neox": ("layers", "final_layer_norm", "attention", "attention.dense", "post_attention_layernorm"),
+    "gpt2": ("h", "ln_f", "attn", "attn.c_proj", "ln_2", "attn.c_proj", "mlp"),
+    "gpt_neo": ("h", "ln_f", "attn", "attn.attention.out_proj", "ln_2", "attn.attention.out_proj", "mlp"),
+    "gpt_neox": (
+        "layers", "final_layer_norm", "attention", "attention.dense", "post_attention_layernorm", "attention.dense", "mlp",
+    ),
+    "gemma2": GEMMA_PARTS,
+    "gemma3": GEMMA_PARTS,
+    "gemma3_text": GEMMA_PARTS,
+    "olmo2": (*LLAMA_PARTS[:4], "mlp", *NORMS_AFTER),
 }
+
+
+def stream_of(block_output):
+    """GPT-Neo's blocks return their attention pattern too."""
+    return block_output[0] if isinstance(block_output, tuple) else block_output
 
 
 class HookedModel:
@@ -23,13 +37,14 @@ class HookedModel:
         self.model = AutoModelForCausalLM.from_pretrained(
             source, revision=revision, dtype=torch.float32, attn_implementation="eager", **config
         ).eval()
-        self.config = self.model.config
-        blocks, final_norm, attention, projection, mlp_norm = PARTS.get(self.config.model_type, LLAMA_PARTS)
-        self.blocks = self.model.base_model.get_submodule(blocks)
-        self.final_norm = self.model.base_model.get_submodule(final_norm)
-        self.attentions = [block.get_submodule(attention) for block in self.blocks]
-        self.projections = [block.get_submodule(projection) for block in self.blocks]
-        self.mlp_norms = [block.get_submodule(mlp_norm) for block in self.blocks]
+        self.config = self.model.config.get_text_config()
+        blocks, final_norm, *in_block = PARTS.get(self.config.model_type, LLAMA_PARTS)
+        text_model = getattr(self.model.base_model, "language_model", self.model.base_model)
+        self.blocks = text_model.get_submodule(blocks)
+        self.final_norm = text_model.get_submodule(final_norm)
+        self.attentions, self.projections, self.mid_readers, self.attention_writers, self.mlp_writers = (
+            [block.get_submodule(name) for block in self.blocks] for name in in_block
+        )
 
     @torch.inference_mode()
     def logits(self, ids):
@@ -69,11 +84,11 @@ class HookedModel:
                 hooks.enter_context(keep_input("resid_pre", block))
                 hooks.enter_context(keep_output("pattern", attention, lambda output: output[1][0, :, -1]))
                 hooks.enter_context(keep_input("heads", projection, lambda inputs: inputs[0][0, -1]))
-                hooks.enter_context(keep_output("attn_out", projection))
+                hooks.enter_context(keep_output("attn_out", self.attention_writers[layer]))
                 if not getattr(self.config, "use_parallel_residual", False):
-                    hooks.enter_context(keep_input("resid_mid", self.mlp_norms[layer]))
-                hooks.enter_context(keep_output("mlp_out", block.mlp))
-                hooks.enter_context(keep_output("resid_post", block))
+                    hooks.enter_context(keep_input("resid_mid", self.mid_readers[layer]))
+                hooks.enter_context(keep_output("mlp_out", self.mlp_writers[layer]))
+                hooks.enter_context(keep_output("resid_post", block, lambda output: stream_of(output)[0]))
             hooks.enter_context(keep_output("final_norm", self.final_norm))
             logits = self.logits(ids)
 

@@ -12,11 +12,11 @@ import torch
 from safetensors.torch import save_file
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-from hooks import HookedModel
+from hooks import HookedModel, stream_of
 from tiny_tokenizers import CHATML_TEMPLATE, START_TOKEN_TEMPLATE, byte_level, sentencepiece_style
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures" / "models"
-LAYERS, CONTEXT = 3, 96
+LAYERS, CONTEXT, WINDOW = 3, 96, 7
 END = "<|endoftext|>"
 PROMPTS = [
     "The cat sat on the mat, and the dog ran.",
@@ -93,7 +93,84 @@ def qwen2():
     return config, tokenizer, {"bos_token": None, "eos_token": "<|im_end|>", "pad_token": END}
 
 
-MODELS = {"gpt2": gpt2, "neox": neox, "neox-sequential": neox_sequential, "llama": llama, "qwen2": qwen2}
+def llama_like(model_type, settings):
+    """Narrow, to keep the files small."""
+    config = {
+        "model_type": model_type, "vocab_size": 301, "num_hidden_layers": LAYERS, "max_position_embeddings": CONTEXT,
+        "hidden_size": 20, "num_attention_heads": 4, "num_key_value_heads": 2, "head_dim": 6, "intermediate_size": 27,
+        "bos_token_id": 300, "eos_token_id": 300, "pad_token_id": None, "dtype": "bfloat16",
+    }
+    return config | settings, byte_level([END], special_first=False), {"bos_token": END, "eos_token": END}
+
+
+def llama3():
+    # Of its four wavelengths, one is kept, one is blended and two are stretched.
+    scaling = {
+        "rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0,
+        "original_max_position_embeddings": 48,
+    }
+    return llama_like("llama", {"head_dim": 8, "rope_theta": 200.0, "rope_scaling": scaling})
+
+
+def mistral():
+    return llama_like("mistral", {"sliding_window": WINDOW, "rope_theta": 1000.0})
+
+
+def qwen3():
+    window = {"use_sliding_window": True, "sliding_window": WINDOW, "max_window_layers": 1}
+    return llama_like("qwen3", window | {"rope_parameters": {"rope_type": "default", "rope_theta": 1000.0}})
+
+
+def gemma2():
+    caps = {"attn_logit_softcapping": 1.5, "final_logit_softcapping": 25.0}
+    return llama_like("gemma2", caps | {"sliding_window": WINDOW, "query_pre_attn_scalar": 3, "hidden_act": "gelu"})
+
+
+def gemma3():
+    """With a vision model, and with the text model's settings as the first published configs spell them."""
+    text, tokenizer, settings = llama_like("gemma3_text", {
+        "sliding_window": WINDOW, "sliding_window_pattern": 2, "query_pre_attn_scalar": 9,
+        "rope_theta": 3000.0, "rope_local_base_freq": 50.0, "rope_scaling": {"rope_type": "linear", "factor": 3.0},
+    })
+    vision = {
+        "model_type": "siglip_vision_model", "hidden_size": 4, "intermediate_size": 4, "num_hidden_layers": 1,
+        "num_attention_heads": 1, "image_size": 4, "patch_size": 2, "vision_use_head": False,
+    }
+    config = {
+        "model_type": "gemma3", "text_config": text, "vision_config": vision, "mm_tokens_per_image": 4,
+        "eos_token_id": 300, "dtype": "bfloat16",
+    }
+    return config, tokenizer, settings
+
+
+def phi3():
+    # Prompt 3 is long and prompt 2 stays short. The continuations of prompts 0 and 1 turn long.
+    scaling = {"type": "longrope", "short_factor": [1.0, 1.1, 1.3], "long_factor": [1.2, 3.0, 9.0]}
+    return llama_like("phi3", {
+        "hidden_size": 24, "num_attention_heads": 3, "num_key_value_heads": 1, "head_dim": 8,
+        "partial_rotary_factor": 0.75, "rope_theta": 100.0, "rope_scaling": scaling,
+        "original_max_position_embeddings": 30, "sliding_window": 2 * WINDOW,
+    })
+
+
+def olmo2():
+    return llama_like("olmo2", {"rope_theta": 500.0})
+
+
+def neo():
+    config = {
+        "model_type": "gpt_neo", "vocab_size": 301, "num_layers": LAYERS, "max_position_embeddings": CONTEXT,
+        "hidden_size": 21, "num_heads": 3, "intermediate_size": 29, "window_size": WINDOW,
+        "attention_types": [[["global", "local"], 1], [["local"], 1]], "tie_word_embeddings": False,
+        "bos_token_id": 300, "eos_token_id": 300, "dtype": "float16",
+    }
+    return config, byte_level([END], special_first=False), {"bos_token": END, "eos_token": END}
+
+
+MODELS = {
+    model.__name__.replace("_", "-"): model
+    for model in (gpt2, neox, neox_sequential, llama, qwen2, llama3, mistral, qwen3, gemma2, gemma3, phi3, olmo2, neo)
+}
 
 
 def write_json(path, value):
@@ -113,18 +190,27 @@ def write_settings(folder):
 def draw_weights(config, generator):
     """Non-zero biases, uneven gains and sharp attention, so that no layout mistake cancels out."""
     weights = {}
+    is_gemma = config.model_type.startswith("gemma")
     for name, parameter in AutoModelForCausalLM.from_config(config).named_parameters():
         noise = torch.randn(parameter.shape, generator=generator)
         if name.endswith("bias"):
             values = 0.1 * noise
+        elif is_gemma and name.endswith("model.norm.weight"):
+            # Gains of either sign, or a model with a tied output matrix only repeats its input.
+            values = 4 * noise - 1
         elif parameter.dim() == 1:
-            values = 1 + 0.25 * noise
+            values = (0 if is_gemma else 1) + 0.25 * noise
+        elif is_gemma and "embed" in name:
+            # Gemma scales its embedding up.
+            values = 0.3 * noise
         elif any(part in name for part in ("wte", "wpe", "embed", "lm_head")):
             values = 0.6 * noise
         else:
             values = 0.2 * noise
         # Published GPT-NeoX checkpoints call the output matrix embed_out.
         stored_name = name.replace("lm_head", "embed_out") if config.model_type == "gpt_neox" else name
+        # Those of Gemma 3 with vision name the text model otherwise than transformers' modules do.
+        stored_name = stored_name.replace("model.language_model.", "language_model.model.")
         weights[stored_name] = values.to(config.dtype)
     return weights
 
@@ -144,12 +230,15 @@ def write_weights(folder, weights):
 
 
 def steering(model, vector):
-    return model.blocks[1].register_forward_hook(lambda _, __, output: output + vector)
+    def add(_block, _inputs, output):
+        stream_of(output).add_(vector)
+
+    return model.blocks[1].register_forward_hook(add)
 
 
 def patching(model, residual):
     def replace(_block, _inputs, output):
-        output[0, -1] = residual
+        stream_of(output)[0, -1] = residual
 
     return model.blocks[0].register_forward_hook(replace)
 
@@ -191,8 +280,9 @@ def write_model(folder, seed):
     write_weights(folder, draw_weights(AutoConfig.from_pretrained(folder), generator))
     model, tokenizer = HookedModel(folder), PreTrainedTokenizerFast.from_pretrained(folder)
     width = model.config.hidden_size
+    head_width = getattr(model.config, "head_dim", None) or width // model.config.num_attention_heads
     steer_vector = 1.5 * torch.randn(width, generator=generator)
-    ablate_vector = torch.randn(width // model.config.num_attention_heads, generator=generator)
+    ablate_vector = torch.randn(head_width, generator=generator)
     tokens = tokenizer(PROMPTS, add_special_tokens=False)["input_ids"]
 
     with steering(model, steer_vector):
@@ -222,7 +312,7 @@ def main():
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         write_settings(folder)
-        if not any(write_model(folder, seed) for seed in range(100)):
+        if not any(write_model(folder, seed) for seed in range(500)):
             raise SystemExit(f"{name}: no seed gave varied continuations without near ties")
         print(f"wrote {name}")
 

@@ -43,13 +43,14 @@ export async function smallBlock(engine, rows = 50) {
   const [width, hidden, heads, headWidth] = [24, 19, 4, 6];
   const matrix = (inputs, outputs) =>
     packed(engine, "q16", inputs, noise(inputs * outputs, outputs));
-  const norm = () => ({ kind: "rms", gain: noise(width, 1), epsilon: 1e-5 });
+  const norm = (size = width) => ({ kind: "rms", gain: noise(size, 1), epsilon: 1e-5 });
   const settings = {
     heads,
     kvHeads: 2,
     headWidth,
     rotary: { width: 4 },
     attentionScale: 0.4,
+    softCap: 2,
     window: 23,
     gated: true,
     activation: "silu",
@@ -59,7 +60,11 @@ export async function smallBlock(engine, rows = 50) {
     attentionNorm: norm(),
     qkv: await matrix(width, 2 * width),
     attentionOut: await matrix(width, width),
+    queryNorm: norm(headWidth),
+    keyNorm: norm(2 * headWidth),
+    attentionOutNorm: norm(),
     mlpNorm: norm(),
+    mlpOutNorm: norm(),
     mlpIn: await matrix(width, 2 * hidden),
     mlpOut: await matrix(hidden, width),
   };

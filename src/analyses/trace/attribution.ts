@@ -21,7 +21,9 @@ export interface Decomposition {
 /** One block's heads' results, summed over each fold's rows. Each is [fold, head x head width]. */
 export interface HeadSums {
   plain: Matrix;
-  /** Positive twins minus negative ones. */
+  /** Each times its row's `writeScale`. */
+  scaled: Matrix;
+  /** The scaled results of positive twins, minus those of negative ones. */
   signed: Matrix;
 }
 
@@ -33,6 +35,7 @@ export function headSlice(values: Float64Array, head: number, heads: number): Fl
 /**
  * A score is linear in the residual, which is the sum of the embedding and what each head and MLP
  * wrote. The biases of the probe and of attention are the same for both twins, so they cancel.
+ * At one token, a norm after attention is a known scale and gain, which go into each head's part.
  */
 export async function attribute(plan: TracePlan, model: Model, probes: readonly TracedProbe[]) {
   const { design, pairs, read, task } = plan;
@@ -41,6 +44,7 @@ export async function attribute(plan: TracePlan, model: Model, probes: readonly 
   const deepest = decompositions[decompositions.length - 1];
   const sums: HeadSums[] = deepest.readouts.map(({ rows, columns }) => ({
     plain: zeros(rows, columns),
+    scaled: zeros(rows, columns),
     signed: zeros(rows, columns),
   }));
   const pairOfRow = new Int32Array(design.labels.length);
@@ -54,8 +58,10 @@ export async function attribute(plan: TracePlan, model: Model, probes: readonly 
     const fold = design.folds.ofRow[row];
     const weight = gapWeight(plan, row);
     const sign = Math.sign(weight);
-    const results = new Float64Array(view.heads);
-    addScaled(rowOf(sums[block].plain, fold), results, 1);
+    const plain = new Float64Array(view.heads);
+    const results = plain.map((value) => value * view.writeScale);
+    addScaled(rowOf(sums[block].plain, fold), plain, 1);
+    addScaled(rowOf(sums[block].scaled, fold), results, 1);
     addScaled(rowOf(sums[block].signed, fold), results, sign);
 
     for (const { traced, readouts, attribution, byPair } of decompositions) {

@@ -29,7 +29,11 @@ export function outsideFolds({ design }: TracePlan, sums: readonly HeadSums[]): 
     }
     return means;
   };
-  return sums.map(({ plain, signed }) => ({ plain: outside(plain), signed: outside(signed) }));
+  return sums.map(({ plain, scaled, signed }) => ({
+    plain: outside(plain),
+    scaled: outside(scaled),
+    signed: outside(signed),
+  }));
 }
 
 /**

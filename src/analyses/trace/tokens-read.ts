@@ -34,13 +34,13 @@ export function tallyTokens(
     const readout = headSlice(rowOf(readouts[block], fold), head, heads);
     // Attention sums to 1, so measuring from the head's mean result changes no pair's difference,
     // and a token that only one twin has gets no credit for what every token would have written.
-    const usual = dot(readout, headSlice(rowOf(outside[block].plain, fold), head, heads));
+    const usual = dot(readout, headSlice(rowOf(outside[block].scaled, fold), head, heads));
     const values = new Float64Array(view.valuesOf(head));
     const pattern = view.pattern.subarray(head * (view.token + 1));
     return tokens.map(({ text, start, end }) => {
       const read = { text, attention: 0, contribution: 0 };
       for (let token = start; token < end; token++) {
-        const written = dot(readout, values.subarray(token * readout.length));
+        const written = view.writeScale * dot(readout, values.subarray(token * readout.length));
         read.attention += pattern[token];
         read.contribution += pattern[token] * (written - usual);
       }

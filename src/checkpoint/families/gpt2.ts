@@ -10,20 +10,17 @@ export const GPT2: Family = {
     config.only("scale_attn_weights", true);
     config.only("scale_attn_by_inverse_layer_idx", false);
     config.only("add_cross_attention", false);
-    // transformers also accepts the keys that other families use, and prefers them.
-    const either = (own: string, common: string) =>
-      config.get(common) === undefined ? own : common;
-    const width = config.size(either("n_embd", "hidden_size"), "width");
-    const heads = config.divisor(either("n_head", "num_attention_heads"), width);
+    const width = config.size(config.either("n_embd", "hidden_size"), "width");
+    const heads = config.divisor(config.either("n_head", "num_attention_heads"), width);
     return {
-      layers: config.size(either("n_layer", "num_hidden_layers"), "layers"),
+      layers: config.size(config.either("n_layer", "num_hidden_layers"), "layers"),
       width,
       hidden: config.size("n_inner", "hidden", 4 * width),
       heads,
       kvHeads: heads,
       headWidth: width / heads,
       vocabulary: config.size("vocab_size", "vocabulary"),
-      context: config.size(either("n_positions", "max_position_embeddings"), "context"),
+      context: config.size(config.either("n_positions", "max_position_embeddings"), "context"),
       epsilon: config.positive("layer_norm_epsilon", 1e-5),
       finalNorm: "layer",
       block: () => ({
@@ -45,7 +42,7 @@ export const GPT2: Family = {
       transposed: true,
     });
     return {
-      prefix: "transformer.",
+      prefixes: ["transformer."],
       embedding: "wte",
       positions: "wpe",
       block: (layer) => ({

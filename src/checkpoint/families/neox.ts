@@ -1,4 +1,5 @@
 import { ATTENTION_MATRICES, type Family, MLP_MATRICES, stacked } from "../architecture.js";
+import { readRotary } from "../rotary.js";
 
 export const GPT_NEOX: Family = {
   name: "gpt-neox",
@@ -20,11 +21,12 @@ export const GPT_NEOX: Family = {
       finalNorm: "layer",
       block: () => ({
         norm: "layer",
-        rotary: config.rotary(
-          width / heads,
-          { base: "rotary_emb_base", share: "rotary_pct" },
-          0.25,
-        ),
+        rotary: readRotary(config, {
+          headWidth: width / heads,
+          baseKey: "rotary_emb_base",
+          shareKey: "rotary_pct",
+          share: 0.25,
+        }),
         activation: config.activation("hidden_act", "gelu"),
         gated: false,
         parallel: config.flag("use_parallel_residual", true),
@@ -49,7 +51,7 @@ export const GPT_NEOX: Family = {
       ),
     });
     return {
-      prefix: "gpt_neox.",
+      prefixes: ["gpt_neox."],
       embedding: "embed_in",
       block: (layer) => ({
         attentionNorm: `layers.${layer}.input_layernorm`,

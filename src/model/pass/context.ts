@@ -35,6 +35,8 @@ export interface Job extends Sequence {
   /** The tokens whose residuals are read. */
   spans: Span[];
   suffix: string;
+  /** The prompt's length, if `tokens` is only its start. */
+  wholeLength?: number;
   /** Whether the log-probability of each of its tokens is wanted. */
   scoresTokens?: boolean;
   /** The first token of its answer, if that answer's log-probability is wanted. */

@@ -5,7 +5,7 @@ import { InputError, invalid } from "../../errors.js";
 import type { TapsAndEdits } from "../../native/addon.js";
 import type { BlockTiming, Hook } from "../options.js";
 import { gatherRows, scatterRows } from "../rows.js";
-import type { Rows, Workspace } from "./workspace.js";
+import type { Batch, Rows, Workspace } from "./workspace.js";
 
 /** If under 60% of the rows are read, the last block runs on those rows only. */
 const PARTIAL_SHARE = 0.6;
@@ -69,6 +69,11 @@ export async function forward(workspace: Workspace, groups: Group[], lastLayer: 
 
 /** A prompt's index, the index of a token, and the stream's rows for the tokens from there on. */
 export type EditTarget = [prompt: number, token: number, rows: ArrayLike<number>];
+
+/** Each prompt's own tokens, which no other prompt shares. */
+export function editTargets({ jobs, paths }: Batch): EditTarget[] {
+  return jobs.map(({ index, ownFrom }, at) => [index, ownFrom, paths[at].subarray(ownFrom)]);
+}
 
 /** Runs a user's hook. It gets a copy, because the addon's threads use the stream's memory. */
 export function userHook(hook: Hook | undefined, { slots, stream }: Rows, targets: EditTarget[]) {

@@ -23,7 +23,12 @@ export async function inspect(
   checkLayers([last], info.layers, "layer");
   const jobs = (await prepareJobs(model, prompts, [position], { signal, suffix })).map((job) => {
     const [{ start, end }] = job.spans;
-    return { ...job, tokens: job.tokens.slice(0, end), ownFrom: start };
+    return {
+      ...job,
+      tokens: job.tokens.slice(0, end),
+      ownFrom: start,
+      wholeLength: job.tokens.length,
+    };
   });
   if (jobs.length === 0) return;
 
@@ -65,7 +70,7 @@ function viewHook(
   { stream, jobs, paths }: Pick<Batch, "stream" | "jobs" | "paths">,
   options: InspectOptions,
 ): BlockHook {
-  const { width, heads, kvHeads, headWidth } = lease.architecture;
+  const { width, heads, kvHeads, headWidth, epsilon } = lease.architecture;
   const patternWidth = Math.max(...paths.map(({ length }) => length));
   const each = (size: number): Float32Array => new Float32Array(jobs.length * size);
   /** Emptied after each block, so that only one group's taps are held at a time. */
@@ -112,6 +117,7 @@ function viewHook(
       attentionOut: rowOf(taps.attentionOut, row, width),
       mlpOut: rowOf(taps.mlpOut, row, width),
       heads: rowOf(taps.heads, row, heads * headWidth),
+      writeScale: taps.projected ? rmsScale(rowOf(taps.projected, row, width), epsilon) : 1,
       pattern,
       valuesOf,
     };
@@ -123,6 +129,7 @@ function viewHook(
         mlpOut: each(width),
         heads: each(heads * headWidth),
         pattern: each(heads * patternWidth),
+        ...(lease.checkpoint.layout.block(layer).attentionOutNorm && { projected: each(width) }),
       };
       taps = { ...filled, input: stream.slice() };
       return { ...filled, ...headEdits(layer) };
@@ -132,4 +139,10 @@ function viewHook(
       taps = {};
     },
   };
+}
+
+/** What an RMS norm multiplies these values by, besides its gain. */
+function rmsScale(values: Float32Array, epsilon: number): number {
+  const squares = values.reduce((sum, value) => sum + value * value, 0);
+  return 1 / Math.sqrt(squares / values.length + epsilon);
 }

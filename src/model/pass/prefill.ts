@@ -2,7 +2,7 @@ import type { BlockTiming, Hook } from "../options.js";
 import type { Site } from "../readout.js";
 import { gatherRows, meanOfRows, rowOf } from "../rows.js";
 import { checkFinite, firstScored, isGenerated, type Job } from "./context.js";
-import { type BlockHook, type EditTarget, forward, userHook } from "./forward.js";
+import { type BlockHook, editTargets, forward, userHook } from "./forward.js";
 import { siteHook } from "./site-hook.js";
 import type { Batch, Workspace } from "./workspace.js";
 
@@ -41,12 +41,9 @@ export async function prefill(workspace: Workspace, batch: Batch, options: Prefi
       }
     }
   };
-  const targets = jobs.map(
-    ({ index, ownFrom }, at): EditTarget => [index, ownFrom, paths[at].subarray(ownFrom)],
-  );
   const hooks: BlockHook[] = [
     { after: (_, timing) => onBlock(timing) },
-    userHook(hook, batch, targets),
+    userHook(hook, batch, editTargets(batch)),
     await siteHook(workspace, stream, options, read),
   ];
   const finalRows = hook?.layers.includes(lastLayer) ? slots : slotsRead(batch, needsLogits);

@@ -1,7 +1,7 @@
 // The model's methods that use its weights without running any prompt.
 import { Checkpoint } from "../../checkpoint/checkpoint.js";
+import { decodeValues } from "../../checkpoint/dtypes.js";
 import { invalid } from "../../errors.js";
-import { toFloats } from "../../formats/floats.js";
 import { parse, parseOptions } from "../../options.js";
 import { LOGIT_OPTIONS, type LogitOptions, TOKEN_IDS } from "../options.js";
 import { checkLayers } from "../readout.js";
@@ -39,11 +39,16 @@ export async function headWeights(
     const { inputs, outputs } = matrix;
     const bytes = new Uint8Array(outputs * checkpoint.outputBytes(matrix));
     const { dtype, transposed, bias } = await checkpoint.readSlab(matrix, 0, bytes);
-    const stored = toFloats(bytes, dtype);
+    const stored = decodeValues(bytes, dtype);
     const weights = transposed
       ? stored.map((_, at) => stored[(at % inputs) * outputs + Math.floor(at / inputs)])
       : stored;
-    return { weights, bias };
+    const gain = checkpoint.readBlockNorms(layer).attentionOutNorm?.gain;
+    if (!gain) return { weights, bias };
+    return {
+      weights: weights.map((weight, at) => weight * gain[Math.floor(at / inputs)]),
+      bias: bias.map((value, output) => value * gain[output]),
+    };
   });
 }
 

@@ -1,8 +1,8 @@
-import type { BlockSpec } from "../../checkpoint/architecture.js";
 import { rowOf } from "../rows.js";
 import { memoryNeeds } from "../weights/memory-plan.js";
 import type { Job } from "./context.js";
 import { type BatchPlan, buildTree, inBatches, type PrefixTree } from "./prefix-tree.js";
+import { longestShort, rotaryTable } from "./rotary-table.js";
 import type { Lease } from "./runtime.js";
 
 /** Some tokens and their residual stream. */
@@ -22,10 +22,13 @@ export class Workspace {
   readonly plans: BatchPlan<Job>[];
   /** [slot]: the tree's, followed by those of generated tokens. */
   parents = new Int32Array();
-  /** [layer]. Blocks with the same rotary settings share a table. */
-  readonly rotations: Float32Array[];
+  /** [layer], for the current batch. */
+  rotations: Float32Array[] = [];
   /** [layer][2, kv head, slot, head width]. Unless tokens are generated, all layers reuse one. */
   readonly kvCaches: Float32Array[];
+  /** Blocks with the same rotary settings share a table. */
+  private readonly tables: Record<string, Float32Array> = {};
+  private readonly positions: number;
   private readonly stream: Float32Array;
   private spareStream?: Float32Array;
 
@@ -35,14 +38,13 @@ export class Workspace {
     newTokens = 0,
   ) {
     const { layers, width, kvHeads, headWidth, blocks } = lease.architecture;
-    this.plans = inBatches(jobs, lease.batchSlots, newTokens);
+    // Short and long prompts give one prefix different values, so they never share a batch.
+    const byLength = Map.groupBy(jobs, (job) => this.isLong(job));
+    this.plans = [...byLength.values()].flatMap((alike) =>
+      inBatches(alike, lease.batchSlots, newTokens),
+    );
     const maxSlots = this.plans.reduce((max, { slots }) => Math.max(max, slots), 0);
-    const tables: Record<string, Float32Array> = {};
-    this.rotations = blocks.map(({ rotary }) => {
-      const key = JSON.stringify(rotary);
-      tables[key] ??= rotaryTable(rotary, memoryNeeds(jobs, newTokens).longest);
-      return tables[key];
-    });
+    this.positions = memoryNeeds(jobs, newTokens).longest;
     this.stream = lease.arena.floats(maxSlots * width);
     const [count, size] = [newTokens > 0 ? layers : 1, 2 * kvHeads * maxSlots * headWidth];
     const all = lease.arena.floats(count * size);
@@ -52,6 +54,12 @@ export class Workspace {
   /** Starts a batch, which replaces the one before. */
   embed({ sequences: jobs, slots }: BatchPlan<Job>): Batch {
     const tree = buildTree(jobs);
+    const isLong = this.isLong(jobs[0]);
+    this.rotations = this.lease.architecture.blocks.map(({ rotary }) => {
+      const key = JSON.stringify([rotary, isLong]);
+      this.tables[key] ??= rotaryTable(rotary, this.positions, isLong);
+      return this.tables[key];
+    });
     this.parents = new Int32Array(slots).fill(-1);
     this.parents.set(tree.parents);
     const stream = this.stream.subarray(0, tree.tokens.length * this.lease.architecture.width);
@@ -64,23 +72,8 @@ export class Workspace {
     this.spareStream ??= this.lease.arena.floats(this.stream.length);
     return this.spareStream.subarray(0, length);
   }
-}
 
-/**
- * [position, width]: cosines, then sines. Angles are rounded to float32 at the same steps as
- * in transformers, since Pythia's huge attention scores magnify any difference.
- */
-function rotaryTable({ width, base }: BlockSpec["rotary"], positions: number): Float32Array {
-  const { fround } = Math;
-  const half = width / 2;
-  const table = new Float32Array(positions * width);
-  for (let i = 0; i < half; i++) {
-    const frequency = fround(1 / fround(base ** fround(i / half)));
-    for (let position = 0; position < positions; position++) {
-      const angle = fround(position * frequency);
-      table[position * width + i] = Math.cos(angle);
-      table[position * width + half + i] = Math.sin(angle);
-    }
+  private isLong({ tokens, wholeLength = tokens.length }: Job): boolean {
+    return wholeLength > longestShort(this.lease.architecture);
   }
-  return table;
 }

@@ -54,6 +54,7 @@ const CLASS_TOKENS = new Map<unknown, Record<string, string>>([
 ]);
 const USUAL_CLASSES = new Map<unknown, string>([
   ["gpt2", "GPT2Tokenizer"],
+  ["gpt_neo", "GPT2Tokenizer"],
   ["gpt_neox", "GPTNeoXTokenizer"],
 ]);
 /** transformers adds these tokens first, in this order. */

@@ -9,18 +9,20 @@ export interface WeightSizes {
   /** The bytes of the largest block, as stored and as packed. */
   storedBlock: number;
   packedBlock: number;
+  /** The bytes of the packed output matrix, and of the least part of it that can be used. */
   packedUnembedding: number;
+  packedSlice: number;
 }
 
 /** Reads and packs weights for one pass. Blocks that are not resident all reuse one buffer. */
 export class WeightLoader {
   readonly sizes: WeightSizes;
-  /** The engine packs whole panels, so a slab starts at a multiple of this. */
+  /** Slabs of the output matrix are whole panels, so they start at multiples of this. */
   private readonly slabStep = loadAddon().qBlockSize;
   /** Weights as they are stored, and the packed block that is not resident. */
   private staging?: Uint8Array;
   private streamed?: Uint8Array;
-  private prefetch?: { layer: number; slabs: Promise<Slab[]> };
+  private prefetch?: { layer: number; slabs: Promise<Slab[][]> };
 
   constructor(
     private readonly checkpoint: Checkpoint,
@@ -37,9 +39,14 @@ export class WeightLoader {
         ),
       );
     this.sizes = {
-      storedBlock: largestBlock((matrix) => matrix.outputs * checkpoint.outputBytes(matrix)),
+      storedBlock: largestBlock((matrix) => checkpoint.matrixBytes(matrix)),
       packedBlock: largestBlock((matrix) => engine.packedBytes({ ...matrix, precision })),
       packedUnembedding: engine.packedBytes({ precision, inputs: width, outputs: vocabulary }),
+      packedSlice: engine.packedBytes({
+        precision,
+        inputs: width,
+        outputs: loadAddon().sliceOutputs,
+      }),
     };
   }
 
@@ -51,32 +58,53 @@ export class WeightLoader {
     return block;
   }
 
-  async unembedding(): Promise<PackedMatrix> {
-    this.resident.unembedding ??= await this.loadUnembedding();
-    return this.resident.unembedding;
+  /**
+   * The output matrix, whole if it is resident. Otherwise it comes in parts, which take the place of
+   * the block that is not resident. Each is valid until the next.
+   */
+  async *unembedding(): AsyncGenerator<{ matrix: PackedMatrix; firstOutput: number }> {
+    const { resident, sizes } = this;
+    const { vocabulary } = this.checkpoint.architecture;
+    if (resident.keepsUnembedding) {
+      resident.unembedding ??= await this.packOutputs(
+        0,
+        vocabulary,
+        resident.roomForUnembedding(sizes.packedUnembedding),
+      );
+      yield { matrix: resident.unembedding, firstOutput: 0 };
+      return;
+    }
+    const room = this.streamedRoom();
+    const step = Math.floor(room.length / sizes.packedSlice) * loadAddon().sliceOutputs;
+    for (let firstOutput = 0; firstOutput < vocabulary; firstOutput += step) {
+      const outputs = Math.min(step, vocabulary - firstOutput);
+      yield { matrix: await this.packOutputs(firstOutput, outputs, room), firstOutput };
+    }
   }
 
-  private async loadUnembedding(): Promise<PackedMatrix> {
+  /** Packs `count` outputs of the output matrix, from `start` on, as a matrix of their own. */
+  private async packOutputs(start: number, count: number, room: Uint8Array): Promise<PackedMatrix> {
     const layout = this.checkpoint.unembedding();
-    const room = this.resident.roomForUnembedding(this.sizes.packedUnembedding);
-    const [matrix] = this.place([layout], room);
+    const [matrix] = this.place([{ ...layout, outputs: count }], room);
     const bytes = this.checkpoint.outputBytes(layout);
     const staging = await this.freeStaging();
     const outputs = Math.floor(staging.length / bytes / this.slabStep) * this.slabStep;
-    for (let first = 0; first < layout.outputs; first += outputs) {
-      const values = staging.subarray(0, Math.min(outputs, layout.outputs - first) * bytes);
-      const slab = await this.checkpoint.readSlab(layout, first, values);
-      await this.engine.pack({ matrix, ...slab });
+    for (let first = 0; first < count; first += outputs) {
+      const values = staging.subarray(0, Math.min(outputs, count - first) * bytes);
+      const slab = await this.checkpoint.readSlab(layout, start + first, values);
+      await this.engine.pack({ matrix, ...slab, firstOutput: first });
     }
     return matrix;
   }
 
+  private streamedRoom(): Uint8Array {
+    this.streamed ??= this.arena.bytes(Math.max(this.sizes.packedBlock, this.sizes.packedSlice));
+    return this.streamed;
+  }
+
   private async loadBlock(layer: number): Promise<Block> {
     const room = this.resident.roomForBlock(layer, this.sizes.packedBlock);
-    if (!room) {
-      this.streamed ??= this.arena.bytes(this.sizes.packedBlock);
-      return this.packBlock(layer, this.streamed);
-    }
+    if (!room) return this.packBlock(layer, this.streamedRoom());
     const block = await this.packBlock(layer, room);
     this.resident.blocks.set(layer, block);
     return block;
@@ -86,26 +114,26 @@ export class WeightLoader {
     const [qkv, attentionOut, mlpIn, mlpOut] = this.place(this.matricesOf(layer), room);
     const matrices = { qkv, attentionOut, mlpIn, mlpOut };
     const { checkpoint } = this;
-    const layout = checkpoint.layout.block(layer);
     const { heads, kvHeads, headWidth, blocks } = checkpoint.architecture;
-    const spec = blocks[layer];
-    const stored = checkpoint.readNorm(layout.attentionNorm, spec.norm);
-    const balanced = this.precision === "f32" ? undefined : balance(stored);
+    const { attentionNorm: stored, ...norms } = checkpoint.readBlockNorms(layer);
+    const balanced = stored && this.precision !== "f32" ? balance(stored) : undefined;
     const { slabs } = await this.startPrefetch(layer);
-    for (const [index, slab] of (await slabs).entries()) {
+    for (const [index, ofMatrix] of (await slabs).entries()) {
       const name = BLOCK_MATRICES[index];
       const inputScales = name === "qkv" ? balanced?.inputScales : undefined;
-      await this.engine.pack({ matrix: matrices[name], ...slab, inputScales });
+      for (const slab of ofMatrix) {
+        await this.engine.pack({ matrix: matrices[name], ...slab, inputScales });
+      }
     }
     return {
       ...matrices,
-      settings: { heads, kvHeads, headWidth, ...spec },
+      settings: { heads, kvHeads, headWidth, ...blocks[layer] },
       attentionNorm: balanced?.norm ?? stored,
-      mlpNorm: checkpoint.readNorm(layout.mlpNorm, spec.norm),
+      ...norms,
     };
   }
 
-  private async startPrefetch(layer: number): Promise<{ slabs: Promise<Slab[]> }> {
+  private async startPrefetch(layer: number): Promise<{ slabs: Promise<Slab[][]> }> {
     if (this.prefetch?.layer === layer) return this.prefetch;
     const slabs = this.readBlock(layer, await this.freeStaging());
     slabs.catch(() => {}); // A failure is reported when the block is needed.
@@ -113,13 +141,13 @@ export class WeightLoader {
     return this.prefetch;
   }
 
-  private async readBlock(layer: number, staging: Uint8Array): Promise<Slab[]> {
-    const slabs: Slab[] = [];
+  /** [matrix, slab] */
+  private async readBlock(layer: number, staging: Uint8Array): Promise<Slab[][]> {
+    const slabs: Slab[][] = [];
     let start = 0;
     for (const matrix of this.matricesOf(layer)) {
-      const end = start + matrix.outputs * this.checkpoint.outputBytes(matrix);
-      slabs.push(await this.checkpoint.readSlab(matrix, 0, staging.subarray(start, end)));
-      start = end;
+      slabs.push(await this.checkpoint.readMatrix(matrix, staging.subarray(start)));
+      start += this.checkpoint.matrixBytes(matrix);
     }
     return slabs;
   }

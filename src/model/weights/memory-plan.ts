@@ -11,6 +11,8 @@ const PROCESS_BYTES = 147 * MEGABYTE;
 const BATCH_SLOTS = 5120;
 /** Generation keeps every layer's keys and values. This many slots keep its steps compute-bound. */
 const GENERATION_SLOTS = 2304;
+/** The output matrix is streamed if keeping it would leave a batch fewer slots than this. */
+const SMALL_BATCH_SLOTS = 512;
 
 /** What a pass has to hold. */
 export interface MemoryNeeds {
@@ -71,7 +73,10 @@ export function checkFits(needed: number, outputBytes: number, budget: number): 
   );
 }
 
-/** Spends the budget on what is essential, then on a batch's size, then on resident blocks. */
+/**
+ * Spends the budget on what is essential, then on the output matrix if logits are wanted, then on a
+ * batch's size, then on resident blocks.
+ */
 export function planMemory(
   architecture: Architecture,
   sizes: WeightSizes,
@@ -83,18 +88,24 @@ export function planMemory(
   // The stream, a copy of it for a site, and keys and values.
   const slotBytes = 4 * (2 * width + 2 * kvHeads * headWidth * (needs.generates ? layers : 1));
   const scratch = 4 * chunkRows * (3 * hidden + 6 * width);
-  const logits = needs.needsLogits ? sizes.packedUnembedding + chunkRows * vocabulary * 2 : 0;
+  const logits = needs.needsLogits ? chunkRows * vocabulary * 2 : 0;
   const fixed = sizes.storedBlock + sizes.packedBlock + scratch + logits;
   checkFits(fixed + needs.longest * slotBytes, needs.outputBytes, budget);
 
   let spare = budget - PROCESS_BYTES - needs.outputBytes - fixed;
   const preferred = Math.min(needs.generates ? GENERATION_SLOTS : BATCH_SLOTS, needs.total);
+  const smallBatch = Math.max(needs.longest, Math.min(preferred, SMALL_BATCH_SLOTS));
+  const streamsUnembedding =
+    needs.needsLogits && spare < sizes.packedUnembedding + smallBatch * slotBytes;
+  if (needs.needsLogits && !streamsUnembedding) spare -= sizes.packedUnembedding;
   const batchSlots = Math.max(needs.longest, Math.min(preferred, Math.floor(spare / slotBytes)));
   spare -= batchSlots * slotBytes;
   // If every block is resident, the buffer for a streamed block is not needed, so one more fits.
   const fitting = Math.floor(spare / sizes.packedBlock);
-  const residentBlocks = fitting >= layers - 1 ? layers : fitting;
+  const residentBlocks = fitting >= layers - (streamsUnembedding ? 0 : 1) ? layers : fitting;
   spare -= residentBlocks * sizes.packedBlock;
-  const keepsUnembedding = needs.needsLogits || spare >= sizes.packedUnembedding;
+  const keepsUnembedding = needs.needsLogits
+    ? !streamsUnembedding
+    : spare >= sizes.packedUnembedding;
   return { batchSlots, residentBlocks, keepsUnembedding };
 }

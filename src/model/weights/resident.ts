@@ -5,6 +5,7 @@ import { Arena } from "../../native/arena.js";
 export class ResidentWeights {
   readonly blocks = new Map<number, Block>();
   unembedding?: PackedMatrix;
+  keepsUnembedding = false;
   private capacity = 0;
   private blockRoom?: ArrayBuffer;
   private readonly blockArena = new Arena();
@@ -18,6 +19,7 @@ export class ResidentWeights {
       this.blockRoom = undefined;
       this.blockArena.release();
     }
+    this.keepsUnembedding = keepsUnembedding;
     if (keepsUnembedding) return;
     this.unembedding = undefined;
     this.unembeddingArena.release();

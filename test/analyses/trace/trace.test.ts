@@ -37,7 +37,10 @@ describe.each(TINY_MODELS)("%s", (name) => {
     const model = await loadTiny(name);
     const dataset = cuedPairs();
     // Answers between which this random model happens to have a gap.
-    const question = { ...QUESTION, answers: ["a", name === "gpt2" ? "c" : "b"] };
+    const question = {
+      ...QUESTION,
+      answers: ["a", { gpt2: "c", neo: "d", olmo2: "d" }[name] ?? "b"],
+    };
     const { patching, behaviour } = await trace(dataset, { model: answering(model), ...question });
 
     expect(patching.layers[2].share).toBeCloseTo(1, 4);
