@@ -107,6 +107,8 @@ export const TRACE_OPTIONS = ANALYSIS_OPTIONS.extend({
 export const PROBE_OPTIONS = LOADING_OPTIONS.extend({
   /** Default: the model that the probe records. Other weights are refused. */
   model: MODEL.optional(),
+  /** Go ahead on other weights of the same depth and width, such as another quantization. */
+  otherWeights: FLAG.optional(),
   /** The probe's one layer, for a probe that does not record it. */
   layers: LAYERS.optional(),
 });

@@ -23,6 +23,7 @@ export type Warning =
   | { code: "positive-first"; file: string; ids: string[] }
   | { code: "unrecorded"; file: string; settings: ("selection" | "layers" | "position" | "site")[] }
   | { code: "predates-turns" }
+  | { code: "other-weights"; model: string; fittedOn: string }
   | { code: "unverified-probe"; model: string; layer: number | null };
 
 export type Warn = (warning: Warning) => void;

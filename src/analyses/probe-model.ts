@@ -62,19 +62,29 @@ export async function withProbeModel<Result>(
     throw new InputError(`${error.message} If the probe's model has moved, name it with --model.`);
   });
   return pending.use((model) => {
-    checkProbeFits(probe, model.info);
+    checkProbeFits(probe, model.info, options);
     return work(model);
   });
 }
 
-function checkProbeFits({ model: recorded, weights }: SavedProbe, info: ModelInfo): void {
-  if (recorded && recorded.identity !== info.identity) {
-    const named = ({ name, identity }: ModelInfo) => `${name} (weights ${identity.slice(0, 8)})`;
-    throw new InputError(
-      `This probe was fitted on ${named(recorded)}, and means nothing for ${named(info)}. ` +
-        "Use the model that it was fitted on, or run a study on this one.",
-    );
-  }
+function checkWeights(recorded: ModelInfo, info: ModelInfo, { otherWeights }: ProbeOptions): void {
+  if (recorded.identity === info.identity) return;
+  const isAlike = recorded.layers === info.layers && recorded.width === info.width;
+  if (isAlike && otherWeights) return;
+  const named = ({ name, identity, quantization }: ModelInfo) =>
+    `${name} (${quantization ? `${quantization} ` : ""}weights ${identity.slice(0, 8)})`;
+  const mayBeCopy = isAlike && (recorded.quantization ?? info.quantization) !== undefined;
+  throw new InputError(
+    `This probe was fitted on ${named(recorded)}, and ` +
+      `${mayBeCopy ? "may not hold" : "means nothing"} for ${named(info)}. ` +
+      "Use the model that it was fitted on, or run a study on this one." +
+      (isAlike ? " If this is another copy of that model, --other-weights goes ahead." : ""),
+  );
+}
+
+function checkProbeFits(probe: SavedProbe, info: ModelInfo, options: ProbeOptions): void {
+  const { model: recorded, weights } = probe;
+  if (recorded) checkWeights(recorded, info, options);
   if (weights.length !== info.width) {
     throw new InputError(
       `This probe has ${weights.length} weights, but ${info.name} has a width of ${info.width}.`,
@@ -89,6 +99,8 @@ function checkProbeFits({ model: recorded, weights }: SavedProbe, info: ModelInf
         `${shown(info)}. Leave that option out, and the probe's own setting is used.`,
     );
   }
+  // Other files spell even the same tokenizer and template in their own way.
+  if (recorded.identity !== info.identity) return;
   for (const [key, part] of [
     ["tokenizer", "tokenizer"],
     ["template", "chat template"],
@@ -126,5 +138,8 @@ export function warnOfDoubts(
   warn: Warn,
 ): void {
   if (!probe.model) warn({ code: "unverified-probe", model: model.info.name, layer: probe.layer });
+  else if (probe.model.identity !== model.info.identity) {
+    warn({ code: "other-weights", model: model.info.name, fittedOn: probe.model.name });
+  }
   model.tokenizer.warnings(prompts).forEach(warn);
 }

@@ -20,6 +20,7 @@ export const PREDATES_TURNS = { predatesTurns: z.literal(true).optional() };
 const MODEL_FIELDS = z.object({
   name: TEXT,
   identity: TEXT,
+  quantization: TEXT.optional(),
   layers: COUNT,
   width: COUNT,
   precision: oneOf(PRECISIONS),

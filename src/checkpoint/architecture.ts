@@ -33,6 +33,8 @@ export interface Architecture extends ModelSettings {
   family: string;
   /** [layer] */
   blocks: BlockSpec[];
+  /** Set for a GGUF file, which has other tensors than the family's layout names. */
+  gguf?: { fusesQkv: boolean };
 }
 
 interface ModelSettings extends HeadSizes {

@@ -9,6 +9,7 @@ import {
 } from "./architecture.js";
 import { storedBytes } from "./dtypes.js";
 import { familyOf } from "./families/index.js";
+import { ggufLayout } from "./gguf/layout.js";
 import { readFloats, type StoredTensor, type Tensors } from "./tensors.js";
 
 /** Consecutive outputs of one of the engine's matrices, in the checkpoint's own dtype. */
@@ -27,7 +28,8 @@ export class Checkpoint {
     readonly architecture: Architecture,
     readonly tensors: Tensors,
   ) {
-    this.layout = familyOf(architecture).layout(architecture);
+    const original = familyOf(architecture).layout(architecture);
+    this.layout = architecture.gguf ? ggufLayout(architecture, original) : original;
     const { embedding, unembedding } = this.layout;
     const stored = (...names: string[]) =>
       names.find((name) => tensors.has(`${name}.weight`)) ?? names[0];

@@ -1,9 +1,9 @@
-import { InputError } from "../errors.js";
+import { InputError, quote } from "../errors.js";
 import { isRecord } from "../formats/json.js";
 import type { Activation } from "../native/addon.js";
 
 /** Several times the largest public models' sizes. */
-const LIMITS = {
+export const LIMITS = {
   layers: 512,
   width: 32_768,
   hidden: 131_072,
@@ -23,12 +23,15 @@ const ACTIVATIONS = new Map<unknown, Activation>([
 ]);
 
 /** The engine computes in float32, so a setting must be well inside its range. */
-function isPositive(value: unknown): value is number {
+export function isPositive(value: unknown): value is number {
   return typeof value === "number" && value >= 1e-30 && value <= 1e30;
 }
 
 /** Checked access to a config.json. A value that we do not implement is named and refused. */
 export class Config {
+  /** Where errors say that a key is. */
+  protected readonly source: string = "config.json";
+
   constructor(
     readonly values: Record<string, unknown>,
     private readonly model: string,
@@ -131,7 +134,7 @@ export class Config {
   unsupported(key: string, supported: string): InputError {
     const value = JSON.stringify(this.get(key))?.slice(0, 80) ?? "missing";
     return new InputError(
-      `Cannot run ${this.model}: "${this.path}${key}" in its config.json is ${value}. Supported: ${supported}.`,
+      `Cannot run ${this.model}: ${quote(this.path + key)} in its ${this.source} is ${value}. Supported: ${supported}.`,
     );
   }
 }

@@ -4,6 +4,7 @@ import type { Config } from "./config.js";
 /** How a model stretches its rotary wavelengths, to read more tokens than it was first trained on. */
 export type RotaryScaling =
   | { kind: "linear"; factor: number }
+  | { kind: "listed"; factors: number[] }
   | { kind: "llama3"; factor: number; low: number; high: number; firstContext: number }
   | {
       kind: "longrope";
@@ -32,7 +33,7 @@ export interface RotaryRules {
   /** The default share of a head that is rotated. Without one, only the whole head may be. */
   share?: number;
   /** The values of `rope_type` besides "default", with what each means. */
-  scalings?: Record<string, RotaryScaling["kind"]>;
+  scalings?: Record<string, "linear" | "llama3" | "longrope">;
 }
 
 /** Reads the one set of settings that most families have, under its old or its new key. */

@@ -1,6 +1,6 @@
 import { InputError } from "../errors.js";
 import { fileStamp } from "../formats/binary-file.js";
-import { openSafetensors, type SafetensorsFile } from "../formats/safetensors.js";
+import { openSafetensors } from "../formats/safetensors.js";
 import type { Dtype } from "../native/addon.js";
 import { decodeValues, storedBytes } from "./dtypes.js";
 
@@ -39,27 +39,35 @@ export interface Shard {
 }
 
 /** A pass opens the shards and closes them, so no file stays open between passes. */
-export async function openShards(
+export async function openFiles<File extends { close(): Promise<void> }>(
   model: string,
   shards: Shard[],
-  prefixes: string[],
-): Promise<Tensors> {
+  open: (path: string) => Promise<File>,
+) {
   const checkUnchanged = (): void => {
     if (shards.every(({ path, stamp }) => fileStamp(path) === stamp)) return;
     throw new InputError(`The weights of ${model} changed on disk. Load the model again.`);
   };
   checkUnchanged();
-  const files: SafetensorsFile[] = [];
+  const files: File[] = [];
   const close = async (): Promise<void> => {
     await Promise.all(files.map((file) => file.close()));
   };
   try {
-    for (const { path } of shards) files.push(await openSafetensors(path));
+    for (const { path } of shards) files.push(await open(path));
   } catch (error) {
     await close();
     throw error;
   }
+  return { files, checkUnchanged, close };
+}
 
+export async function openShards(
+  model: string,
+  shards: Shard[],
+  prefixes: string[],
+): Promise<Tensors> {
+  const { files, ...lifetime } = await openFiles(model, shards, openSafetensors);
   const find = (name: string) => {
     for (const file of files) {
       for (const prefix of [...prefixes, ""]) {
@@ -85,5 +93,5 @@ export async function openShards(
       readSync: (target, offset) => file.readSync(target, info.offset + offset),
     };
   };
-  return { has: (name) => find(name) !== undefined, get, checkUnchanged, close };
+  return { has: (name) => find(name) !== undefined, get, ...lifetime };
 }

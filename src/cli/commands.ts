@@ -158,6 +158,7 @@ export const COMMANDS: readonly Command[] = [
       strength: flags.strength,
       projectOut: flags.toggle("Move each token to where the probe scores zero instead"),
       ...flags.model(),
+      ...flags.OTHER_WEIGHTS,
       ...flags.PROBE_LAYER,
       ...flags.PROMPTS,
     },

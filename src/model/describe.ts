@@ -1,8 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { familyOf, readArchitecture } from "../checkpoint/families/index.js";
+import { readGgufArchitecture } from "../checkpoint/gguf/architecture.js";
 import { InputError } from "../errors.js";
-import { type Gguf, openGguf } from "../formats/gguf/open.js";
+import { openGguf } from "../formats/gguf/open.js";
 import { parseRecord } from "../formats/json.js";
 import { resolveModel } from "../hub/index.js";
 import type { GgufFiles, ModelFiles } from "../hub/model-files.js";
@@ -93,15 +94,10 @@ async function describeFolder(files: ModelFiles): Promise<Contents> {
 
 async function describeGguf(files: GgufFiles, options: TextOptions): Promise<Contents> {
   const gguf = await openGguf(files.gguf);
-  await gguf.close();
-  const architecture = readGgufArchitecture(gguf, files.name);
+  const architecture = await readGgufArchitecture(gguf, files.name).finally(gguf.close);
   const text = explained(files.name, () => ggufText(gguf.metadata));
   const fileWarnings = ollamaWarnings(files, text.template, options);
   return { architecture, text: { ...text, fileWarnings } };
-}
-
-function readGgufArchitecture(_gguf: Gguf, model: string): Architecture {
-  throw new InputError(`${model} has GGUF weights, which cannot be run yet.`);
 }
 
 async function readText(path: string): Promise<string> {

@@ -1,7 +1,5 @@
 import { Checkpoint } from "../checkpoint/checkpoint.js";
-import { familyOf } from "../checkpoint/families/index.js";
 import { randomTensors } from "../checkpoint/random.js";
-import { openShards } from "../checkpoint/tensors.js";
 import { invalid } from "../errors.js";
 import { resolveModel } from "../hub/index.js";
 import { kernelLevel } from "../native/load.js";
@@ -26,6 +24,7 @@ import { Runtime } from "./pass/runtime.js";
 import { embeddings, headWeights, logits } from "./pass/weight-queries.js";
 import type { Model, ModelInfo, Prompt, Residuals, TokenResiduals } from "./types.js";
 import { defaultBudget } from "./weights/memory-plan.js";
+import { weightSource } from "./weights/source.js";
 
 /**
  * Finds a model by short name, hub id or folder, and downloads it if need be. Its weights are read
@@ -45,8 +44,7 @@ export async function openModel(
   const { threads, maxMemory = defaultBudget() } = options;
 
   const files = await resolveModel(name, { weights: true, signal, onProgress });
-  const { prefixes } = familyOf(architecture).layout(architecture);
-  const openTensors = () => openShards(files.name, files.weights, prefixes);
+  const { openTensors, quantization } = await weightSource(files, architecture);
   const checkpoint = new Checkpoint(architecture, await openTensors());
   let unusedBiases: string[];
   try {
@@ -70,6 +68,7 @@ export async function openModel(
     tokenizer: tokenizerDigest,
     template: templateDigest,
     family,
+    ...(quantization && { quantization }),
     layers,
     width,
     heads,

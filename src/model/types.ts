@@ -43,6 +43,8 @@ export interface ModelInfo {
   /** A sha256 of the chat template, if it is in use. */
   template?: string;
   family: string;
+  /** How a GGUF file stores its weights, such as "Q4_K_M" or "F16". */
+  quantization?: string;
   layers: number;
   width: number;
   heads: number;

@@ -67,6 +67,11 @@ export function wordWarning(warning: Warning): string {
         "that way: with no system prompt or response, and an answer after its question. " +
         "Run the study again for a probe that reads them as turns."
       );
+    case "other-weights":
+      return (
+        `This probe was fitted on ${warning.fittedOn}, and ${warning.model} has other weights. ` +
+        "Its scores may shift, and its accuracy and verdict have not been tested there."
+      );
     case "unverified-probe":
       return (
         "This probe does not record its model, so nothing confirms that it was fitted on layer " +

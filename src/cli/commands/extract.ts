@@ -5,6 +5,7 @@ import { InputError } from "../../errors.js";
 import { EXTRACT_OPTIONS } from "../../model/options.js";
 import { joinTokens } from "../../model/pass/every-token.js";
 import type { Model, Prompt } from "../../model/types.js";
+import { modelName } from "../../wording/report/names.js";
 import { checkOutFile, saveOutFile } from "../files/destination.js";
 import { openPrompts } from "../files/input.js";
 import { printAnswer } from "../files/output.js";
@@ -50,7 +51,7 @@ export async function run(args: Args, session: Session): Promise<void> {
       : "[prompt, layer, width]";
   const text =
     `Wrote ${out}: float32 [${shape.join(", ")}], as ${axes}.\n` +
-    `Read from ${model.name} at ${site}, position ${settings.position}, ${center ? "centred" : "raw"}.`;
+    `Read from ${modelName(model)} at ${site}, position ${settings.position}, ${center ? "centred" : "raw"}.`;
   printAnswer(args, session, { command: "extract", warnings, out, model, ...settings, ids }, text);
 }
 

@@ -21,7 +21,7 @@ export async function run(args: Args, session: Session): Promise<void> {
 }
 
 async function runPlain(args: Args, session: Session): Promise<void> {
-  const unused = ["strength", "projectOut", "layers"].find((key) => key in args);
+  const unused = ["strength", "projectOut", "layers", "otherWeights"].find((key) => key in args);
   if (unused) {
     throw new InputError(
       `generate reads no residuals, so ${flagOf(unused)} needs a probe to steer by. Add --steer PROBE.`,

@@ -82,7 +82,15 @@ export function model(
   return amend(flags, { group: "Model:" });
 }
 
-export const PROBE_MODEL = model("Where the probe's model is (default: as it records)");
+export const OTHER_WEIGHTS = amend(
+  { otherWeights: toggle("Use the probe on other weights, such as another quantization") },
+  { group: "Model:" },
+);
+
+export const PROBE_MODEL = {
+  ...model("Where the probe's model is (default: as it records)"),
+  ...OTHER_WEIGHTS,
+};
 
 /** Which residuals are read. */
 export const READING = amend(

@@ -38,6 +38,8 @@ function stretchOf({ scaling }: Rotary, pair: number, wavelength: number, isLong
       return 1;
     case "linear":
       return scaling.factor;
+    case "listed":
+      return scaling.factors[pair];
     case "longrope":
       return (isLong ? scaling.long : scaling.short)[pair];
     case "llama3": {

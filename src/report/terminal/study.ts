@@ -7,6 +7,7 @@ import {
   dataFacts,
   layerAxis,
   layerNumber,
+  modelName,
   pCell,
   percentRange,
   shareCell,
@@ -40,7 +41,8 @@ export function formatStudy(result: StudyResult): string {
 }
 
 function answer(model: ModelResult): string {
-  const { name, verdict, steps, summary } = model;
+  const { verdict, steps, summary } = model;
+  const name = modelName({ ...model.info, name: model.name });
   const title = VERDICT_WORDS[verdict].name.toUpperCase() + verdictKey(verdict);
   const lines = steps?.map((step) =>
     paragraph(`${step.name}: ${step.sentence}`, `  ${TERMINAL.statuses[step.status].padEnd(6)}`),

@@ -6,7 +6,7 @@ import type { Steered, SteerResult } from "../../analyses/steer/steer.js";
 import type { BenchmarkResult } from "../../model/benchmark.js";
 import { describeSkipped, describeUnalikeWords } from "../data.js";
 import { counted, percent } from "../format.js";
-import { type Definition, layerName, sentences, signed } from "./names.js";
+import { type Definition, layerName, modelName, sentences, signed } from "./names.js";
 
 export const CHECK = {
   baselineColumns: ["with no model", "accuracy", "interval", "AUROC", ""],
@@ -57,7 +57,7 @@ export const SCORE = {
         ? `Scored as "${prompts[0].label}".`
         : `${positives} of ${counted(prompts.length, "prompt")} scored as "${positive}".`,
       `Above zero means "${positive}", and below zero "${negative}".`,
-      `Read from ${model.name} at ${layerName(probe)}.`,
+      `Read from ${modelName(model)} at ${layerName(probe)}.`,
     );
   },
 };
@@ -65,7 +65,7 @@ export const SCORE = {
 export const STEERING = {
   summary: ({ model, probe: { labels }, settings }: SteerResult) => {
     const { block, strength, scoreShift } = settings;
-    const where = `after block ${block} of ${model.name}`;
+    const where = `after block ${block} of ${modelName(model)}`;
     if (strength === null) return `Projected the "${labels.positive}" direction out ${where}.`;
     const towards = strength < 0 ? labels.negative : labels.positive;
     return sentences(
@@ -113,7 +113,7 @@ export function wholeNumber(value: number): string {
 
 export const BENCHMARK = {
   summary: ({ model, tokensPerSecond, gops }: BenchmarkResult) =>
-    `${model.name}: ${wholeNumber(tokensPerSecond)} tokens a second, ${wholeNumber(gops)} GOP/s.`,
+    `${modelName(model)}: ${wholeNumber(tokensPerSecond)} tokens a second, ${wholeNumber(gops)} GOP/s.`,
   columns: ["layer", "ms", "tokens/s", "GOP/s"],
   facts: (result: BenchmarkResult): Definition[] => {
     const { model, prompts, tokens, computedTokens, warmSeconds, firstSeconds } = result;

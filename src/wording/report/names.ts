@@ -63,6 +63,12 @@ export function positionName(position: Position | null): string {
   return position.includes(":") ? `mean of tokens ${position}` : wordsFor(POSITION_NAMES, position);
 }
 
+/** A model's name, with its quantization unless the name shows that. */
+export function modelName({ name, quantization }: { name: string; quantization?: string }): string {
+  const isShown = !quantization || name.toUpperCase().includes(quantization);
+  return isShown ? name : `${name} in ${quantization}`;
+}
+
 /** "layer 7, last word" */
 export function layerName(read: Pick<LayerResult, "layer" | "index" | "position">): string {
   return `${layerTitle(read)}, ${positionName(read.position)}`;

@@ -62,6 +62,7 @@ export const METHODS = {
 export function modelTraits(info: ModelInfo): string {
   const traits = [
     `${info.layers} layers of width ${info.width}`,
+    info.quantization && `GGUF weights in ${info.quantization}`,
     `precision ${info.precision}`,
     info.bos ? "a start token" : "no start token added",
     info.chat ? "chat template" : "no chat template",

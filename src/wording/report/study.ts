@@ -24,6 +24,7 @@ import {
   labelContrast,
   layerName,
   layerNumber,
+  modelName,
   positionName,
   sentences,
   shareCell,
@@ -228,7 +229,8 @@ const PROBE_NAMES = {
 export function methods(result: StudyResult): string {
   const { data, settings, models, versions } = result;
   const sources = models.map(
-    ({ name, layers }) => `${name} (${counted(new Set(layers.map(layerNumber)).size, "layer")})`,
+    ({ name, info, layers }) =>
+      `${modelName({ ...info, name })} (${counted(new Set(layers.map(layerNumber)).size, "layer")})`,
   );
   const positions = settings.positions.map(positionName).join("; ");
   const checks = models.flatMap((model) => model.layers).flatMap((layer) => layer.checks);

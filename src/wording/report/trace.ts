@@ -8,6 +8,7 @@ import {
   type Definition,
   type Labels,
   labelContrast,
+  modelName,
   positionName,
   sentences,
   signed,
@@ -137,7 +138,7 @@ export const LENS = {
 export function methods({ model, settings, layers, patching, versions }: TraceResult): string {
   const traced = listed(layers.map(({ layer }) => String(layer)));
   return sentences(
-    `With residprobe ${versions.residprobe}, we fitted logistic probes on the residual stream of ${model.name} (layer ${traced}; ${positionName(settings.position)}; ${settings.foldScheme}).`,
+    `With residprobe ${versions.residprobe}, we fitted logistic probes on the residual stream of ${modelName(model)} (layer ${traced}; ${positionName(settings.position)}; ${settings.foldScheme}).`,
     settings.suffix && `Each prompt was followed by “${settings.suffix}”.`,
     "The held-out difference in score between twins was split into the direct contributions of the embedding, each head and each MLP.",
     `In each fold, the top heads were chosen on the training rows and replaced at that token by their training mean, as were ${counted(layers[0].ablation.random.length, "random set")} of as many other heads.`,
@@ -156,7 +157,7 @@ export function settingFacts({ settings }: TraceResult): Definition[] {
 export const TERMINAL = {
   opening: ({ model, settings, probes }: TraceResult) => {
     const picked = settings.isBestLayer ? `, at the most accurate of ${probes.length} layers` : "";
-    return `${model.name}, ${positionName(settings.position)}${picked}.`;
+    return `${modelName(model)}, ${positionName(settings.position)}${picked}.`;
   },
   headColumns: (gap: number) => [
     "block.head",
