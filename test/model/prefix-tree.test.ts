@@ -50,3 +50,8 @@ test("batches hold every sequence once and fit, paths spell them, and own tokens
     ),
     { seed: 2 },
   ));
+
+test("a prefix that each batch repeats does not leave a small batch over", () => {
+  const lists = Array.from({ length: 100 }, (_, last) => [...Array(30).fill(0), last]);
+  expect(inBatches(shared(lists), 100, 0).map(({ slots }) => slots)).toEqual([66, 94]);
+});

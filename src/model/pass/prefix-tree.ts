@@ -72,12 +72,17 @@ export function inBatches<Item extends Sequence>(
   const cost = (index: number): number =>
     sorted[index].tokens.length + newTokens - sharedSlots(sorted[index - 1], sorted[index]);
   const total = sorted.reduce((sum, _, index) => sum + cost(index), 0);
-  const even = total / Math.ceil(total / maxSlots);
+  const count = Math.ceil(total / maxSlots);
 
   const batches: BatchPlan<Item>[] = [];
   sorted.forEach((sequence, index) => {
     const open = batches.at(-1);
-    if (open && open.slots <= even && open.slots + cost(index) <= maxSlots) {
+    // The last batch takes what is left, since a further one would read every weight again.
+    if (
+      open &&
+      (open.slots <= total / count || batches.length >= count) &&
+      open.slots + cost(index) <= maxSlots
+    ) {
       open.sequences.push(sequence);
       open.slots += cost(index);
     } else {
