@@ -1,8 +1,12 @@
 import { inspect } from "node:util";
 import { EnvironmentError, InputError } from "../../errors.js";
 import { printable, terminalText } from "../../report/printable.js";
-import type { Task } from "../../task.js";
+import type { Progress, Task } from "../../task.js";
+import { formatBytes } from "../../wording/units.js";
 import { showProgress } from "./progress.js";
+
+/** In bytes. The size of such a file is said before its download starts. */
+const LARGE_DOWNLOAD = 20e6;
 
 /** A command's link to the terminal. */
 export interface Session {
@@ -19,15 +23,25 @@ export interface Session {
 export async function runSession(work: (session: Session) => Promise<void>): Promise<void> {
   const progress = showProgress(process.stderr);
   const warned = new Set<string>();
+  const announced = new Set<string>();
 
   function note(text: string): void {
     progress.clear();
     process.stderr.write(`${printable(text)}\n`);
   }
 
+  function onProgress(update: Progress): void {
+    const { stage, done, total } = update;
+    if (stage.startsWith("Downloading") && total >= LARGE_DOWNLOAD && !announced.has(stage)) {
+      announced.add(stage);
+      note(`${stage}: ${formatBytes(total - done)} to fetch.`);
+    }
+    progress.update(update);
+  }
+
   try {
     await work({
-      task: { onProgress: progress.update },
+      task: { onProgress },
       note,
       print(text) {
         progress.clear();
