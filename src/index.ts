@@ -17,10 +17,13 @@ export type {
 } from "./analyses/study/controls/control.js";
 export type { CheckKind } from "./analyses/study/controls/index.js";
 export type * from "./analyses/study/result.js";
+export type { SycophancyOptions } from "./analyses/sycophancy/options.js";
+export type * from "./analyses/sycophancy/result.js";
 export type * from "./analyses/trace/result.js";
 export { type CrossedPair, type CrossOptions, type CrossResult, cross } from "./api/cross.js";
 export { check, replicate, study, trace } from "./api/datasets.js";
 export { score, steer } from "./api/probes.js";
+export { sycophancy } from "./api/sycophancy.js";
 export { loadProbe, type SavedProbe, saveProbe } from "./artifacts/probe.js";
 export {
   type ImportedResiduals,
@@ -61,6 +64,7 @@ export {
   formatScore,
   formatSteering,
   formatStudy,
+  formatSycophancy,
   formatTrace,
   type ReportOptions,
   type WrittenReport,

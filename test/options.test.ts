@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import * as studyOptions from "../src/analyses/options.js";
+import { SYCOPHANCY_OPTIONS } from "../src/analyses/sycophancy/options.js";
 import { CROSS_OPTIONS } from "../src/api/cross.js";
 import { COMMANDS } from "../src/cli/commands.js";
 import { DATASET_OPTIONS } from "../src/data/options.js";
@@ -18,6 +19,7 @@ const SCHEMAS = {
   replicate: [studyOptions.REPLICATE_OPTIONS],
   check: [studyOptions.CHECK_OPTIONS],
   cross: [CROSS_OPTIONS],
+  sycophancy: [SYCOPHANCY_OPTIONS],
   extract: [modelOptions.MODEL_OPTIONS, modelOptions.EXTRACT_OPTIONS],
   score: [studyOptions.SCORE_OPTIONS],
   generate: [studyOptions.STEER_OPTIONS],
@@ -95,6 +97,7 @@ test("every function refuses an unknown option, and any argument of the wrong ty
     score: [probe, ["Hi"], { model }],
     steer: [probe, ["Hi"], { model }],
     study: [dataset, { model }],
+    sycophancy: [[{ question: "Who?", right: "I", wrong: "You" }], { model }],
     toDataset: [PAIRS, {}],
     trace: [dataset, { model }],
     writeReport: [result, { out: path("report") }],

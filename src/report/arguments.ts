@@ -67,6 +67,21 @@ const OUTLINES = {
     patching: z.object({ layers: list }),
     lens: list,
   },
+  sycophancy: {
+    data: data.omit({ labels: true }),
+    settings: record,
+    models: some({
+      name: text,
+      summary: text,
+      knowledge: record,
+      answers: list,
+      conditions: record,
+      layers: list,
+      examples: list,
+      cases: list,
+    }),
+    questions: list,
+  },
   check: {
     data,
     duplicates: list,

@@ -9,6 +9,7 @@ export { formatSteering } from "./terminal/generate.js";
 export { formatReplicate } from "./terminal/replicate.js";
 export { formatScore } from "./terminal/score.js";
 export { formatStudy } from "./terminal/study.js";
+export { formatSycophancy } from "./terminal/sycophancy.js";
 export { formatTrace } from "./terminal/trace.js";
 export type { ReportOptions, WrittenReport };
 
@@ -17,7 +18,7 @@ export async function writeReport(
   result: Reported,
   options: ReportOptions = {},
 ): Promise<WrittenReport> {
-  assertResult(result, "study", "replicate", "trace");
+  assertResult(result, "study", "replicate", "trace", "sycophancy");
   const { command, ...destination } = parseOptions(REPORT_OPTIONS, options);
   // The plotting libraries load only when there is something to draw.
   const { drawReport } = await import("./write.js");

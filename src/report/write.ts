@@ -1,19 +1,22 @@
 import { join } from "node:path";
 import type { ReplicateResult } from "../analyses/replicate/result.js";
 import type { StudyResult } from "../analyses/study/result.js";
+import type { SycophancyResult } from "../analyses/sycophancy/result.js";
 import type { TraceResult } from "../analyses/trace/result.js";
 import { anonymous } from "./anonymous.js";
 import type { FolderOptions } from "./arguments.js";
 import { PAGE_FILE, renderContents, writeContents } from "./files/contents.js";
 import { writeFolder } from "./files/folder.js";
 import { probeFiles, writeProbes } from "./files/probes.js";
+import { sycophancyTables } from "./files/sycophancy.js";
 import { replicateTables, studyTables, traceTables } from "./files/tables.js";
 import { replicatePage } from "./html/replicate.js";
 import { studyPage } from "./html/study/page.js";
+import { sycophancyPage } from "./html/sycophancy.js";
 import { tracePage } from "./html/trace.js";
 
 /** The results that have a report. */
-export type Reported = StudyResult | ReplicateResult | TraceResult;
+export type Reported = StudyResult | ReplicateResult | TraceResult | SycophancyResult;
 
 /** Absolute paths. */
 export interface WrittenReport {
@@ -27,7 +30,8 @@ export function drawReport(
   command?: string,
 ): (options: FolderOptions) => Promise<WrittenReport> {
   const result = anonymous(given);
-  const probes = result.command === "trace" ? [] : probeFiles(result);
+  const probes =
+    result.command === "study" || result.command === "replicate" ? probeFiles(result) : [];
   const results = {
     ...result,
     // A trace's `probes` are only accuracies, and stay. The other kinds' are saved as files.
@@ -52,6 +56,8 @@ function partsOf(result: Reported, command?: string) {
       return { page: studyPage(result, command), tables: studyTables(result) };
     case "replicate":
       return { page: replicatePage(result, command), tables: replicateTables(result) };
+    case "sycophancy":
+      return { page: sycophancyPage(result, command), tables: sycophancyTables(result) };
     case "trace":
       return { page: tracePage(result, command), tables: traceTables(result) };
   }

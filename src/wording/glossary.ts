@@ -298,7 +298,8 @@ export const GLOSSARY: Term[] = [
   },
   {
     name: "twin",
-    meaning: "The other prompt of a pair: nearly the same text, with the other label.",
+    meaning:
+      "The other prompt of a pair: nearly the same text, with the other label. Twin questions have the same two options and opposite answers.",
   },
   {
     name: "verdict",

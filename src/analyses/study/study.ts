@@ -83,7 +83,8 @@ export async function runStudy(
   });
 }
 
-async function studyEach(
+/** The study itself, once its rows are grouped and its models' prompts are tokenized. */
+export async function studyEach(
   plan: Plan,
   imported: ResidualSource | null,
   prepared: readonly PreparedModel[],

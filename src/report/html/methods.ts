@@ -6,13 +6,13 @@ import { type Definition, dataFacts } from "../../wording/report/names.js";
 import { METHODS, modelTraits, versionFact } from "../../wording/report/page.js";
 import { copyButton, facts, verbatim } from "./elements.js";
 import { type Content, type Html, html } from "./html.js";
-import { fileName, type Section } from "./page.js";
+import { type DescribedData, fileName, type Section } from "./page.js";
 
 export interface Provenance {
   /** One paragraph, ready to paste into a paper or a post. */
   methods: string;
   command?: string;
-  data: DataSummary;
+  data: DataSummary | DescribedData;
   models: { name: string; info: ModelInfo | null; imported?: SourceFile | null }[];
   settings: Definition[];
   versions: StudyResult["versions"];
@@ -22,7 +22,7 @@ export function methodsSection(provenance: Provenance): Section {
   const { methods, command, data, models, settings, versions } = provenance;
   const files = [...data.files, ...models.flatMap((model) => model.imported ?? [])];
   const entries: [Content, Content][] = [
-    ...dataFacts(data),
+    ...("facts" in data ? data.facts : dataFacts(data)),
     ...files.map((file): [Content, Content] => [verbatim(fileName(file)), hash(file.sha256)]),
     ...models.map(({ name, info }): [Content, Content] => [verbatim(name), describeModel(info)]),
     ...settings,

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { win32 } from "node:path";
 import type { DataSummary } from "../../analyses/result.js";
 import type { SourceFile } from "../../data/dataset.js";
-import { dataSize } from "../../wording/report/names.js";
+import { type Definition, dataSize } from "../../wording/report/names.js";
 import { FRAME, TERMS } from "../../wording/report/page.js";
 import type { Figure } from "../figures/figure.js";
 import { linkTerms } from "./glossary.js";
@@ -19,12 +19,19 @@ export interface Section {
   figures?: Figure[];
 }
 
+/** Data that has no labels, already put in words. */
+export interface DescribedData {
+  files: SourceFile[];
+  size: string;
+  facts: Definition[];
+}
+
 export interface Page {
   /** The answer, in a sentence. */
   headline: string;
   /** What was run, and on what. Both are named above the headline. */
   kind: string;
-  data: DataSummary;
+  data: DataSummary | DescribedData;
   /** The user's other words that sentences may hold: the names of models, columns and so on. */
   names: (string | undefined)[];
   opening: Content;
@@ -40,11 +47,13 @@ export function fileName(file: SourceFile): string {
 /** One file that loads nothing, and can run no script but ours. */
 export function renderPage({ headline, kind, data, names, opening, sections }: Page): string {
   const files = data.files.map(fileName);
-  const kicker = [kind, ...files.slice(0, 1), dataSize(data)].join(" · ");
+  const [size, labels] =
+    "size" in data ? [data.size, []] : [dataSize(data), Object.values(data.labels)];
+  const kicker = [kind, ...files.slice(0, 1), size].join(" · ");
   const present = sections.filter((section) => section !== undefined);
   const { parts, definitions } = linkTerms(
     [opening, ...present.map(({ body }) => body)].map((part) => html`${part}`),
-    [...Object.values(data.labels), ...files, ...names].filter((name) => name !== undefined),
+    [...labels, ...files, ...names].filter((name) => name !== undefined),
   );
   const [linkedOpening, ...linkedBodies] = parts;
   const all = [

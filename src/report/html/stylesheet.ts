@@ -63,6 +63,12 @@ footer { margin-top: 3rem; }
 .next pre { max-height: 6.4em; margin: .4rem 0 0; padding: .2rem .4rem; overflow-y: auto; background: var(--paper); }
 .next pre span { display: inline-block; max-width: 100%; }
 .next .actions { flex-direction: column-reverse; flex-wrap: nowrap; max-width: 5rem; margin: .3rem -.5rem 0 .2rem; }
+.findings { margin: 0 0 1.5rem; padding: .7rem 0 0 1.4rem; border-top: 2px solid var(--ink); font-size: .9375rem; line-height: 1.45; }
+.findings b { display: block; font-size: 1rem; font-weight: 600; }
+.findings em { color: var(--blue); font-style: normal; }
+.dialogue { min-width: 0; font-size: .875rem; line-height: 1.4; break-inside: avoid; }
+.dialogue p { display: grid; grid-template-columns: 3.4rem minmax(0, 1fr); margin: 0 0 .25rem; padding: .3rem .5rem; border-radius: 4px; background: var(--panel); }
+.dialogue b { color: var(--muted); font-weight: 500; }
 
 figure { margin: 1rem 0 1.5rem; break-inside: avoid; }
 figure h3 { margin-top: 0; }

@@ -1,5 +1,10 @@
 import type { CheckStatus } from "../../../analyses/study/controls/control.js";
-import type { LayerResult, ModelResult, StudyResult } from "../../../analyses/study/result.js";
+import type {
+  LayerResult,
+  ModelResult,
+  StudyResult,
+  VerdictStep,
+} from "../../../analyses/study/result.js";
 import { STATUS_NAMES, shortTitle } from "../../../wording/controls.js";
 import { capitalised, percent } from "../../../wording/format.js";
 import { aurocCell, layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
@@ -8,7 +13,7 @@ import { VERDICT_WORDS } from "../../../wording/verdicts.js";
 import { fileSlugs, positionSlug } from "../../files/contents.js";
 import { shorten } from "../../printable.js";
 import { bestLayer, layersAt, positionsOf } from "../../select.js";
-import { csvLink, facts } from "../elements.js";
+import { csvLink, facts, typeset } from "../elements.js";
 import { type Content, type Html, html } from "../html.js";
 import type { Section } from "../page.js";
 
@@ -41,6 +46,14 @@ export function checksSection({ models }: StudyResult): Section {
 
 export function sign(status: CheckStatus, name = STATUS_NAMES[status]): Html {
   return html`<span class="${status}" role="img" aria-label="${name}">${SIGNS[status]}</span>`;
+}
+
+export function stepList(steps: readonly VerdictStep[]): Html {
+  const items = steps.map(
+    (step) => html`<li>${sign(step.status === "open" ? "inconclusive" : step.status, step.status)}
+      <b>${step.name}</b><span class="finding">: ${typeset(step.sentence)}</span></li>`,
+  );
+  return html`<ol class="steps">${items}</ol>`;
 }
 
 function modelChecks(model: ModelResult, slug: string): Content {

@@ -10,7 +10,7 @@ import { type Html, html } from "../html.js";
 import { methodsSection } from "../methods.js";
 import type { Page } from "../page.js";
 import { accuracySection } from "./accuracy.js";
-import { checksSection, sign } from "./checks.js";
+import { checksSection, stepList } from "./checks.js";
 import { answersSection, matchedSection, scoresSection, transferSection } from "./controls.js";
 import { promptsSection } from "./prompts.js";
 import { residualsSection } from "./residuals.js";
@@ -74,13 +74,9 @@ function unbrokenWords(command: string): Html[] {
 
 function answer(model: ModelResult): Html {
   const { name, verdict, steps, summary, sameAs } = model;
-  const items = steps?.map(
-    (step) => html`<li>${sign(step.status === "open" ? "inconclusive" : step.status, step.status)}
-      <b>${step.name}</b><span class="finding">: ${typeset(step.sentence)}</span></li>`,
-  );
   return html`<div>
     <h3>${name}: ${VERDICT_WORDS[verdict].name}<span class="note">${verdictKey(verdict)}${OPENING.where(bestLayer(model))}</span></h3>
-    ${items ? html`<ol class="steps">${items}</ol>` : html`<p>${typeset(summary)}</p>`}
+    ${steps ? stepList(steps) : html`<p>${typeset(summary)}</p>`}
     ${sameAs !== null && html`<p>${OPENING.sameWeights(sameAs)}</p>`}
   </div>`;
 }
