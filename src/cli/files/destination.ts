@@ -28,15 +28,20 @@ export function protectInputs(args: Destination): void {
   if (isInCache(out)) {
     throw new InputError(`${out} is in a cache of models or results. Give --out another place.`);
   }
-  const program = programOwning(out);
-  if (program) {
-    throw new InputError(`${out} is among the models of ${program}. Give --out another place.`);
-  }
+  protectPrograms(out);
   if (existsSync(out) && ggufKind(out) === "model") {
     throw new InputError(`${out} is a GGUF model. Give --out another name.`);
   }
   if (isModelFile(out, inputs)) {
     throw new InputError(`${out} is a file of a model's folder. Give --out another name.`);
+  }
+}
+
+/** The folders of Ollama and LM Studio are only read. */
+export function protectPrograms(out: string): void {
+  const program = programOwning(out);
+  if (program) {
+    throw new InputError(`${out} is among the models of ${program}. Give --out another place.`);
   }
 }
 

@@ -1,10 +1,11 @@
+import { resolve } from "node:path";
 import { isKept } from "../../formats/atomic-write.js";
 import { checkFolder } from "../../report/files/folder.js";
 import { printable } from "../../report/printable.js";
 import type { Reported, WrittenReport } from "../../report/write.js";
 import { uninterrupted } from "../terminal/interrupt.js";
 import type { Session } from "../terminal/session.js";
-import { type Destination, keepElsewhere, protectInputs } from "./destination.js";
+import { type Destination, keepElsewhere, protectInputs, protectPrograms } from "./destination.js";
 import { printLines, toJson } from "./output.js";
 import { commandLine } from "./paths.js";
 
@@ -15,6 +16,7 @@ export async function openReport<Result extends Reported>(
   format: (result: Result) => string,
 ): Promise<(result: Result) => Promise<void>> {
   const { out, overwrite, json } = args;
+  protectPrograms(out ?? resolve("results"));
   await checkFolder({ out, overwrite });
   protectInputs(args);
 

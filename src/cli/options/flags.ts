@@ -65,7 +65,7 @@ export function question(answers: string, answerColumns = ""): Flags {
 
 /** `-m`, and how the model is loaded and text reaches it. */
 export function model(
-  describe = "A short name, a hub id or a folder (default: gpt2)",
+  describe = "A short name, hub id, folder, GGUF file or ollama:NAME (default: gpt2)",
   repeats = false,
 ): Flags {
   const flags = {

@@ -1,18 +1,25 @@
 // Which models there are, and how fast one runs.
 import type { ModelEntry } from "../../hub/inventory.js";
 import type { BenchmarkResult } from "../../model/benchmark.js";
+import { shellWord } from "../../wording/format.js";
 import { BENCHMARK, MODELS, wholeNumber } from "../../wording/report/commands.js";
 import { formatBytes } from "../../wording/units.js";
 import { printable } from "../printable.js";
 import { blocks, definitions, paragraph, textTable } from "./layout.js";
 
 export function formatModels({ folder, models }: { folder: string; models: ModelEntry[] }): string {
-  const rows = models.map(({ name, bytes, status }) => [
-    name,
-    formatBytes(bytes),
-    MODELS.statuses[status],
-  ]);
-  return blocks(textTable([MODELS.columns, ...rows], "lrl"), MODELS.folder(printable(folder)));
+  const { ours = [], others = [] } = Object.groupBy(models, ({ repository }) =>
+    repository ? "ours" : "others",
+  );
+  const facts = ({ bytes, status }: ModelEntry) => [formatBytes(bytes), MODELS.statuses[status]];
+  const rows = ours.map((model) => [model.name, ...facts(model)]);
+  // A path can be of any length, so it goes last.
+  const found = others.map((model) => [...facts(model), shellWord(model.name)]);
+  return blocks(
+    textTable([MODELS.columns, ...rows], "lrl"),
+    MODELS.folder(printable(folder)),
+    found.length > 0 && `${MODELS.others}\n${textTable(found, "rll")}`,
+  );
 }
 
 export function formatBenchmark(result: BenchmarkResult): string {
