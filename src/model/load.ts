@@ -116,7 +116,12 @@ function modelOf(model: ModelContext): Model {
       return modelOf({
         ...model,
         info: { ...info, name: `${info.name} with random weights`, identity },
-        runtime: new Runtime({ ...runtime.settings, openTensors, keepWeights: false }),
+        runtime: new Runtime({
+          ...runtime.settings,
+          openTensors,
+          keepWeights: false,
+          sharesBudgetWith: runtime,
+        }),
       });
     },
     dispose: () => runtime.dispose(),

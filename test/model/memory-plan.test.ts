@@ -1,7 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Checkpoint } from "../../src/checkpoint/checkpoint.js";
 import { readArchitecture } from "../../src/checkpoint/families/index.js";
 import { byteSize } from "../../src/cli/options/values.js";
+import * as memoryPlan from "../../src/model/weights/memory-plan.js";
 import { checkFits, memoryNeeds, planMemory } from "../../src/model/weights/memory-plan.js";
+import { loadTiny } from "../support/models.js";
 
 const limit = (text) => byteSize(text);
 
@@ -35,4 +38,32 @@ test("an output matrix of 256,000 rows is kept if it fits, and is otherwise stre
   const [roomy, tight] = [4e9, 1.2e9].map((budget) => planMemory(gemma, sizes, needs, budget));
   expect([roomy.keepsUnembedding, tight.keepsUnembedding]).toEqual([true, false]);
   expect(tight.batchSlots).toBeGreaterThan(1000);
+});
+
+test("when blocks must be streamed, generation spends memory on one batch first", () => {
+  const gemma = readArchitecture({ model_type: "gemma2" }, "gemma");
+  const sizes = { storedBlock: 5e7, packedBlock: 2e8, packedUnembedding: 1e8, packedSlice: 1e6 };
+  const needs = memoryNeeds(Array(200).fill({ tokens: Array(20) }), 15);
+  const [roomy, tight] = [9e9, 3e9].map((budget) => planMemory(gemma, sizes, needs, budget));
+  expect(roomy).toMatchObject({ residentBlocks: 26, batchSlots: 2304 });
+  expect(tight).toMatchObject({ residentBlocks: 3, batchSlots: needs.total });
+});
+
+test.each([
+  [0, 0],
+  [1e9, 3],
+])("random weights with %d bytes to spare leave %d of the model's blocks", async (spare, left) => {
+  const model = await loadTiny("llama");
+  const random = model.withRandomWeights(1);
+  const plan = { batchSlots: 70, residentBlocks: 3, keepsUnembedding: false, spareBytes: spare };
+  const planned = vi.spyOn(memoryPlan, "planMemory").mockReturnValue(plan);
+  const expected = await model.extract(["it is"]);
+  await random.extract(["it is"]).finally(random.dispose);
+  const loaded = vi.spyOn(Checkpoint.prototype, "readBlockNorms");
+  onTestFinished(() => {
+    planned.mockRestore();
+    loaded.mockRestore();
+  });
+  expect(await model.extract(["it is"])).toEqual(expected);
+  expect(loaded).toHaveBeenCalledTimes(3 - left);
 });

@@ -17,6 +17,8 @@ export interface RuntimeSettings {
   threads: number;
   maxMemory: number;
   keepWeights: boolean;
+  /** A model whose resident weights count against the same `maxMemory`. */
+  sharesBudgetWith?: Runtime;
 }
 
 /** Exclusive use of a model's engine and weights, for the length of one pass. */
@@ -78,6 +80,11 @@ export class Runtime {
     this.freeWhenIdle();
   }
 
+  /** Frees the resident weights if they take more than this, unless they are in use. */
+  private holdAtMost(bytes: number): void {
+    if (this.waiting === 0 && this.resident.bytes > bytes) this.resident.resize(0, false);
+  }
+
   private freeWhenIdle(): void {
     if (this.waiting > 0) return;
     this.engine?.dispose();
@@ -104,6 +111,7 @@ export class Runtime {
       const { batchSlots, ...plan } = planMemory(architecture, weights.sizes, needs, maxMemory);
       const keeps = keepWeights || needs.generates;
       this.resident.resize(keeps ? plan.residentBlocks : 0, plan.keepsUnembedding);
+      this.settings.sharesBudgetWith?.holdAtMost(needs.generates ? 0 : plan.spareBytes);
       this.current = { architecture, checkpoint, engine, weights, arena, signal, batchSlots };
       const result = await work(this.current);
       signal.throwIfAborted();

@@ -43,6 +43,8 @@ export interface MemoryPlan {
   batchSlots: number;
   residentBlocks: number;
   keepsUnembedding: boolean;
+  /** What is left of the budget if no block is resident. */
+  spareBytes: number;
 }
 
 /** Most of what is free. macOS counts its file cache as used, hence the floor. */
@@ -98,8 +100,12 @@ export function planMemory(
   const streamsUnembedding =
     needs.needsLogits && spare < sizes.packedUnembedding + smallBatch * slotBytes;
   if (needs.needsLogits && !streamsUnembedding) spare -= sizes.packedUnembedding;
-  const batchSlots = Math.max(needs.longest, Math.min(preferred, Math.floor(spare / slotBytes)));
+  // Each new token of each batch reads the blocks that are not resident. If they cannot all be,
+  // fewer batches save more reading than resident blocks would.
+  const wanted = needs.generates && spare < layers * sizes.packedBlock ? needs.total : preferred;
+  const batchSlots = Math.max(needs.longest, Math.min(wanted, Math.floor(spare / slotBytes)));
   spare -= batchSlots * slotBytes;
+  const spareBytes = spare;
   // If every block is resident, the buffer for a streamed block is not needed, so one more fits.
   const fitting = Math.floor(spare / sizes.packedBlock);
   const residentBlocks = fitting >= layers - (streamsUnembedding ? 0 : 1) ? layers : fitting;
@@ -107,5 +113,5 @@ export function planMemory(
   const keepsUnembedding = needs.needsLogits
     ? !streamsUnembedding
     : spare >= sizes.packedUnembedding;
-  return { batchSlots, residentBlocks, keepsUnembedding };
+  return { batchSlots, residentBlocks, keepsUnembedding, spareBytes };
 }

@@ -11,6 +11,10 @@ export class ResidentWeights {
   private readonly blockArena = new Arena();
   private readonly unembeddingArena = new Arena();
 
+  get bytes(): number {
+    return (this.blockRoom?.byteLength ?? 0) + (this.unembedding?.packed.length ?? 0);
+  }
+
   /** Keeps up to `capacity` blocks from now on. Any other number than before frees them all. */
   resize(capacity: number, keepsUnembedding: boolean): void {
     if (capacity !== this.capacity) {
