@@ -1,4 +1,4 @@
-// npm run bench -- [SUITE]... [--data PAIRS [--with FILE]...]
+// npm run bench -- [SUITE]... [--data PAIRS [--with FILE]...] [--gguf FILE]... [--depth N]
 // Prints Markdown tables. docs/performance.md says what each suite measures, and docs/method.md
 // what `calibration` does.
 import { cpus } from "node:os";
@@ -11,6 +11,7 @@ import { calibration } from "./calibration/index.ts";
 import { commands } from "./commands.ts";
 import { headline, many, precisions, shapes } from "./extraction.ts";
 import { generation, patching } from "./generation.ts";
+import { ggufFiles, largeGguf } from "./gguf.ts";
 import { largeModels } from "./large-models.ts";
 import { probes } from "./probes.ts";
 import { EXAMPLE } from "./workloads.ts";
@@ -20,6 +21,8 @@ const { values, positionals } = parseArgs({
   options: {
     data: { type: "string", default: EXAMPLE },
     with: { type: "string", multiple: true, default: [] },
+    gguf: { type: "string", multiple: true, default: [] },
+    depth: { type: "string", default: "32" },
   },
 });
 const { data, with: joined } = values;
@@ -37,6 +40,9 @@ const SUITES: Record<string, () => unknown> = {
   probes,
   commands: () => commands(data, joined),
   large: () => largeModels(texts, data, joined),
+  gguf: () => ggufFiles(texts, values.gguf),
+  "gguf-large": () =>
+    largeGguf(texts, { data, joined, files: values.gguf, depth: Number(values.depth) }),
   calibration,
 };
 
@@ -46,4 +52,5 @@ if (unknown) throw new Error(`There is no suite "${unknown}". Choose from ${know
 console.log(
   `${cpus()[0].model}, ${threadCount()} threads, ${kernelLevel()} kernels, Node ${process.version}`,
 );
-for (const name of positionals.length > 0 ? positionals : known) await SUITES[name]();
+const usual = known.filter((name) => values.gguf.length > 0 || !name.startsWith("gguf"));
+for (const name of positionals.length > 0 ? positionals : usual) await SUITES[name]();

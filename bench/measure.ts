@@ -30,7 +30,7 @@ export interface PeerTiming {
 }
 
 /** Through a shell, because on Linux a direct child inherits our own peak memory. */
-function execute(program: string, args: string[], env: NodeJS.ProcessEnv) {
+export function execute(program: string, args: string[], env: NodeJS.ProcessEnv) {
   const shell = ["-c", '"$@"; exit $?', "sh", program, ...args];
   const done = spawnSync("sh", shell, { encoding: "utf8", env, maxBuffer: 2 ** 28 });
   if (done.status !== 0) throw new Error(`${args.join(" ")} failed:\n${done.error ?? done.stderr}`);

@@ -5,6 +5,7 @@ import { readArchitecture } from "../dist/checkpoint/families/index.js";
 import { randomTensors } from "../dist/checkpoint/random.js";
 import { writeSafetensors } from "../dist/formats/safetensors.js";
 import { resolveModel } from "../dist/hub/index.js";
+import type { ModelFiles } from "../dist/hub/model-files.js";
 import { scratch } from "./measure.ts";
 
 const SHARD_VALUES = 250_000_000;
@@ -54,7 +55,7 @@ export async function randomCheckpoint(
     join(folder, "model.safetensors.index.json"),
     JSON.stringify({ weight_map: weightMap }),
   );
-  const { tokenizer } = await resolveModel(tokenizerOf, { weights: false });
+  const { tokenizer } = (await resolveModel(tokenizerOf, { weights: false })) as ModelFiles;
   copyFileSync(tokenizer, join(folder, "tokenizer.json"));
   writeFileSync(join(folder, "config.json"), JSON.stringify(config));
   return folder;
