@@ -8,8 +8,6 @@ export interface Progress {
   done: number;
   total: number;
   unit: "bytes" | "steps";
-  /** It gives the size of a large download before that starts, and is worth showing at once. */
-  isNotice?: boolean;
 }
 
 /** Options that every long-running call takes. */

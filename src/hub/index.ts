@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { EnvironmentError, InputError, RefusalError } from "../errors.js";
+import { parseGgufStart, START_BYTES } from "../formats/gguf/start.js";
 import { parseOptions } from "../options.js";
 import { TASK_OPTIONS, type Task } from "../task.js";
 import { isListedFile } from "./checksum.js";
@@ -76,25 +77,33 @@ async function listedFiles(
       if (await isListedFile(pathOf(name), listing.files[name], options)) return pathOf(name);
     }
   }
+  const remote = (name: string) => ({
+    subject: `${model.name} (${name})`,
+    isPinned: model.pinned !== undefined,
+    remotePath: `${listing.repository}/resolve/${listing.commit}/${name}`,
+  });
   async function download(name: string): Promise<string> {
     const { downloadFile } = await import("./network/download.js");
     const target = ownPath(model, name);
-    const remotePath = `${listing.repository}/resolve/${listing.commit}/${name}`;
-    const subject = `${model.name} (${name})`;
-    const isPinned = model.pinned !== undefined;
-    await downloadFile(
-      { subject, isPinned, remotePath, target, file: listing.files[name] },
-      options,
-    );
+    await downloadFile({ ...remote(name), target, file: listing.files[name] }, options);
     return target;
   }
-  const names = Object.keys(listing.files);
-  if (model.quantization) {
-    let total = 0;
-    for (const name of names) total += (await find(name)) ? 0 : listing.files[name].size;
-    const stage = `Downloading ${model.name}`;
-    if (total > 0) options.onProgress?.({ stage, done: 0, total, unit: "bytes", isNotice: true });
+  /** A GGUF model's settings are in its weights' file, so this is all that can be checked first. */
+  async function preview(parts: string[]): Promise<void> {
+    const missing: string[] = [];
+    for (const part of parts) if (!(await find(part))) missing.push(part);
+    if (options.checkArchitecture && missing.includes(parts[0])) {
+      const { fetchStart } = await import("./network/peek.js");
+      const start = parseGgufStart(await fetchStart(remote(parts[0]), START_BYTES, options));
+      if (start?.architecture) options.checkArchitecture(start.architecture);
+    }
+    if (missing.length < 2) return;
+    const stage = `Downloading ${model.name} (${missing.length} parts)`;
+    const total = missing.reduce((sum, part) => sum + listing.files[part].size, 0);
+    options.onProgress?.({ stage, done: 0, total, unit: "bytes" });
   }
+  const names = Object.keys(listing.files);
+  if (model.quantization) await preview(names);
   const locate = async (name: string) => (await find(name)) ?? download(name);
   return gatherFiles(model, { names, locate }, options);
 }

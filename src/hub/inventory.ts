@@ -1,9 +1,11 @@
 import { removeOwnFiles } from "../cache/folders.js";
 import { InputError, suggestion } from "../errors.js";
+import { readGgufStart } from "../formats/gguf/start.js";
 import { refuseOptions } from "../options.js";
 import { fileBytes } from "./folders.js";
 import { lmStudioModels } from "./lm-studio.js";
 import { knownModels, type Listing } from "./manifest.js";
+import type { FoundModel } from "./model-files.js";
 import { type HubModel, parseHubName, parseModelName } from "./name.js";
 import { ollamaModels } from "./ollama.js";
 import {
@@ -21,6 +23,8 @@ export interface ModelEntry {
   /** Absent for the models of Ollama and LM Studio. */
   repository?: string;
   commit?: string;
+  /** `general.architecture` of a model of Ollama or LM Studio, if it can be read. */
+  architecture?: string;
   /** The size of the weights. */
   bytes: number;
   /** What `removeModel` would free. */
@@ -42,13 +46,27 @@ export async function listModels(options?: undefined): Promise<ModelEntry[]> {
     const listing = model.pinned ?? (await savedListing(model));
     if (listing) entries.push(await describe(model, listing));
   }
-  const found = (status: ModelEntry["status"], models: { name: string; bytes: number }[]) =>
-    models.map((model) => ({ ...model, storedBytes: 0, status }));
+  const found = (status: ModelEntry["status"], models: FoundModel[]) =>
+    models.map(({ path, ...model }) => ({
+      ...model,
+      storedBytes: 0,
+      status,
+      architecture: architectureOf(path),
+    }));
   return [
     ...entries,
     ...found("ollama", await ollamaModels()),
     ...found("lm-studio", await lmStudioModels()),
   ];
+}
+
+function architectureOf(path: string): string | undefined {
+  try {
+    return readGgufStart(path)?.architecture;
+  } catch {
+    // One unreadable file must not hide the others.
+    return undefined;
+  }
 }
 
 async function describe(model: HubModel, listing: Listing): Promise<ModelEntry> {

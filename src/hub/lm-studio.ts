@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { parseRecord } from "../formats/json.js";
 import { fileBytes, filesUnder } from "./folders.js";
 import { ggufChoices } from "./gguf-names.js";
+import type { FoundModel } from "./model-files.js";
 
 /** Found as LM Studio's `lms` finds it, in findLMStudioHome.ts and importCmd.ts. */
 export function lmStudioFolder(): string {
@@ -17,13 +18,14 @@ export function lmStudioFolder(): string {
 }
 
 /** Each is named by the path of its first part. */
-export async function lmStudioModels(): Promise<{ name: string; bytes: number }[]> {
+export async function lmStudioModels(): Promise<FoundModel[]> {
   const folder = lmStudioFolder();
-  const models = [];
+  const models: FoundModel[] = [];
   for (const { parts } of ggufChoices(await filesUnder(folder, 4))) {
     const sizes = await Promise.all(parts.map((part) => fileBytes(join(folder, part))));
     if (sizes.includes(0)) continue;
-    models.push({ name: join(folder, parts[0]), bytes: sizes.reduce((sum, size) => sum + size) });
+    const path = join(folder, parts[0]);
+    models.push({ name: path, path, bytes: sizes.reduce((sum, size) => sum + size) });
   }
   return models;
 }

@@ -53,9 +53,18 @@ export interface GgufFiles {
   ollama?: { template?: string; system?: string };
 }
 
+/** A GGUF model that another program keeps. `path` is of its first part. */
+export interface FoundModel {
+  name: string;
+  path: string;
+  bytes: number;
+}
+
 export interface ResolveOptions extends Task {
   /** Without weights, only the config and the tokenizer are fetched. A GGUF file holds all three. */
   weights: boolean;
+  /** Gets `general.architecture` before a GGUF file is downloaded, and may throw to refuse it. */
+  checkArchitecture?(name: string): void;
 }
 
 /** A folder or a repository. */

@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { InputError, invalid, suggestion } from "../errors.js";
-import { ggufKind } from "../formats/gguf/open.js";
+import { readGgufStart } from "../formats/gguf/start.js";
 import { expandHome } from "../formats/home-path.js";
 import { aliases } from "./aliases.js";
 import { filesUnder } from "./folders.js";
@@ -77,7 +77,7 @@ async function modelInFolder(name: string, folder: string): Promise<LocalModel> 
 
 function modelInFile(name: string, path: string): LocalModel {
   // For a file that is only named as one, `openGguf` says what is wrong.
-  if (ggufKind(path) || (/\.gguf$/i.test(name) && statSync(path).isFile()))
+  if (readGgufStart(path) || (/\.gguf$/i.test(name) && statSync(path).isFile()))
     return { gguf: partsOf(path) };
   throw new InputError(
     `${name} is not a GGUF file. Any other model is a folder with config.json, tokenizer.json ` +

@@ -8,7 +8,12 @@ import { InputError, suggestion } from "../errors.js";
 import { expandHome } from "../formats/home-path.js";
 import { readRecord } from "../formats/json.js";
 import { fileBytes, filesUnder } from "./folders.js";
-import { type GgufFiles, gatherGgufFiles, type ResolveOptions } from "./model-files.js";
+import {
+  type FoundModel,
+  type GgufFiles,
+  gatherGgufFiles,
+  type ResolveOptions,
+} from "./model-files.js";
 
 export const OLLAMA_PREFIX = "ollama:";
 const DEFAULT_PLACE = ["registry.ollama.ai", "library"];
@@ -49,14 +54,15 @@ export function ollamaFolders(): string[] {
 }
 
 /** Those that have a GGUF file on this machine. A cloud model has none. */
-export async function ollamaModels(): Promise<{ name: string; bytes: number }[]> {
-  const found = new Map<string, number>();
+export async function ollamaModels(): Promise<FoundModel[]> {
+  const found = new Map<string, FoundModel>();
   for (const model of await pulledModels()) {
     const weights = (await readLayers(model))?.filter(({ kind }) => kind === "model") ?? [];
     const bytes = weights.reduce((sum, { size }) => sum + size, 0);
-    if (weights.length > 0) found.getOrInsert(model.name, bytes);
+    if (weights.length > 0)
+      found.getOrInsert(model.name, { name: model.name, path: weights[0].path, bytes });
   }
-  return [...found].map(([name, bytes]) => ({ name, bytes }));
+  return [...found.values()];
 }
 
 /** `typed` is as `ollama run` takes it, in any letter case. */

@@ -1,7 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { familyOf, readArchitecture } from "../checkpoint/families/index.js";
-import { readGgufArchitecture } from "../checkpoint/gguf/architecture.js";
+import { checkGgufArchitecture, readGgufArchitecture } from "../checkpoint/gguf/architecture.js";
 import { InputError } from "../errors.js";
 import { openGguf } from "../formats/gguf/open.js";
 import { parseRecord } from "../formats/json.js";
@@ -44,7 +44,8 @@ export async function describeModel(
   options: TextOptions & Task,
 ): Promise<Description> {
   const { signal, onProgress } = options;
-  const files = await resolveModel(name, { weights: false, signal, onProgress });
+  const checkArchitecture = (found: string) => checkGgufArchitecture(found, name);
+  const files = await resolveModel(name, { weights: false, checkArchitecture, signal, onProgress });
   const { architecture, text } =
     "gguf" in files ? await describeGguf(files, options) : await describeFolder(files);
   const addsStart = text.addsStart || familyOf(architecture).addsBos === true;

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Architecture } from "../checkpoint/architecture.js";
 import { familyOf } from "../checkpoint/families/index.js";
+import { GGUF_FAMILIES } from "../checkpoint/gguf/families.js";
 import { isRecord } from "../formats/json.js";
 
 /** Saved probes record these digests, so what goes into them must never change. */
@@ -46,4 +47,9 @@ function asLines(settings: object): string[] {
 /** What llama.cpp calls a model's architecture. */
 export function llamaCppName(info: { family: string }): string {
   return familyOf(info).llamaCppName;
+}
+
+/** Whether residprobe runs the GGUF files that have this `general.architecture`. */
+export function runsGguf(architecture: string): boolean {
+  return Object.hasOwn(GGUF_FAMILIES, architecture);
 }

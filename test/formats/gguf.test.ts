@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../src/errors.js";
 import { readBytes } from "../../src/formats/binary-file.js";
-import { ggufKind, openGguf } from "../../src/formats/gguf/open.js";
+import { openGguf } from "../../src/formats/gguf/open.js";
+import { readGgufStart } from "../../src/formats/gguf/start.js";
 import { writeGguf } from "../../src/formats/gguf/write.js";
 import { ggufBytes, start, text, uint32, uint64 } from "./gguf-bytes.js";
 import { mutationsOf } from "./mutations.js";
@@ -55,8 +56,8 @@ test("joins parts in any order", async () => {
 test("knows a file by its first bytes", async () => {
   const [model, other, vector] = save([VALID, "GGU", ""]);
   await writeGguf(vector, {}, { "general.architecture": "controlvector" });
-  const kinds = [model, other, vector, `${model}.gguf`, scratchFolder()].map(ggufKind);
-  expect(kinds).toEqual(["model", undefined, "control vector", undefined, undefined]);
+  const kinds = [model, other, vector, `${model}.gguf`, scratchFolder()].map(readGgufStart);
+  expect(kinds).toEqual([{}, undefined, { architecture: "controlvector" }, undefined, undefined]);
 });
 
 test.each([

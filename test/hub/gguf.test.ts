@@ -6,10 +6,14 @@ import { ggufChoices } from "../../src/hub/gguf-names.js";
 import { pullModel, resolveModel } from "../../src/hub/index.js";
 import { listModels, removeModel } from "../../src/hub/inventory.js";
 import { parseModelName } from "../../src/hub/name.js";
+import { loadModel } from "../../src/model/load.js";
+import { formatModels } from "../../src/report/terminal/models.js";
+import { ggufBytes } from "../formats/gguf-bytes.js";
 import { commitOf, FILES, sha256, startHub, writeFolder } from "./mock-hub.js";
 import { pullWithOllama } from "./other-programs.js";
 
 const gguf = (content) => Buffer.from(`GGUF ${content}`);
+const withArchitecture = (name) => ggufBytes({ "general.architecture": name });
 const PARTS = {
   "tiny-Q8_0-00001-of-00002.gguf": gguf("first"),
   "tiny-Q8_0-00002-of-00002.gguf": gguf("second"),
@@ -78,11 +82,10 @@ describe("on the hub", () => {
   });
 
   test("parts come from a subfolder, after their size", async () => {
-    const notices = [];
-    const onProgress = ({ isNotice, total }) => isNotice && notices.push([total, fetched()]);
+    const reports = [];
+    const onProgress = ({ total }) => reports.push([total, fetched()]);
     await resolve("acme/tiny:Q8_0", { onProgress });
-    await resolve("acme/tiny:Q8_0", { onProgress });
-    expect(notices).toEqual([[21, []]]);
+    expect(reports[0]).toEqual([21, []]);
     expect(await contents("acme/tiny:Q8_0")).toEqual(Object.values(PARTS));
   });
 
@@ -95,6 +98,26 @@ describe("on the hub", () => {
     hub.revisions.old = { "tiny-Q4_0.gguf": gguf("old") };
     expect(await contents(name)).toEqual([gguf("old")]);
     expect(await listed("downloaded")).toMatchObject([{ name: "acme/tiny@old:Q4_0" }]);
+  });
+
+  test("a model that cannot be run is refused before its download", async () => {
+    hub.revisions.main = { "tiny-Q4_0.gguf": withArchitecture("mamba") };
+    await expect(loadModel("acme/tiny:Q4_0")).rejects.toThrow(/general.architecture.*mamba/);
+    expect(hub.requests.at(-1).headers.range).toBe("bytes=0-127");
+    expect(await listed("downloaded")).toEqual([]);
+  });
+
+  test("a file is one model, from the hub, from Ollama or by its path", async () => {
+    const path = join(import.meta.dirname, "../fixtures/models/gguf/llama.gguf");
+    hub.revisions.main = { "tiny-F16.gguf": readFileSync(path) };
+    pullWithOllama(ollama, `${LIBRARY}/tiny/latest`, { model: readFileSync(path) });
+    const identities = new Set();
+    for (const name of [path, "acme/tiny:F16", "ollama:tiny"]) {
+      const model = await loadModel(name);
+      identities.add(model.info.identity);
+      model.dispose();
+    }
+    expect(identities.size).toBe(1);
   });
 
   test("each quantization is listed and removed by itself", async () => {
@@ -161,6 +184,13 @@ describe("Ollama and LM Studio", () => {
     expect([ollama, lmStudio].map(snapshot)).toEqual(before);
   });
 
+  test("the list marks a model that cannot be run", async () => {
+    pullWithOllama(ollama, `${LIBRARY}/a/latest`, { model: withArchitecture("qwen3") });
+    pullWithOllama(ollama, `${LIBRARY}/b/latest`, { model: withArchitecture("nomic-bert") });
+    const text = formatModels({ folder: "", models: await listModels() });
+    expect(text).toMatch(/ollama:a\n.*ollama:b {2}\(nomic-bert is not supported\)/);
+  });
+
   test("LM Studio's pointer and settings move its folder", async () => {
     const drive = writeFolder(join(hub.root, "drive"), { "a/b/c.gguf": gguf("") });
     const settings = JSON.stringify({ downloadsFolder: drive });
@@ -187,7 +217,10 @@ describe("Ollama and LM Studio", () => {
   test("--out cannot replace a GGUF model, nor write among theirs", () => {
     pullWithOllama(ollama, `${LIBRARY}/tiny/latest`, { model: gguf("a") });
     writeFolder(lmStudio, {});
-    writeFolder(hub.root, { model: gguf("llama"), "vector.gguf": gguf("controlvector") });
+    writeFolder(hub.root, {
+      model: gguf("llama"),
+      "vector.gguf": withArchitecture("controlvector"),
+    });
     const check = (out) => () => protectInputs({ out, overwrite: true });
     expect(check(join(ollama, "manifests", LIBRARY, "tiny", "latest"))).toThrow("Ollama");
     expect(check(join(lmStudio, "new.json"))).toThrow("LM Studio");

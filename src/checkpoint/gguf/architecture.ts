@@ -12,6 +12,12 @@ import { storedTensors } from "./tensors.js";
 /** Ollama keeps Gemma 3's vision model in the same file. */
 const VISION_TENSORS = /^(v|mm)\./;
 
+/** Refuses a `general.architecture` that is not implemented. */
+export function checkGgufArchitecture(name: string, model: string): void {
+  const general = new Metadata({ "general.architecture": name }, model, "general.");
+  general.choice("architecture", Object.keys(GGUF_FAMILIES), "");
+}
+
 /** Refuses a file that has a setting or a tensor that is not implemented, or that lacks one. */
 export async function readGgufArchitecture(gguf: Gguf, model: string): Promise<Architecture> {
   const general = new Metadata(gguf.metadata, model, "general.");

@@ -5,7 +5,7 @@ import { dirname } from "node:path";
 import { InputError, invalid } from "../../errors.js";
 import { isKept, keptPath, replaceFile, withKept } from "../../formats/atomic-write.js";
 import { isWriteFailure } from "../../formats/file-errors.js";
-import { ggufKind } from "../../formats/gguf/open.js";
+import { readGgufStart } from "../../formats/gguf/start.js";
 import { checkWritable } from "../../formats/writable.js";
 import { uninterrupted } from "../terminal/interrupt.js";
 import { canonical, isInCache, isModelFile, programOwning } from "./model-folders.js";
@@ -29,7 +29,8 @@ export function protectInputs(args: Destination): void {
     throw new InputError(`${out} is in a cache of models or results. Give --out another place.`);
   }
   protectPrograms(out);
-  if (existsSync(out) && ggufKind(out) === "model") {
+  const gguf = existsSync(out) && readGgufStart(out);
+  if (gguf && gguf.architecture !== "controlvector") {
     throw new InputError(`${out} is a GGUF model. Give --out another name.`);
   }
   if (isModelFile(out, inputs)) {

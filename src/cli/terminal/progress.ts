@@ -28,11 +28,6 @@ export function showProgress(screen: Screen, now = () => performance.now()) {
   return {
     update(progress: Progress): void {
       const { stage, done, total, unit } = progress;
-      if (progress.isNotice) {
-        if (drawn > 0) draw("");
-        screen.write(`${printable(stage)}: ${formatBytes(total)}\n`);
-        return;
-      }
       const time = now();
       due ??= time + QUIET_START;
       if (first?.stage !== stage || first.total !== total || done < first.done) {

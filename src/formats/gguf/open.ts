@@ -1,14 +1,6 @@
-import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { InputError, quote } from "../../errors.js";
 import { type BinaryFile, openBinaryFile } from "../binary-file.js";
-import { fileError } from "../file-errors.js";
-import {
-  type GgufHeader,
-  type GgufMetadata,
-  type GgufTensor,
-  MAGIC,
-  readHeader,
-} from "./header.js";
+import { type GgufHeader, type GgufMetadata, type GgufTensor, readHeader } from "./header.js";
 import { FILE_TYPES } from "./types.js";
 
 export type { GgufMetadata, GgufTensor };
@@ -37,26 +29,6 @@ export async function openGguf(paths: readonly string[]): Promise<Gguf> {
     await close();
     throw error;
   }
-}
-
-/** What a file is, by its first bytes. "model" is any GGUF file but a control vector. */
-export function ggufKind(path: string): "model" | "control vector" | undefined {
-  const start = Buffer.alloc(128);
-  try {
-    // Opening a pipe would wait for a writer.
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return undefined;
-    const file = openSync(path, "r");
-    try {
-      readSync(file, start);
-    } finally {
-      closeSync(file);
-    }
-  } catch (error) {
-    throw fileError(error, "read", path);
-  }
-  if (start.indexOf(MAGIC) !== 0) return undefined;
-  // The architecture is the first key.
-  return start.includes("controlvector") ? "control vector" : "model";
 }
 
 /** Only the first part has the model's metadata. Every part has its number and their count. */

@@ -1,6 +1,8 @@
 // Which models there are, and how fast one runs.
+
 import type { ModelEntry } from "../../hub/inventory.js";
 import type { BenchmarkResult } from "../../model/benchmark.js";
+import { runsGguf } from "../../model/identity.js";
 import { shellWord } from "../../wording/format.js";
 import { BENCHMARK, MODELS, wholeNumber } from "../../wording/report/commands.js";
 import { formatBytes } from "../../wording/units.js";
@@ -14,7 +16,11 @@ export function formatModels({ folder, models }: { folder: string; models: Model
   const facts = ({ bytes, status }: ModelEntry) => [formatBytes(bytes), MODELS.statuses[status]];
   const rows = ours.map((model) => [model.name, ...facts(model)]);
   // A path can be of any length, so it goes last.
-  const found = others.map((model) => [...facts(model), shellWord(model.name)]);
+  const found = others.map((model) => {
+    const { name, architecture } = model;
+    const runs = architecture === undefined || runsGguf(architecture);
+    return [...facts(model), shellWord(name) + (runs ? "" : MODELS.unsupported(architecture))];
+  });
   return blocks(
     textTable([MODELS.columns, ...rows], "lrl"),
     MODELS.folder(printable(folder)),

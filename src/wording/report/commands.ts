@@ -103,6 +103,7 @@ export const MODELS = {
     partial: "partly downloaded",
     absent: "not downloaded",
   },
+  unsupported: (architecture: string) => `  (${architecture} is not supported)`,
   others: "GGUF models on this machine. Pass one to -m:",
   folder: (path: string) => `A model is downloaded when it is first used, into ${path}`,
 };
