@@ -40,13 +40,26 @@ test("an output matrix of 256,000 rows is kept if it fits, and is otherwise stre
   expect(tight.batchSlots).toBeGreaterThan(1000);
 });
 
+test("a large tokenizer counts against the limit", () => {
+  const sizes = { storedBlock: 1e6, packedBlock: 1e6, packedUnembedding: 1e8, packedSlice: 1e6 };
+  const plan = (vocab_size) => () =>
+    planMemory(
+      readArchitecture({ model_type: "gemma2", vocab_size }, ""),
+      sizes,
+      memoryNeeds(),
+      3e8,
+    );
+  expect(plan(50_000)).not.toThrow();
+  expect(plan(262_144)).toThrow(/needs \d+ MB/);
+});
+
 test("when blocks must be streamed, generation spends memory on one batch first", () => {
   const gemma = readArchitecture({ model_type: "gemma2" }, "gemma");
   const sizes = { storedBlock: 5e7, packedBlock: 2e8, packedUnembedding: 1e8, packedSlice: 1e6 };
   const needs = memoryNeeds(Array(200).fill({ tokens: Array(20) }), 15);
   const [roomy, tight] = [9e9, 3e9].map((budget) => planMemory(gemma, sizes, needs, budget));
   expect(roomy).toMatchObject({ residentBlocks: 26, batchSlots: 2304 });
-  expect(tight).toMatchObject({ residentBlocks: 3, batchSlots: needs.total });
+  expect(tight).toMatchObject({ residentBlocks: 2, batchSlots: needs.total });
 });
 
 test.each([

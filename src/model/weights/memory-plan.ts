@@ -7,6 +7,9 @@ import type { WeightSizes } from "./loader.js";
 const MEGABYTE = 1e6;
 /** What Node, a tokenizer and uncollected garbage take. */
 const PROCESS_BYTES = 147 * MEGABYTE;
+/** A tokenizer with more tokens than this takes about so many bytes more for each. */
+const SMALL_VOCABULARY = 65_536;
+const TOKEN_BYTES = 1500;
 /** Each batch reads the weights once. Beyond this size, that cost is already small. */
 const BATCH_SLOTS = 5120;
 /** Generation keeps every layer's keys and values. This many slots keep its steps compute-bound. */
@@ -91,7 +94,8 @@ export function planMemory(
   const slotBytes = 4 * (2 * width + 2 * kvHeads * headWidth * (needs.generates ? layers : 1));
   const scratch = 4 * chunkRows * (3 * hidden + 6 * width);
   const logits = needs.needsLogits ? chunkRows * vocabulary * 2 : 0;
-  const fixed = sizes.storedBlock + sizes.packedBlock + scratch + logits;
+  const tokenizer = TOKEN_BYTES * Math.max(0, vocabulary - SMALL_VOCABULARY);
+  const fixed = sizes.storedBlock + sizes.packedBlock + scratch + logits + tokenizer;
   checkFits(fixed + needs.longest * slotBytes, needs.outputBytes, budget);
 
   let spare = budget - PROCESS_BYTES - needs.outputBytes - fixed;
