@@ -100,8 +100,9 @@ export async function removeModel(
     throw new InputError(`${name} belongs to Ollama, and is only read. "ollama rm" removes it.`);
   }
   if (!("repository" in model)) {
-    const kind = "folder" in model ? "folder" : "file";
-    throw new InputError(`${name} is a ${kind} of yours. Only downloaded models are removed.`);
+    throw new InputError(
+      `${name} is a file or folder of yours. Only downloaded models are removed.`,
+    );
   }
   const freedBytes = await storedBytes(model);
   if (freedBytes === 0 && !model.pinned) {

@@ -138,6 +138,7 @@ test("says what Ollama keeps outside the file", () => {
     ollamaWarnings({ name: "ollama:m", ollama }, template, options).join();
   const chat = { template: "<user>{{ .Prompt }}", system: "Be brief." };
   expect(warnings(chat, undefined)).toContain("chat template of ollama:m outside");
+  expect(() => warnings(chat, undefined, { chat: true })).toThrow("outside its GGUF file");
   expect(warnings(chat, "jinja")).toContain("system message");
   expect(warnings(chat, undefined, { chat: false })).toBe("");
   expect(warnings(chat, "jinja", { system: "Be kind." })).toBe("");

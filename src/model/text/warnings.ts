@@ -1,3 +1,4 @@
+import { InputError } from "../../errors.js";
 import type { GgufFiles, ModelFiles } from "../../hub/model-files.js";
 import type { TextOptions } from "../options.js";
 import type { Chat } from "./chat.js";
@@ -62,7 +63,10 @@ export function missingFileWarnings({ name, missing = [] }: ModelFiles): string[
   ];
 }
 
-/** Where a prompt would be read otherwise than in Ollama. `template` is the GGUF file's own. */
+/**
+ * Where a prompt would be read otherwise than in Ollama. `template` is the GGUF file's own.
+ * Throws if the options ask for a template that only Ollama has.
+ */
 export function ollamaWarnings(
   { name, ollama }: GgufFiles,
   template: string | undefined,
@@ -73,11 +77,11 @@ export function ollamaWarnings(
     // A base model's template writes the prompt and nothing else.
     const addsText = ollama.template?.replace(/\{\{.*?\}\}/gs, "").trim();
     if (!addsText) return [];
-    return [
+    const fact =
       `Ollama keeps the chat template of ${name} outside its GGUF file, in a form that ` +
-        "residprobe cannot run, so prompts are read as plain text. For chat, use the model's " +
-        "GGUF file from the hub. Pass --no-chat if plain text is what you want.",
-    ];
+      "residprobe cannot run. For chat, use the model's GGUF file from the hub.";
+    if (chat || system !== undefined) throw new InputError(fact);
+    return [`${fact} Prompts are read as plain text, and --no-chat says that you want that.`];
   }
   const own = ollama.system?.trim();
   if (!own || system !== undefined || template.includes(own)) return [];
