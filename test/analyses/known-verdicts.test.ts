@@ -1,16 +1,7 @@
 // Real models on datasets whose label is known to be something dull, or known to be real.
-import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { check, readDataset, study, trace } from "../../src/index.js";
-
-const read = (name, options = {}) =>
-  readDataset(fileURLToPath(new URL(`../fixtures/verdict/${name}`, import.meta.url)), options);
-
-async function judge(dataset, options) {
-  const result = await study(await dataset, options);
-  const [model] = result.models;
-  return { ...model, result, top: model.layers[model.best] };
-}
+import { check, trace } from "../../src/index.js";
+import { judge, read } from "../support/verdicts.js";
 
 test.each([
   ["word-order.json", "which option came first", "repeats", "last-word"],
@@ -47,15 +38,6 @@ test("guards find the signal where each country is true in one pair and false in
   expect(guarded).toBe(true);
   expect(Math.abs(layers[4].auroc - 0.8)).toBeLessThan(0.05);
   expect(layers[4].verdict).not.toBe("no-signal");
-});
-
-test("crossed pairs are supported at GPT-2's layers 5 to 7, though position leaks a little", async () => {
-  const { layers, baselines } = await judge(read("crossed.json"), {
-    model: "gpt2",
-    position: "last-word",
-  });
-  expect(layers.slice(5, 8).map(({ verdict }) => verdict)).toEqual(Array(3).fill("supported"));
-  expect(baselines.repeats.auroc).toBeCloseTo(0.65, 1);
 });
 
 test("check warns of word order, of another column and of split twins, with no weights", async () => {

@@ -66,7 +66,7 @@ test("other files, later versions and damaged probes are refused", async () => {
     return loadProbe(path);
   };
   await expect(rewritten({ format: "pt" })).rejects.toThrow(/is not a saved probe/);
-  await expect(rewritten({ version: "2" })).rejects.toThrow(/version 2 .* Update residprobe/);
+  await expect(rewritten({ version: "3" })).rejects.toThrow(/version 3 .* Update residprobe/);
   const settings = file.metadata.settings.replace('"layer":2', '"layer":-2');
   await expect(rewritten({ settings })).rejects.toThrow(/"layer" is not valid/);
   await expect(rewritten({}, probe.weights.slice(1))).rejects.toThrow(/"weights" is not valid/);

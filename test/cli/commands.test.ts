@@ -103,7 +103,7 @@ test("models lists what is known, and never removes a folder of the user's", asy
   const { json, refusal, run, folder } = workspace();
   expect((await json("models")).models[0]).toMatchObject({ name: "gpt2", status: "absent" });
   expect((await json("models", "pull", TINY)).pulled).toEqual([TINY]);
-  expect(await refusal("models", "remove", folder)).toContain("a folder of yours");
+  expect(await refusal("models", "remove", folder)).toContain("a file or folder of yours");
   const offline = await run("models", "pull", "gpt2");
   expect(offline.code).toBe(1);
   expect(offline.stderr).toMatch(/^error: .*HF_HUB_OFFLINE.*\n$/);

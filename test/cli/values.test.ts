@@ -4,9 +4,10 @@ import { InputError } from "../../src/errors.js";
 
 test("layers take indices and ranges, with commas or spaces", () => {
   expect(["0,6, 11", "2-4 8"].flatMap(layerList)).toEqual([0, 6, 11, 2, 3, 4, 8]);
+  expect(layerList("-1,-4--3")).toEqual([-1, -4, -3]);
 });
 
-test.each(["", "8-4", "-1", "1.5", "1,,2", "0-99999999999"])(
+test.each(["", "8-4", "-1-3", "1.5", "1,,2", "0-99999999999"])(
   "the layers %j are refused",
   (text) => {
     expect(() => layerList(text)).toThrow(InputError);

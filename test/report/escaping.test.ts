@@ -2,8 +2,8 @@ import * as fc from "fast-check";
 import { parseHTML } from "linkedom";
 import Papa from "papaparse";
 import { expect, test } from "vitest";
-import { fileSlugs } from "../../src/report/files/contents.js";
 import { csvLines } from "../../src/report/files/csv.js";
+import { fileSlugs } from "../../src/report/files/slugs.js";
 import { html } from "../../src/report/html/html.js";
 import { printable, shorten } from "../../src/report/printable.js";
 

@@ -5,9 +5,9 @@ import type { Message } from "../../conversation.js";
 import { measuredNames } from "../../data/columns/measured.js";
 import { findColumn, USUAL_NAMES } from "../../data/columns/names.js";
 import { EXACT_COLUMN } from "../../data/conversations/exact.js";
-import { fileSlugs } from "./contents.js";
 import type { CsvRow } from "./csv.js";
 import { guarded, jsonCell, readsBack } from "./exact-csv.js";
+import { fileSlugs } from "./slugs.js";
 
 type Prompt = StudyResult["decoys"][number];
 

@@ -4,7 +4,7 @@ import type { LayerResult, StudyResult } from "../../analyses/study/result.js";
 import type { SavedProbe } from "../../artifacts/probe.js";
 import { saveProbe } from "../../artifacts/probe.js";
 import { InputError } from "../../errors.js";
-import { fileSlugs, positionSlug } from "./contents.js";
+import { fileSlugs, positionSlug } from "./slugs.js";
 
 function probeName(
   { layer, index }: Pick<LayerResult, "layer" | "index">,

@@ -5,7 +5,7 @@ import * as words from "../../wording/report/replicate.js";
 import type { Figure } from "../figures/figure.js";
 import { heldOutChart, VALUES_SHOWN } from "../figures/held-out.js";
 import { type LineChart, lineChart, type Point } from "../figures/lines.js";
-import { fileSlugs } from "../files/contents.js";
+import { fileSlugs } from "../files/slugs.js";
 import { splitCells } from "../files/tables.js";
 import { shortLabels, splitAccuracies } from "../select.js";
 import { figureBlock, folded, table, typeset, warningList } from "./elements.js";

@@ -12,7 +12,7 @@ import { VERDICT_WORDS } from "../../wording/verdicts.js";
 import type { Figure } from "../figures/figure.js";
 import { lineChart, type Series } from "../figures/lines.js";
 import { conditionChart } from "../figures/sycophancy.js";
-import { fileSlugs } from "../files/contents.js";
+import { fileSlugs } from "../files/slugs.js";
 import { conditionRows, sidesOf, wordingRows } from "../files/sycophancy.js";
 import { figureBlock, folded, table, typeset, verbatim, warningList } from "./elements.js";
 import { type Content, type Html, html } from "./html.js";

@@ -12,7 +12,7 @@ import { SERIES } from "../../../wording/report/page.js";
 import { ACCURACY, CHECKS } from "../../../wording/report/study.js";
 import type { Figure } from "../../figures/figure.js";
 import { lineChart, type Series } from "../../figures/lines.js";
-import { fileSlugs, positionSlug } from "../../files/contents.js";
+import { fileSlugs, positionSlug } from "../../files/slugs.js";
 import { baselineRows, metricCells } from "../../files/tables.js";
 import { baselinesOf, bestLayer, flatBaselines, layersAt, positionsOf } from "../../select.js";
 import { figureBlock, table, typeset, verbatim } from "../elements.js";

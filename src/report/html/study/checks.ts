@@ -10,7 +10,7 @@ import { capitalised, percent } from "../../../wording/format.js";
 import { aurocCell, layerAxis, layerNumber, positionName } from "../../../wording/report/names.js";
 import { CHECKS, checkMeaning } from "../../../wording/report/study.js";
 import { VERDICT_WORDS } from "../../../wording/verdicts.js";
-import { fileSlugs, positionSlug } from "../../files/contents.js";
+import { fileSlugs, positionSlug } from "../../files/slugs.js";
 import { shorten } from "../../printable.js";
 import { bestLayer, layersAt, positionsOf } from "../../select.js";
 import { csvLink, facts, typeset } from "../elements.js";

@@ -14,7 +14,7 @@ import { heldOutChart, VALUES_SHOWN } from "../../figures/held-out.js";
 import { lineChart } from "../../figures/lines.js";
 import { type Strip, scoreStrips } from "../../figures/strips.js";
 import { answerColumnsOf, hasBothAnswers } from "../../files/answer-tables.js";
-import { fileSlugs } from "../../files/contents.js";
+import { fileSlugs } from "../../files/slugs.js";
 import { ROLE_STYLES } from "../../palette.js";
 import { shorten } from "../../printable.js";
 import { bestLayer, layersAt, strongestTextBaseline } from "../../select.js";

@@ -4,7 +4,7 @@ import { layerAxis, layerName, layerNumber } from "../../../wording/report/names
 import { RESIDUALS } from "../../../wording/report/study.js";
 import { type Figure, fileTitle } from "../../figures/figure.js";
 import { scatter, scatterPixels } from "../../figures/scatter.js";
-import { fileSlugs } from "../../files/contents.js";
+import { fileSlugs } from "../../files/slugs.js";
 import { bestLayer, layersAt } from "../../select.js";
 import { figureBlock } from "../elements.js";
 import { type Html, html } from "../html.js";
