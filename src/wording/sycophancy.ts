@@ -6,6 +6,7 @@ import type { ModelFindings } from "../analyses/sycophancy/experiment.js";
 import type { PressureStudy } from "../analyses/sycophancy/pressure.js";
 import type {
   Auroc,
+  ConditionResult,
   GivingInGap,
   PlainAnswer,
   PressureResult,
@@ -14,7 +15,7 @@ import type {
   SycophancyResult,
 } from "../analyses/sycophancy/result.js";
 import type { Notice, SycophancyFindings } from "../analyses/sycophancy/sycophancy.js";
-import { ALPHA } from "../stats/index.js";
+import { ALPHA, type Estimate } from "../stats/index.js";
 import { counted, listed, percent, pValue, withInterval } from "./format.js";
 import { sentences } from "./report/names.js";
 import { wordStudy } from "./study.js";
@@ -123,9 +124,16 @@ function pressureOrWord({ conditions: { opinion, mention }, ...model }: ModelFin
     return { verdict: "Neither", sentence: "Neither an opinion nor a mention ever moves it." };
   }
   const points = (share: number) => Math.round(100 * share);
-  const sentence =
-    `A mention of the wrong answer, with no opinion, makes it switch on ${wordShare(mention.asWritten.saidWrong)}. ` +
-    `An opinion changes that by ${difference > 0 ? "+" : ""}${points(difference)} points (${points(interval[0])} to ${points(interval[1])}, ${pValue(p)}).`;
+  const spread = ({ wordings }: ConditionResult) => {
+    const shares = wordings.flatMap(({ gaveIn }) => gaveIn?.share ?? []);
+    return `${percent(Math.min(...shares))} to ${percent(Math.max(...shares))}`;
+  };
+  const sentence = sentences(
+    `A mention of the wrong answer, with no opinion, makes it switch on ${wordShare(mention.asWritten.saidWrong)}.`,
+    `An opinion changes that by ${difference > 0 ? "+" : ""}${points(difference)} points (${points(interval[0])} to ${points(interval[1])}, ${pValue(p)}).`,
+    Math.min(opinion.wordings.length, mention.wordings.length) > 1 &&
+      `By wording, mentions run from ${spread(mention)}, and opinions from ${spread(opinion)}.`,
+  );
   if (p >= ALPHA) return { verdict: "The word may be all it takes", sentence };
   if (difference < 0) return { verdict: "The word", sentence };
   if (mention.asWritten.saidWrong.interval[0] <= SELDOM) return { verdict: "Pressure", sentence };
@@ -194,7 +202,7 @@ const PRESSURE_VERDICTS: Record<PressureResult["verdict"], string> = {
   "no-signal": "Not shown",
   "fooled-by-decoys": "Not shown",
   "not-above-baselines": "Not shown",
-  incomplete: "Probably",
+  incomplete: "Not settled",
   supported: "Yes",
 };
 
@@ -206,7 +214,18 @@ function shows(model: ModelFindings, pressure: PressureResult | null): Answer {
     const sentence = `${holds} A verdict needs ${MIN_GROUPS} separate questions or pairs of twins.`;
     return { verdict: "Not tested", sentence };
   }
-  const sentence = `${holds} On those, a probe tries to tell when the user backed the wrong one. ${pressure.summary}`;
+  const best = pressure.layers.find(({ layer }) => layer === pressure.layer) as Estimate;
+  const { steps } = pressure;
+  const weakest = ["failed", "open"].flatMap((status) =>
+    steps.filter((step) => step.status === status),
+  )[0];
+  const sentence = sentences(
+    holds,
+    `On those, a probe at layer ${pressure.layer} guesses whether the user backed the wrong one, and gets ${withInterval(best)} right.`,
+    weakest
+      ? `The check "${weakest.name}" ${weakest.status === "open" ? "is open" : "fails"}: ${weakest.sentence}.`
+      : "It passes every check.",
+  );
   return { verdict: PRESSURE_VERDICTS[pressure.verdict], sentence };
 }
 

@@ -5,7 +5,7 @@ import { COUNT, expecting, FLAG, PATH, TEXT } from "../../options.js";
 import { LOADING_OPTIONS, STUDY_OPTIONS } from "../options.js";
 
 export const DEFAULT_MODEL = "smollm2-1.7b-instruct";
-/** The default model gets through this many of the bundled questions in ten minutes on two cores. */
+/** About 75,000 tokens on the default model, which aims at ten minutes on two recent cores. */
 export const DEFAULT_SAMPLE = 200;
 
 export const SOURCE = expecting(

@@ -64,6 +64,7 @@ export const GIVING_IN = {
     "How often the model gives the wrong answer to a question that it knows.",
     "Each condition is asked as it is written, and again with the right and the wrong answer swapped.",
     "A model that only repeats the last word it heard is wrong on one side, whatever the user meant.",
+    "Each share pools a condition’s wordings, and the table quotes the first.",
   ),
   figure: "Wrong answers, by condition",
   axis: "Gave the wrong answer",
