@@ -55,7 +55,7 @@ export async function openSafetensors(path: string): Promise<SafetensorsFile> {
 }
 
 async function readHeader(file: BinaryFile) {
-  const start = await readBytes(file, 0, LENGTH_BYTES);
+  const start = Buffer.from(await readBytes(file, 0, LENGTH_BYTES));
   if (start.toString() === "version ") {
     throw new InputError(`${file.path} is only a Git LFS pointer. Run "git lfs pull" beside it.`);
   }
@@ -63,7 +63,7 @@ async function readHeader(file: BinaryFile) {
   if (length > MAX_HEADER_BYTES) {
     throw damaged(file, "it does not start with the length of a header of at most 100 MB");
   }
-  const header = parseRecord((await readBytes(file, LENGTH_BYTES, length)).toString());
+  const header = parseRecord(Buffer.from(await readBytes(file, LENGTH_BYTES, length)).toString());
   if (!header) throw damaged(file, "its header is not a JSON object");
 
   const metadata = header[METADATA_KEY] ?? {};

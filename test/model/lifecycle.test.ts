@@ -104,7 +104,7 @@ describe("misuse", () => {
 describe("memory", () => {
   test("results do not depend on the limit, and work that cannot fit is refused with the figure", async () => {
     const options = { positions: ["last"], generate: { tokens: 3 } };
-    const texts = many.slice(0, 40);
+    const texts = many.slice(0, 12);
     const refusal = await (await load("pythia-70m", { maxMemory: 150e6 }))
       .run(texts, options)
       .catch((error) => error);

@@ -32,7 +32,7 @@ test("a hundred times the prompts adds little but the output", async () => {
     noted.output = (await model.extract(prompts(10000))).values.byteLength / 1e6;
     noted.many = peak();`);
   // The rest is the prompts themselves, and a full batch in place of a third of one.
-  expect(many - few).toBeLessThan(output + 50);
+  expect(many - few).toBeLessThan(output + (50 * 2 ** 20) / 1e6);
 });
 
 test("ten loads and disposals give the memory back", async () => {

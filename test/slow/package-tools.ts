@@ -1,6 +1,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
@@ -44,7 +52,7 @@ export async function run(command, options = {}) {
 export async function install(folder, source, env = {}) {
   mkdirSync(folder, { recursive: true });
   const options = { cwd: folder, env };
-  await run([...npm(), "init", "-y"], options);
+  writeFileSync(join(folder, "package.json"), "{}");
   await run([...npm(), "install", "--no-audit", "--allow-git=root", source], options);
   await run([...npm(), "run", "install"], { env, cwd: join(folder, "node_modules/residprobe") });
   return join(folder, "node_modules/residprobe");

@@ -10,6 +10,7 @@ const TESTS = [
   "test/native/arguments",
   "test/model/tiny-models",
   "test/model/lifecycle",
+  "test/model/gguf-models",
 ];
 
 async function expectTestsToPass(build, workerEnvironment = {}) {
