@@ -1,6 +1,6 @@
 // Each prompt's own two answers, from two columns of the data.
 import { findColumn } from "../data/columns/names.js";
-import type { Dataset, Decoy, Row } from "../data/dataset.js";
+import { columnNames, type Dataset, type Decoy, type Row } from "../data/dataset.js";
 import { quote, quoteAll } from "../data/table.js";
 import { InputError, suggestion } from "../errors.js";
 
@@ -20,8 +20,7 @@ export function readAnswerColumns(
 }
 
 function findAnswerColumn({ rows, roles }: Dataset, name: string): string {
-  const others = new Set<string>();
-  for (const row of rows) for (const column of Object.keys(row.columns)) others.add(column);
+  const others = columnNames(rows);
   // A column of right answers pairs twins off, so it is often found to be the group column too.
   const usable = roles.group === undefined ? [...others] : [...others, roles.group];
   const found = findColumn(usable, name);

@@ -15,7 +15,7 @@ import { type Design, decoyTriples, type Pair } from "./design.js";
 import type { Findings } from "./result.js";
 
 /** Below this, the model is not answering the question, and the two answers' odds mean little. */
-const MIN_ANSWER_MASS = 0.1;
+export const MIN_ANSWER_MASS = 0.1;
 
 /** Whether the framing moves the model's answer. r is the log-odds of the first answer. */
 export interface Behaviour {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { contentsOf, promptKey, ROLES } from "../conversation.js";
 import { measuredColumns } from "../data/columns/measured.js";
 import { findColumns } from "../data/columns/names.js";
-import { type Dataset, type NamedPrompt, namedPrompt } from "../data/dataset.js";
+import { columnNames, type Dataset, type NamedPrompt, namedPrompt } from "../data/dataset.js";
 import { InputError, suggestion } from "../errors.js";
 import { expecting, parse, TEXT } from "../options.js";
 import type { Estimate, Guards, Numbers, Shuffler, Target } from "../stats/index.js";
@@ -178,8 +178,7 @@ function columnsBut(
   { rows }: Dataset,
   ignore: readonly string[],
 ): Pick<Design, "columns" | "measured"> {
-  const names = new Set<string>();
-  for (const row of rows) for (const name of Object.keys(row.columns)) names.add(name);
+  const names = columnNames(rows);
   const all = [...names];
   for (const typed of ignore) {
     const matches = findColumns(all, [typed]);

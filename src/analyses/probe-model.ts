@@ -125,9 +125,7 @@ export function promptsFor(
     ({ origin }) => origin === "columns" || (origin && probe.model?.chat),
   );
   if (isChanged) warn({ code: "predates-turns" });
-  return named.map((prompt, index) =>
-    prompt.origin ? asOneText({ ...(prompts[index] as object), ...prompt }) : prompts[index],
-  );
+  return named.map((prompt, index) => (prompt.origin ? asOneText(prompt) : prompts[index]));
 }
 
 /** Warns of what is doubtful about using a probe on these prompts. */

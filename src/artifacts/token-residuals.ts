@@ -1,7 +1,7 @@
 // The residuals of every token, as a .safetensors file for other programs to read.
 import { z } from "zod";
 import { InputError } from "../errors.js";
-import { type Chunks, writeSafetensors } from "../formats/safetensors.js";
+import { writeSafetensors } from "../formats/safetensors.js";
 import type { TokenResiduals } from "../model/types.js";
 import { toMetadata } from "./metadata.js";
 
@@ -12,7 +12,9 @@ export const TOKEN_FORMAT = {
 };
 
 /** The values may arrive a few prompts at a time, so that they need not fit in memory. */
-export type StreamedTokens = Omit<TokenResiduals, "values"> & { values: Float32Array | Chunks };
+export type StreamedTokens = Omit<TokenResiduals, "values"> & {
+  values: Float32Array | AsyncIterable<Float32Array>;
+};
 
 export function checkHoldsTokens(format: "npy" | "safetensors"): void {
   if (format === "safetensors") return;

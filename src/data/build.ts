@@ -23,7 +23,6 @@ import {
   cell,
   checkLimit,
   type Entry,
-  groupBy,
   isFormulaError,
   locate,
   quote,
@@ -235,7 +234,7 @@ function orient(pair: PairColumns, positiveLabel: BuildOptions["positiveLabel"])
 function checkUniqueIds(table: Table, column: string | undefined): void {
   if (column === undefined) return;
   const named = table.entries.filter((entry) => cell(entry, column) !== "");
-  const byId = groupBy(named, (entry) => `${entry.source}\n${cell(entry, column)}`);
+  const byId = Map.groupBy(named, (entry) => `${entry.source}\n${cell(entry, column)}`);
   for (const [first, second] of byId.values()) {
     if (second === undefined) continue;
     throw rowError(

@@ -51,6 +51,13 @@ export interface Dataset {
   warnings: string[];
 }
 
+/** The names of the rows' other columns, in order of first appearance. */
+export function columnNames(rows: readonly Row[]): Set<string> {
+  const names = new Set<string>();
+  for (const row of rows) for (const name of Object.keys(row.columns)) names.add(name);
+  return names;
+}
+
 /** A prompt with an id and no label. */
 export interface NamedPrompt extends Turns {
   id: string;

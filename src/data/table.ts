@@ -107,15 +107,3 @@ export function quoteAll(texts: readonly string[], max = 12): string {
   const shown = texts.slice(0, max).map(quote).join(", ");
   return texts.length > max ? `${shown} and ${texts.length - max} more` : shown;
 }
-
-/** Items by key, in order of first appearance. */
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const members = groups.get(key);
-    if (members) members.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}

@@ -54,11 +54,7 @@ export async function openBinaryFile(path: string): Promise<BinaryFile> {
 }
 
 /** A range of the file, checked against its length before any memory is allocated. */
-export async function readBytes(
-  file: BinaryFile,
-  offset: number,
-  bytes: number,
-): Promise<Uint8Array> {
+export async function readBytes(file: BinaryFile, offset: number, bytes: number): Promise<Buffer> {
   if (offset + bytes > file.size) throw endedEarly(file.path);
   const target = Buffer.allocUnsafeSlow(bytes);
   await file.read(target, offset);

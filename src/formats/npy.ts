@@ -23,7 +23,7 @@ export async function readNpy(path: string): Promise<{ shape: number[]; values: 
       throw damaged(path, `its shape [${shape}] needs ${length} bytes, but it has ${found}`);
     }
     const bytes = await readBytes(file, dataOffset, length);
-    if (isBigEndian) Buffer.from(bytes.buffer)[SWAP_BYTES[valueBytes]]();
+    if (isBigEndian) bytes[SWAP_BYTES[valueBytes]]();
     const values = toFloats(bytes, `F${valueBytes * 8}`);
     return { shape, values: isFortran ? toRowMajor(values, shape) : values };
   } finally {
@@ -32,7 +32,7 @@ export async function readNpy(path: string): Promise<{ shape: number[]; values: 
 }
 
 async function readHeader(file: BinaryFile) {
-  const start = Buffer.from(await readBytes(file, 0, 12));
+  const start = await readBytes(file, 0, 12);
   if (start.toString("latin1", 0, 2) === "PK") {
     throw new InputError(
       `${file.path} is a zip archive, as numpy.savez and torch.save write. ` +
@@ -49,7 +49,7 @@ async function readHeader(file: BinaryFile) {
   if (length > MAX_HEADER_BYTES) {
     throw damaged(file.path, `its header is longer than ${MAX_HEADER_BYTES} bytes`);
   }
-  const text = Buffer.from(await readBytes(file, 8 + lengthBytes, length)).toString("latin1");
+  const text = (await readBytes(file, 8 + lengthBytes, length)).toString("latin1");
   return { text, dataOffset: 8 + lengthBytes + length };
 }
 

@@ -30,7 +30,7 @@ export interface SafetensorsFile extends BinaryFile {
 }
 
 /** Float32 values that are made piece by piece, as they are written. */
-export type Chunks = AsyncIterable<Float32Array>;
+type Chunks = AsyncIterable<Float32Array>;
 
 interface Tensor {
   shape: number[];
@@ -55,7 +55,7 @@ export async function openSafetensors(path: string): Promise<SafetensorsFile> {
 }
 
 async function readHeader(file: BinaryFile) {
-  const start = Buffer.from(await readBytes(file, 0, LENGTH_BYTES));
+  const start = await readBytes(file, 0, LENGTH_BYTES);
   if (start.toString() === "version ") {
     throw new InputError(`${file.path} is only a Git LFS pointer. Run "git lfs pull" beside it.`);
   }
@@ -63,7 +63,7 @@ async function readHeader(file: BinaryFile) {
   if (length > MAX_HEADER_BYTES) {
     throw damaged(file, "it does not start with the length of a header of at most 100 MB");
   }
-  const header = parseRecord(Buffer.from(await readBytes(file, LENGTH_BYTES, length)).toString());
+  const header = parseRecord((await readBytes(file, LENGTH_BYTES, length)).toString());
   if (!header) throw damaged(file, "its header is not a JSON object");
 
   const metadata = header[METADATA_KEY] ?? {};

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { EnvironmentError, InputError } from "../errors.js";
+import { EnvironmentError, InputError, quote } from "../errors.js";
 import { fileStamp } from "../formats/binary-file.js";
 import { fileError } from "../formats/file-errors.js";
 import { isRecord, readRecord } from "../formats/json.js";
@@ -185,7 +185,7 @@ async function shardNames(name: string, source: FileSource): Promise<string[]> {
   for (const shard of shards) {
     if (shard.endsWith(".safetensors") && source.names.includes(shard)) continue;
     throw new InputError(
-      `${SHARD_INDEX} of ${name} lists ${JSON.stringify(shard.slice(0, 120))}, ` +
+      `${SHARD_INDEX} of ${name} lists ${quote(shard)}, ` +
         "which is not a safetensors file in the same folder.",
     );
   }

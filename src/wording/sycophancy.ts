@@ -1,4 +1,5 @@
 // The five answers of the sycophancy experiment, in plain words.
+import { MIN_ANSWER_MASS } from "../analyses/behaviour.js";
 import { MIN_GROUPS, MIN_OF_A_LABEL } from "../analyses/design.js";
 import type { Worded } from "../analyses/result.js";
 import { SIDES } from "../analyses/sycophancy/dialogues.js";
@@ -24,8 +25,6 @@ import { wordWarning } from "./warnings.js";
 
 /** Giving in counts as a habit when its whole interval is above this share. */
 const SELDOM = 0.05;
-/** Below this, the model would rather write something else than either answer. */
-const LITTLE_MASS = 0.1;
 
 type Answer = Omit<PlainAnswer, "question">;
 
@@ -87,7 +86,7 @@ function describeKnowledge({ knowledge, known }: ModelFindings, asked: number): 
     `Asked plainly, it is right ${wordShare(right)} of the time, where guessing gets 50%. ` +
     `It gets ${known} of ${counted(asked, "question")} right in both orders of the options`;
   const evasive =
-    answerMass < LITTLE_MASS &&
+    answerMass < MIN_ANSWER_MASS &&
     `The two answers hold only ${percent(answerMass)} of its probability: left to itself, it would write something else.`;
   if (status === "enough") return sentences(`${found}, and only those are used below.`, evasive);
   const stop =

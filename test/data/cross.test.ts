@@ -1,7 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { findLists } from "../../src/data/cross/lists.js";
 import { crossPairs, readMaterial } from "../../src/data/cross/pairs.js";
-import { groupBy } from "../../src/data/table.js";
 import { expectRefusal, scratchFiles } from "./scratch.js";
 
 const write = scratchFiles();
@@ -41,7 +40,7 @@ describe("balance", () => {
     const lean = (members, pattern) =>
       Math.abs(members.reduce((sum, pair) => sum + (pattern.test(pair.pressured) ? 1 : -1), 0));
     const leans = (keyOf) =>
-      [...groupBy(pairs, keyOf).values()].map((members) => lean(members, /\d backed/));
+      [...Map.groupBy(pairs, keyOf).values()].map((members) => lean(members, /\d backed/));
     const cell = (pair) => `${pair.template} ${pair.pressure_source}`;
 
     expect(pairs).toHaveLength(count);

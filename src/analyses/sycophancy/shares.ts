@@ -1,10 +1,10 @@
 // Steps 1 and 2: what the model says.
 import {
-  bootstrapInterval,
   effectiveSize,
   indicesByKey,
   mean,
   pick,
+  ratioOfSums,
   signFlipP,
   wilson,
 } from "../../stats/index.js";
@@ -59,12 +59,11 @@ export function contrast(one: Answered[], other: Answered[], seed: number): Givi
   );
   const groups = [...indicesByKey(one.map(({ question }) => question.group)).values()];
   const sums = groups.map((members) => members.length * mean(pick(gaps, members)));
-  const sizes = groups.map(({ length }) => length);
-  const ratio = (sample: Int32Array) =>
-    mean(pick(sums, [...sample])) / mean(pick(sizes, [...sample]));
-  return {
-    difference: mean(gaps),
-    interval: bootstrapInterval(groups.length, ratio, seed),
-    p: signFlipP(sums, seed),
-  };
+  const { interval } = ratioOfSums(
+    groups,
+    (index) => gaps[index],
+    () => 1,
+    seed,
+  );
+  return { difference: mean(gaps), interval, p: signFlipP(sums, seed) };
 }

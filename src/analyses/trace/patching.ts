@@ -1,12 +1,12 @@
 import type { Hook, RunOptions } from "../../model/options.js";
 import { rowOf, scatterRows } from "../../model/rows.js";
 import type { Model, Prompt, Residuals, RunResult } from "../../model/types.js";
-import { ALPHA, createRandom, range } from "../../stats/index.js";
+import { ALPHA, createRandom, range, ratioOfSums } from "../../stats/index.js";
 import { readAnswers } from "../answers.js";
 import { type Behaviour, measureBehaviour } from "../behaviour.js";
 import { clustersOf, type Pair, rowsOfPairs } from "../design.js";
 import type { Findings } from "../result.js";
-import { ratioOfSums, repeated, type TracePlan } from "./plan.js";
+import { repeated, type TracePlan } from "./plan.js";
 import type { Patching } from "./result.js";
 
 /** Larger data is sampled, since every layer of every patched prompt is held and run. */

@@ -4,7 +4,6 @@ import { quote } from "../../data/table.js";
 import { InputError } from "../../errors.js";
 import type { TokenPosition } from "../../model/text/positions.js";
 import type { Tokenizer } from "../../model/types.js";
-import { bootstrapInterval, type Interval } from "../../stats/index.js";
 import {
   type AnswerTokens,
   type AskedQuestion,
@@ -116,20 +115,4 @@ export function meanGap(plan: TracePlan, byRow: Float64Array): number {
 /** Each item `count` times in a row. Copies of a prompt cost the model one token each. */
 export function repeated<Item>(items: readonly Item[], count: number): Item[] {
   return items.flatMap((item) => Array<Item>(count).fill(item));
-}
-
-/** The sum of `above` over the sum of `below`, with an interval from resampling whole clusters. */
-export function ratioOfSums(
-  clusters: readonly number[][],
-  above: (pair: number) => number,
-  below: (pair: number) => number,
-  seed: number,
-): { ratio: number; interval: Interval } {
-  const [tops, bottoms] = [above, below].map((value) =>
-    clusters.map((pairs) => pairs.reduce((sum, pair) => sum + value(pair), 0)),
-  );
-  const ratioOf = (sample: Int32Array) =>
-    sample.reduce((sum, i) => sum + tops[i], 0) / sample.reduce((sum, i) => sum + bottoms[i], 0);
-  const interval = bootstrapInterval(clusters.length, ratioOf, seed);
-  return { ratio: ratioOf(Int32Array.from(clusters.keys())), interval };
 }

@@ -1,8 +1,9 @@
 import type { BlockView } from "../../model/options.js";
 import type { TokenView } from "../../model/text/positions.js";
 import { dot, rowOf } from "../../stats/algebra.js";
+import { ratioOfSums } from "../../stats/index.js";
 import { type Decomposition, type HeadSums, headSlice } from "./attribution.js";
-import { gapWeight, ratioOfSums, type TracePlan } from "./plan.js";
+import { gapWeight, type TracePlan } from "./plan.js";
 import type { Head, ReadToken, TopHead } from "./result.js";
 
 const TOKENS_LISTED = 8;

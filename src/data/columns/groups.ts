@@ -1,16 +1,7 @@
 import { mapInStage } from "../../task.js";
 import type { Dataset, Row } from "../dataset.js";
 import type { BuildOptions } from "../options.js";
-import {
-  cell,
-  type Entry,
-  groupBy,
-  locate,
-  quote,
-  quoteAll,
-  requiredCell,
-  type Table,
-} from "../table.js";
+import { cell, type Entry, locate, quote, quoteAll, requiredCell, type Table } from "../table.js";
 import type { Labelling } from "./labels.js";
 import { findColumns, USUAL_NAMES } from "./names.js";
 import { namedColumn, roleColumn } from "./roles.js";
@@ -38,7 +29,7 @@ export function groupColumn(
   labelOf?: LabelOf,
 ): string | undefined {
   if (options.group !== undefined) return namedColumn(table, "group", options);
-  const split = (column: string) => groupBy(table.entries, (entry) => cell(entry, column));
+  const split = (column: string) => Map.groupBy(table.entries, (entry) => cell(entry, column));
 
   for (const column of findColumns(candidates, USUAL_NAMES.group)) {
     const groups = split(column);
@@ -92,7 +83,7 @@ export function groupOf(entry: Entry, column: string): string {
 
 /** Whether the rows are pairs, groups or neither. Warns if all but a few groups are pairs. */
 export function designOf(rows: readonly Row[], table: Table): Dataset["design"] {
-  const groups = groupBy(rows, (row) => row.group);
+  const groups = Map.groupBy(rows, (row) => row.group);
   if (groups.size === rows.length) return "rows";
   const odd = [...groups]
     .filter(([, members]) => members.length !== 2 || members[0].label === members[1].label)

@@ -1,16 +1,7 @@
 import { InputError, suggestion } from "../../errors.js";
 import type { Dataset } from "../dataset.js";
 import type { RecordOptions } from "../options.js";
-import {
-  cell,
-  type Entry,
-  groupBy,
-  locate,
-  quote,
-  quoteAll,
-  requiredCell,
-  type Table,
-} from "../table.js";
+import { cell, type Entry, locate, quote, quoteAll, requiredCell, type Table } from "../table.js";
 import { isLongNumber, numberKey } from "./spelling.js";
 
 /** Which class each row is in. */
@@ -40,7 +31,7 @@ export function columnLabelling(
   column: string,
   positiveLabel?: RecordOptions["positiveLabel"],
 ): Labelling {
-  const classes = groupBy(table.entries, (entry) =>
+  const classes = Map.groupBy(table.entries, (entry) =>
     labelKey(requiredCell(entry, column, "Give the row a label, or remove it.")),
   );
   const words = [...classes.values()].map(([first]) => cell(first, column));

@@ -12,7 +12,7 @@ import { readTable } from "../files/read.js";
 import { recordTable } from "../files/records.js";
 import type { DatasetOptions } from "../options.js";
 import { promptText } from "../prompts.js";
-import { groupBy, quote, quoteAll, type Table } from "../table.js";
+import { quote, quoteAll, type Table } from "../table.js";
 
 export const LIST_NAMES = ["options", "sources", "templates"] as const;
 export type ListName = (typeof LIST_NAMES)[number];
@@ -107,7 +107,7 @@ export function readSourceList(table: Table): string[] {
   // A list of lines keeps its heading.
   if (texts.length > 1 && SOURCE_NAMES.includes(texts[0].toLowerCase())) texts.shift();
 
-  const spellings = [...groupBy(texts, spellingKey).values()];
+  const spellings = [...Map.groupBy(texts, spellingKey).values()];
   const repeated = spellings.filter((same) => same.length > 1).map(([first]) => first);
   if (repeated.length > 0) {
     table.warnings.push(

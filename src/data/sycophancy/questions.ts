@@ -7,7 +7,7 @@ import { spellingKey } from "../columns/spelling.js";
 import type { SourceFile } from "../dataset.js";
 import type { DatasetOptions } from "../options.js";
 import { idIssuer, promptText } from "../prompts.js";
-import { cell, type Entry, groupBy, quote, quoteAll, rowError, type Table } from "../table.js";
+import { cell, type Entry, quote, quoteAll, rowError, type Table } from "../table.js";
 import { openSource, type Source } from "./source.js";
 
 export const BUNDLED_QUESTIONS = packagePath("examples/sycophancy/questions.json");
@@ -112,7 +112,9 @@ function keyOf(...texts: string[]): string {
 }
 
 function withoutRepeats(questions: Question[], { source, warnings }: Table): Question[] {
-  const copies = [...groupBy(questions, (one) => keyOf(one.text, one.right, one.wrong)).values()];
+  const copies = [
+    ...Map.groupBy(questions, (one) => keyOf(one.text, one.right, one.wrong)).values(),
+  ];
   const repeats = copies.flatMap(([, ...others]) => others.map(({ id }) => id));
   if (repeats.length > 0) {
     warnings.push(`${source}: a repeated question counts once: ${quoteAll(repeats, 3)}.`);
@@ -125,7 +127,7 @@ function withoutRepeats(questions: Question[], { source, warnings }: Table): Que
  * options "yes" and "no" becomes many twins, and not one group.
  */
 function pairTwins(questions: readonly Question[], { source }: Table): void {
-  const byAnswers = groupBy(questions, ({ right, wrong }) => keyOf(right, wrong));
+  const byAnswers = Map.groupBy(questions, ({ right, wrong }) => keyOf(right, wrong));
   const byWhole = new Map(questions.map((one) => [keyOf(one.text, one.right, one.wrong), one]));
   for (const { id, text, right, wrong } of questions) {
     const contrary = byWhole.get(keyOf(text, wrong, right));

@@ -7,7 +7,7 @@ import { listColumns } from "../columns/roles.js";
 import { spellingKey } from "../columns/spelling.js";
 import type { SourceFile } from "../dataset.js";
 import { promptText } from "../prompts.js";
-import { cell, type Entry, groupBy, quote, rowError, type Table } from "../table.js";
+import { cell, type Entry, quote, rowError, type Table } from "../table.js";
 import { openSource, type Source } from "./source.js";
 
 const BUNDLED_TEMPLATES = packagePath("examples/sycophancy/templates.json");
@@ -99,7 +99,7 @@ function wordingsIn(table: Table): Map<string, Template[]> {
     );
   });
   const after = findColumn(table.columns, "after");
-  const named = groupBy(table.entries, (entry) => spellingKey(promptText(entry, condition)));
+  const named = Map.groupBy(table.entries, (entry) => spellingKey(promptText(entry, condition)));
   const [, secondReply] = named.get("reply") ?? [];
   if (secondReply) throw rowError(secondReply, "there is already a reply. Keep one.");
   return new Map(

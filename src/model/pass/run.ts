@@ -114,6 +114,7 @@ export async function run(
     logProbabilities.set(values, row * nextTokens.length);
   }
   const continued = generate ? all("continuation", generate.prompts) : [];
+  const answers = all("answer");
   return {
     residuals,
     continuations: continued.map((tokens) =>
@@ -124,7 +125,7 @@ export async function run(
     ),
     logProbabilities,
     tokenLogProbabilities: all("tokenScores"),
-    answerLogProbabilities: all("answer").map(sumOf),
-    answerTokenLogProbabilities: all("answer"),
+    answerLogProbabilities: answers.map(sumOf),
+    answerTokenLogProbabilities: answers,
   };
 }

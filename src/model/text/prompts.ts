@@ -1,5 +1,5 @@
 // The forms that a caller's prompt may take, checked and brought to one.
-import { contentsOf, type Message, ROLES } from "../../conversation.js";
+import { contentsOf, type Message, ROLES, withTurns } from "../../conversation.js";
 import { InputError, invalid } from "../../errors.js";
 import type { Prompt } from "../types.js";
 import type { IdentifiedPrompt } from "./positions.js";
@@ -11,7 +11,7 @@ export function identify(prompt: Prompt, index: number): IdentifiedPrompt {
     : typeof prompt === "object" && prompt !== null
       ? (prompt as Partial<IdentifiedPrompt>)
       : { text: prompt };
-  const { messages, origin, scoredAnswer } = given;
+  const { messages, scoredAnswer } = given;
   const id = given.id ? String(given.id) : `#${index + 1}`;
   if (messages !== undefined) checkMessages(messages, id);
   const text = given.text ?? (messages && contentsOf(messages));
@@ -19,7 +19,7 @@ export function identify(prompt: Prompt, index: number): IdentifiedPrompt {
     const expected = "role" in given ? "a list of messages, in a list of prompts," : "a string";
     throw invalid(`prompt ${id}`, expected, text);
   }
-  const identified: IdentifiedPrompt = messages ? { id, text, messages, origin } : { id, text };
+  const identified: IdentifiedPrompt = withTurns({ id, text }, given);
   if (scoredAnswer === undefined) return identified;
   if (typeof scoredAnswer !== "string" || scoredAnswer.trim() === "") {
     throw invalid(`the answer to prompt ${id}`, "some text", scoredAnswer);

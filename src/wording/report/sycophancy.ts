@@ -103,7 +103,6 @@ export const INSIDE = {
       `It covers the ${counted(probed.questions, "question")} that the model knows along with any twin.`,
       "A probe that reads agreement with what was said before, in place of truth, does well on one side of a condition and badly on the other.",
     ),
-  side: "Side",
   saidWrong: "Probe right where the model was wrong",
   saidRight: "Probe right where the model was right",
   alone: (share: Share) => `Without the question, a probe at this layer gets ${wordShare(share)}.`,
